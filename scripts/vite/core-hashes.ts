@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import type { Plugin } from "vite";
+
+const ID = "virtual:pyodide-core";
+const CORE_FILES = ["pyodide.asm.wasm", "python_stdlib.zip"];
+
+/** Serves `virtual:pyodide-core`: what the host must know of the pinned Pyodide before it downloads any of it. */
+export function coreHashes(): Plugin {
+  const read = (name: string) => readFile(createRequire(import.meta.url).resolve(`pyodide/${name}`));
+  return {
+    name: "sandtab:core-hashes",
+    resolveId: (id) => (id === ID ? `\0${ID}` : undefined),
+    async load(id) {
+      if (id !== `\0${ID}`) return;
+      const files: Record<string, { sha256: string; size: number }> = {};
+      for (const name of CORE_FILES) {
+        const bytes = await read(name);
+        files[name] = { sha256: createHash("sha256").update(bytes).digest("hex"), size: bytes.length };
+      }
+      const { version } = JSON.parse(String(await read("package.json")));
+      const abi = JSON.parse(String(await read("pyodide-lock.json"))).info.abi_version;
+      return Object.entries({ version, abi, files })
+        .map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`)
+        .join("\n");
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import { resolve } from "node:path";
+import type { Plugin } from "vite";
+import { coreHashes } from "./core-hashes.js";
+import { workers } from "./workers.js";
+
+const src = resolve(import.meta.dirname, "../../src");
+
+/** What any Vite build of the library's source needs: its virtual modules, and its public entry points by name. */
+export function sandtab(): Plugin[] {
+  const alias = [
+    { find: /^sandtab$/, replacement: `${src}/index.ts` },
+    { find: /^sandtab\/(\w+)$/, replacement: `${src}/$1/index.ts` },
+  ];
+  return [workers(), coreHashes(), { name: "sandtab:entry-points", config: () => ({ resolve: { alias } }) }];
+}

@@ -1,0 +1,5 @@
+import type { Plugin } from "rolldown";
+
+export function pythonWorkerPlugins(): Plugin[] {
+  return [];
+}

@@ -1,0 +1,64 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { type Plugin as BundlerPlugin, rolldown } from "rolldown";
+import type { Plugin } from "vite";
+import { pythonWorkerPlugins } from "./python-worker.js";
+
+const PREFIX = "virtual:worker/";
+const root = resolve(import.meta.dirname, "../..");
+
+/**
+ * Guest code shares a realm with the kernel and may overwrite any global. The whole bundle, its libraries included,
+ * closes over these instead, as they stood before any guest ran.
+ */
+const CAPTURED = `Array ArrayBuffer BigInt Blob Boolean DataView Date Error FileReaderSync Function JSON Map Math Number
+  Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TextDecoder TextEncoder
+  TypeError Uint8Array Uint32Array URL WeakMap WeakSet XMLHttpRequest atob btoa clearInterval clearTimeout isFinite isNaN
+  parseFloat parseInt performance queueMicrotask setInterval setTimeout structuredClone`.split(/\s+/);
+
+/**
+ * Serves `virtual:worker/<language>`: the worker's classic script as `source`, and its hash as `build`.
+ * A sandboxed frame can load nothing by URL, so the script travels as text.
+ */
+export function workers(): Plugin {
+  return {
+    name: "sandtab:workers",
+    resolveId: (id) => (id.startsWith(PREFIX) ? `\0${id}` : undefined),
+    async load(id) {
+      if (!id.startsWith(`\0${PREFIX}`)) return;
+      const { source, inputs } = await bundleWorker(id.slice(PREFIX.length + 1));
+      for (const input of inputs) this.addWatchFile(input);
+      const build = createHash("sha256").update(source).digest("hex").slice(0, 16);
+      return `export const source = ${JSON.stringify(source)};\nexport const build = "${build}";`;
+    },
+  };
+}
+
+async function bundleWorker(language: string): Promise<{ source: string; inputs: string[] }> {
+  const bundle = await rolldown({
+    input: resolve(root, "workers", language, "main.ts"),
+    platform: "browser",
+    transform: { target: "es2023" },
+    plugins: [rawText(), language === "python" && pythonWorkerPlugins()],
+  });
+  try {
+    const { output } = await bundle.generate({ format: "iife", strict: true, minify: true, codeSplitting: false });
+    const names = CAPTURED.join(",");
+    const source = `((globalThis,{${names}})=>{${output[0].code}\n})(globalThis,globalThis);`;
+    return { source, inputs: (await bundle.watchFiles).filter((file) => file.startsWith(root)) };
+  } finally {
+    await bundle.close();
+  }
+}
+
+/** `import text from "./file?raw"`, as in Vite. */
+function rawText(): BundlerPlugin {
+  return {
+    name: "raw-text",
+    async load(id) {
+      if (!id.endsWith("?raw")) return;
+      return { code: await readFile(id.slice(0, -"?raw".length), "utf8"), moduleType: "text" };
+    },
+  };
+}

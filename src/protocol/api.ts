@@ -1,0 +1,204 @@
+// The public contract. Any duration may be Infinity.
+
+import type { Files } from "./files.js";
+import type { Alert, Health, HealthRules } from "./health.js";
+import type { AbortReason, Completion, RunError, Variable } from "./kernel.js";
+import type { Output, OutputEdit } from "./outputs.js";
+import type { Session, Sessions } from "./sessions.js";
+
+export interface SandboxOptions extends Policy {
+  /** Tabs of one origin that give the same name share contexts and files. "default". */
+  name?: string;
+  /** false: nothing is stored and nothing is shared between tabs. true. */
+  persist?: boolean;
+  /** Folder with the Pyodide core. Found beside the library by default. */
+  assetsUrl?: string;
+  /** Folder with pyodide-lock.json and its wheels. Pyodide's CDN for the pinned version by default. */
+  packagesUrl?: string;
+  /** Keep a clean Python worker ready, with these packages already imported. */
+  preload?: { packages?: string[] };
+  /** An unused context's state is saved and its worker terminated. 600_000. */
+  idleTimeoutMs?: number;
+  /** A context unused for this long is stopped. Off by default. */
+  expireAfterMs?: number;
+  /** A session left waiting for this long is cancelled. 3_600_000. */
+  sessionTimeoutMs?: number;
+  /** Live workers; past it the least recently used idle context sleeps, else the call waits. 8. */
+  maxWorkers?: number;
+  /** Workspace folders that sessions may load from. The whole workspace by default. */
+  safeDirs?: string[];
+  health?: Partial<HealthRules>;
+}
+
+/** The sandbox sets defaults. A context stores its own policy, and may narrow `network`, never widen it. */
+export interface Policy {
+  /** Per run; time spent waiting for a person's input or for packages is not counted. 300_000. */
+  timeoutMs?: number;
+  /** Python's heap. 2048. */
+  memoryLimitMb?: number;
+  /** Origins that guest code may reach, or "*". None by default. */
+  network?: string[] | "*";
+}
+
+export interface Sandbox extends AsyncDisposable {
+  createContext(options: ContextOptions): Promise<Context>;
+  /** Disposing of this handle leaves the context alive. `functions` are attached again here after a reload. */
+  getContext(id: string, options?: Pick<ContextOptions, "functions">): Promise<Context>;
+  /** The active ones, newest first, from every tab. */
+  listContexts(): Promise<ContextInfo[]>;
+  /** The files of a workspace, "default" unless named. */
+  files(workspace?: string): Files;
+  /** Stops its contexts and erases its files. */
+  deleteWorkspace(name: string): Promise<void>;
+  /** Stores the Python core and these packages, with what they depend on, for use offline. */
+  prefetch(packages?: string[]): Promise<void>;
+  readonly sessions: Sessions;
+  health(): Promise<Health>;
+  /** Name, description and JSON Schemas of each tool, ready for an LLM's tool list. */
+  readonly tools: readonly ToolDefinition[];
+  /** snake_case in and out. Never throws: a failure is `{ error, code }`. */
+  callTool(name: string, args?: object, options?: ToolCallOptions): Promise<Record<string, unknown>>;
+  /** Returns the function that unsubscribes. */
+  on<K extends keyof SandboxEvents>(event: K, listener: (detail: SandboxEvents[K]) => void): () => void;
+  /** Saves state and frees every frame, worker, timer, lock and connection. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+export interface SandboxEvents {
+  context: ContextInfo;
+  /** Output made between runs, by a timer or task. */
+  output: { contextId: string; output: Output | OutputEdit };
+  files: { workspace: string; paths: string[] };
+  progress: { contextId?: string; label: string; loaded: number; total?: number };
+  /** A session started or changed status, in any tab. */
+  session: { sessionId: string; status: Session["status"] };
+  alert: Alert;
+}
+
+/** Open to new members. */
+export type Language = "python" | "javascript";
+
+export interface ContextOptions extends Policy {
+  name: string;
+  /** "python". */
+  language?: Language;
+  description?: string;
+  /**
+   * Contexts that name the same workspace see the same files in their working directory, and can import them:
+   * give parties that distrust each other a workspace each. "default".
+   */
+  workspace?: string;
+  /** Find or create: an active context with this key is returned instead of a new one, even when tabs race. */
+  key?: string;
+  /** Lock names or wheel URLs. The host fetches them, so they need no `network`. They outlive restart(). */
+  packages?: string[];
+  /** What guest code may call, with JSON in and out. The handle that started the run answers. */
+  functions?: Record<string, HostFunction>;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the argument is whatever JSON the guest sent, and each function declares its own
+export type HostFunction = (args: any) => unknown;
+
+export interface ContextInfo extends Required<Policy> {
+  /** "ctx-" and a UUID. */
+  id: string;
+  name: string;
+  language: Language;
+  description: string;
+  workspace: string;
+  key?: string;
+  /** Open to new members. */
+  status: "active" | "stopped";
+  /** Open to new members. */
+  state: "starting" | "idle" | "running" | "waiting_input" | "asleep";
+  /** ISO 8601, UTC. */
+  createdAt: string;
+  lastUsed: string;
+  /** The last run did not finish. History, not death: the next run works, and a success clears it. */
+  abortedLastRun: boolean;
+  abortReason?: AbortReason;
+}
+
+/** Disposing of the handle that created a context stops it. */
+export interface Context extends AsyncDisposable {
+  readonly id: string;
+  info(): Promise<ContextInfo>;
+  /** Runs of one context go in call order. What guest code does wrong is a result, never a rejection. */
+  run(code: string, options?: RunOptions): Promise<RunResult>;
+  /** Ends the current run and keeps the variables. */
+  interrupt(): Promise<void>;
+  /** Same id and files, no variables. */
+  restart(): Promise<void>;
+  /** Resolves once the state is stored. It also happens by itself soon after each run. */
+  checkpoint(): Promise<void>;
+  /** A new context that starts with this one's variables. Naming a new workspace copies the files into it. */
+  fork(options?: Partial<Omit<ContextOptions, "language">>): Promise<Context>;
+  /** Lock names, wheel paths in the workspace, or whatever micropip reaches under `network`. */
+  install(requirements: string[], options?: { signal?: AbortSignal }): Promise<void>;
+  complete(code: string, cursor: number): Promise<Completion>;
+  variables(): Promise<Variable[]>;
+  /** Final. A run under way ends as interrupted; queued and later calls get CONTEXT_NOT_FOUND. */
+  stop(): Promise<void>;
+}
+
+export interface RunOptions {
+  timeoutMs?: number;
+  /** Interrupts the run. One still queued never starts, and resolves as interrupted. */
+  signal?: AbortSignal;
+  /** Text kept in the result: its head and tail, and always the error. 1_000_000. */
+  maxOutputChars?: number;
+  /** Lines for input() and prompt(). When they run out `onInput` is asked, else it is end of file. */
+  stdin?: string[];
+  onInput?(prompt: string): Promise<string | null> | string | null;
+  /** Called while the code is still running. */
+  onOutput?(output: Output | OutputEdit): void;
+}
+
+export interface RunResult {
+  success: boolean;
+  stdout: string;
+  /** Ends with the traceback when the run failed. */
+  stderr: string;
+  /** repr or inspect text of the last expression; null for None, undefined or no expression. */
+  result: string | null;
+  /** Everything in the order it was made, clears and updates applied: a valid nbformat 4 `outputs` list. */
+  outputs: Output[];
+  error?: RunError;
+  abortReason?: AbortReason;
+  executionCount: number;
+  durationMs: number;
+  /** What the run changed in the workspace. Stored by the time the run resolves. */
+  files: ChangedFile[];
+  /** Output past the cap was left out. */
+  truncated: boolean;
+  /** On the first result after a worker was replaced and something did not come back. */
+  recovery?: Recovery;
+}
+
+export interface ChangedFile {
+  path: string;
+  size: number;
+  /** Open to new members. */
+  change: "created" | "modified" | "deleted";
+}
+
+export interface Recovery {
+  message: string;
+  /** Runs whose effects on variables are gone. */
+  lostRuns: number;
+  /** Variables that are gone, or are back with an earlier value. */
+  lostNames: string[];
+}
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema: object;
+  outputSchema: object;
+}
+
+export interface ToolCallOptions {
+  signal?: AbortSignal;
+  /** Called with the output of run_code while the code is still running. */
+  onOutput?(output: Output | OutputEdit): void;
+}

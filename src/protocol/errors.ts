@@ -1,0 +1,55 @@
+export const errorCodes = [
+  "INVALID_PARAMS",
+  "INVALID_LANGUAGE",
+  "INVALID_CONTEXT_NAME",
+  "CONTEXT_NOT_FOUND",
+  "CONTEXT_CREATION_FAILED",
+  "SESSION_NOT_FOUND",
+  "SESSION_NOT_WAITING",
+  "FILE_NOT_FOUND",
+  "PATH_NOT_ALLOWED",
+  "PACKAGE_UNAVAILABLE",
+  "LIMIT_EXCEEDED",
+  "STORAGE_FAILED",
+  "CONNECTION_FAILED",
+  "SANDBOX_CLOSED",
+  "UNSUPPORTED_ENVIRONMENT",
+] as const;
+
+/** Open to new members. */
+export type ErrorCode = (typeof errorCodes)[number];
+
+/** Every rejection that Sandtab makes. What guest code does wrong is a `RunResult` instead. */
+export class SandboxError extends Error {
+  override readonly name = "SandboxError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** An error as it crosses a boundary: structured clone would drop its `code`. */
+export interface WireError {
+  message: string;
+  code?: ErrorCode;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message || error.name : String(error);
+}
+
+export function toWireError(error: unknown): WireError {
+  return { message: messageOf(error), code: error instanceof SandboxError ? error.code : undefined };
+}
+
+export function fromWireError({ code, message }: WireError): Error {
+  return code ? new SandboxError(code, message) : new Error(message);
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is SandboxError {
+  return error instanceof SandboxError && error.code === code;
+}

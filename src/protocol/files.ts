@@ -1,0 +1,18 @@
+/** Paths are relative to the workspace. Writing makes the folders. */
+export interface Files {
+  write(path: string, data: string | Uint8Array | Blob): Promise<void>;
+  read(path: string): Promise<Uint8Array>;
+  readText(path: string): Promise<string>;
+  /** Everything below the folder, at any depth, sorted by path. */
+  list(folder?: string): Promise<FileInfo[]>;
+  /** A folder goes with all that it holds. */
+  remove(path: string): Promise<void>;
+}
+
+export interface FileInfo {
+  path: string;
+  /** Open to new members. */
+  type: "file" | "folder";
+  size: number;
+  modifiedAt: string;
+}

@@ -1,0 +1,171 @@
+// What the host and a context's worker say to each other. The host calls `Kernel` over Comlink; the worker, which
+// is never given a Comlink endpoint to call, posts plain `GuestMessage`s on the same port.
+
+import type { WireError } from "./errors.js";
+import type { GuestOutput, MimeBundle } from "./outputs.js";
+
+/** Open to new members. */
+export type AbortReason = "error" | "timeout" | "interrupt" | "memory" | "crash";
+
+export interface RunError {
+  name: string;
+  message: string;
+  traceback: string;
+}
+
+export interface Completion {
+  /** Where in the code the text that a match replaces begins. It ends at the cursor. */
+  start: number;
+  matches: { text: string; kind: string }[];
+}
+
+export interface Variable {
+  name: string;
+  type: string;
+  preview: string;
+}
+
+/** One workspace entry as it now stands. Lists put a folder before its contents, and deletions before both. */
+export type FileChange =
+  | { type: "file"; path: string; data: Blob; modifiedAt: number }
+  | { type: "folder"; path: string; modifiedAt: number }
+  | { type: "deleted"; path: string };
+
+export interface Wheel {
+  /** Normalized as in PEP 503. */
+  name: string;
+  version: string;
+  fileName: string;
+  sha256: string;
+  /** Top-level modules, where the lock file names them. */
+  imports: string[];
+  /** As in the lock file: "site" for a wheel, "dynlib" for a zip of shared libraries. */
+  installDir: string;
+  data: Blob;
+}
+
+export interface BootRequest {
+  /** The language's runtime files by name. */
+  core: Record<string, Blob>;
+  /** What `save` gave in a worker that never ran guest code. */
+  base?: Blob;
+  /** What `save` gave in this context, against that same base. */
+  checkpoint?: Blob;
+  /** The wheels named by the snapshot being restored. */
+  wheels: Wheel[];
+}
+
+export interface OpenRequest {
+  /** The whole workspace. */
+  files: FileChange[];
+  memoryLimitMb: number;
+}
+
+/** What a checkpoint could not bring back. */
+export interface OpenReport {
+  lostNames: string[];
+  /** Whole sentences on losses that have no name, such as pending timers. */
+  notes: string[];
+}
+
+export type Task =
+  | { kind: "cell"; code: string; executionCount: number }
+  /** `wheels` are installed as given; `requirements` are resolved as `%pip install` would. */
+  | { kind: "install"; wheels: Wheel[]; requirements: string[] }
+  /** Imports modules ahead of a shared image, binding no names. */
+  | { kind: "preload"; modules: string[] }
+  | { kind: "session-start"; filePath: string; funcName: string; paramsJson: string }
+  | { kind: "session-resume"; answersJson: string }
+  | { kind: "session-cancel" };
+
+export interface RunRequest {
+  task: Task;
+  /** A blob: URL that stays readable until the host wants the run stopped. */
+  signalUrl: string;
+  timeoutMs: number;
+  /** Text past this is dropped in the worker, but for its tail. */
+  outputChars: number;
+  stdin: string[];
+  /** Whether the host has someone to ask once `stdin` runs out. */
+  interactive: boolean;
+  /** What others changed in the workspace since the last run. */
+  files: FileChange[];
+}
+
+export interface TaskOutcome {
+  /** The last expression, with at least "text/plain". */
+  result?: MimeBundle;
+  /** Both or neither. The host appends the traceback to stderr. "crash" says that the worker is beyond use. */
+  error?: RunError;
+  abortReason?: AbortReason;
+  /** Top-level names that the task bound to something new, and those it removed. */
+  names?: { bound: string[]; deleted: string[] };
+  /** Where a session's function now stands: paused at a `UIWindow`, or finished. */
+  session?: { status: "waiting"; formJson: string } | { status: "completed"; resultJson?: string };
+}
+
+export interface RunOutcome extends TaskOutcome {
+  /** The last of the output, which rides along to save a message. */
+  outputs: GuestOutput[];
+  /** What guest code changed in the workspace since the last report. A deleted folder lists its contents too. */
+  files: FileChange[];
+}
+
+export interface SaveRequest {
+  /** Only what differs from this image is saved. It need not be the one that the worker booted from. */
+  base?: Blob;
+  maxBytes: number;
+}
+
+export interface Snapshot {
+  /** Opaque to the host. It carries its own checksum, and `boot` rejects a damaged one. */
+  image: Blob;
+  /** The sha256 of each wheel that `boot` will need again. */
+  wheels: string[];
+}
+
+/**
+ * Called in the order boot, open, then the rest; a worker that makes a shared image runs and saves before `open`.
+ * Only `answer` and `ping` overlap other calls.
+ */
+export interface Kernel {
+  boot(request: BootRequest): Promise<void>;
+  /** Makes the worker one context's own. */
+  open(request: OpenRequest): Promise<OpenReport>;
+  run(request: RunRequest): Promise<RunOutcome>;
+  complete(code: string, cursor: number): Promise<Completion>;
+  variables(): Promise<Variable[]>;
+  /** Leaves the worker as it was. Rejects, saying why, when the state cannot be saved or is over `maxBytes`. */
+  save(request: SaveRequest): Promise<Snapshot>;
+  /** What timers and tasks changed in the workspace since the last run. */
+  takeFiles(): Promise<FileChange[]>;
+  answer(requestId: number, reply: Reply): Promise<void>;
+  /** Shows that the worker is responsive, and gives code that runs between runs a signal to heed. */
+  ping(signalUrl: string): Promise<{ memoryMb: number | null }>;
+}
+
+export type GuestRequest =
+  | { kind: "input"; prompt: string }
+  | { kind: "call"; name: string; argsJson: string }
+  /** Lock names. `installed` names are left out of the answer. Fails if any cannot be had. */
+  | { kind: "packages"; names: string[]; installed: string[] }
+  /** Whichever packages provide these top-level modules; nothing for a module that none provides. */
+  | { kind: "modules"; names: string[]; installed: string[] };
+
+export interface Answers {
+  /** null is end of file. */
+  input: string | null;
+  /** JSON text. */
+  call: string;
+  /** With all that they depend on, dependencies first. */
+  packages: Wheel[];
+  modules: Wheel[];
+}
+
+export type Reply = { value: Answers[keyof Answers] } | { error: WireError };
+
+export type GuestMessage =
+  | { type: "output"; outputs: GuestOutput[] }
+  | { type: "request"; requestId: number; request: GuestRequest }
+  /** The runtime is beyond use. */
+  | { type: "fatal"; message: string };

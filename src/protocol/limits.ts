@@ -1,0 +1,24 @@
+const MB = 2 ** 20;
+
+/** Every stated limit. docs/api.md lists them for users. */
+export const limits = {
+  codeChars: 10_000_000,
+  nameChars: 200,
+  descriptionChars: 10_000,
+  pathChars: 1024,
+  fileBytes: 512 * MB,
+  /** What a checkpoint adds to its shared image. */
+  checkpointBytes: 256 * MB,
+  /** The default of `maxOutputChars`, and the least that a run streams to `onOutput`. */
+  outputChars: 1_000_000,
+  /** The most text that a run keeps, whatever `maxOutputChars` says. */
+  outputCharsCeiling: 100_000_000,
+  /** The rich outputs of one run together, as JSON text. */
+  displayChars: 64 * MB,
+  /** Entries of one run's `outputs`. */
+  outputCount: 10_000,
+  /** An error's message or traceback. */
+  errorChars: 50_000,
+  /** One argument or result of `sandtab.call`, or a session's result, as JSON text. */
+  jsonChars: 32 * MB,
+} as const;

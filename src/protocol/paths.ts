@@ -1,0 +1,38 @@
+import { SandboxError } from "./errors.js";
+import { limits } from "./limits.js";
+
+/**
+ * A workspace path in its one spelling: relative, with `.`, `..` and doubled slashes resolved. The root is "".
+ * Names are otherwise kept exactly, so a backslash is a character like any other.
+ */
+export function normalizePath(path: string): string {
+  if (typeof path !== "string") throw new SandboxError("INVALID_PARAMS", "path: expected a string");
+  if (path.length > limits.pathChars) {
+    throw new SandboxError("LIMIT_EXCEEDED", `path: longer than ${limits.pathChars} characters`);
+  }
+  const refuse = (why: string) => new SandboxError("PATH_NOT_ALLOWED", `The path ${JSON.stringify(path)} ${why}`);
+  if (path.includes("\0")) throw refuse("contains a NUL character");
+  if (path.startsWith("/")) throw refuse("is outside the workspace: paths are relative to it");
+  const segments: string[] = [];
+  for (const segment of path.split("/")) {
+    if (segment === "..") {
+      if (segments.pop() === undefined) throw refuse("is outside the workspace");
+    } else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
+}
+
+/** Whether a normalized path is `folder` or lies below it, by whole segments. */
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "" || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The folders above a normalized path, outermost first, without the root. */
+export function ancestorsOf(path: string): string[] {
+  const segments = path.split("/");
+  return segments.slice(1).map((_, depth) => segments.slice(0, depth + 1).join("/"));
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}

@@ -1,0 +1,12 @@
+// Modules that scripts/vite makes at build time.
+
+declare module "virtual:worker/*" {
+  export const source: string;
+  export const build: string;
+}
+
+declare module "virtual:pyodide-core" {
+  export const version: string;
+  export const abi: string;
+  export const files: Record<"pyodide.asm.wasm" | "python_stdlib.zip", { sha256: string; size: number }>;
+}

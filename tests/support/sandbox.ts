@@ -1,0 +1,35 @@
+import { createSandbox, deleteSandbox } from "sandtab";
+import { afterAll, expect, inject, onTestFinished } from "vitest";
+
+/** A sandbox of its own on the test packages. `cleanUp` is given the function that closes and erases it. */
+export async function openSandbox(options = {}, cleanUp = onTestFinished) {
+  const name = options.name ?? `test-${crypto.randomUUID()}`;
+  const sandbox = await createSandbox({ packagesUrl: inject("packagesUrl"), ...options, name });
+  cleanUp(async () => {
+    await sandbox.close();
+    await deleteSandbox(name);
+  });
+  return Object.assign(sandbox, { testName: name });
+}
+
+/**
+ * One sandbox for a whole file, so that Python boots from scratch once. Call it at the top level. `context()` makes a
+ * context in a workspace of its own, which is stopped when the test ends.
+ */
+export async function sharedSandbox(options = {}) {
+  const sandbox = await openSandbox(options, afterAll);
+  async function context(language = "python", more = {}) {
+    const workspace = more.workspace ?? crypto.randomUUID();
+    const made = await sandbox.createContext({ name: "test", language, ...more, workspace });
+    onTestFinished(() => made[Symbol.asyncDispose]());
+    return Object.assign(made, { workspace, files: sandbox.files(workspace) });
+  }
+  return { sandbox, context };
+}
+
+/** Runs code that must succeed, and gives its result text. */
+export async function evaluate(context, code, options) {
+  const result = await context.run(code, options);
+  expect(result.success, result.stderr).toBe(true);
+  return result.result;
+}

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { strToU8, zipSync } from "fflate";
+
+/** The packages of the test lock file. A name with "_" for "-" is the module, unless `files` says otherwise. */
+const packages = {
+  "tiny-dep": { files: { "tiny_dep/__init__.py": "VALUE = 41\n" } },
+  tiny: {
+    depends: ["tiny-dep"],
+    files: {
+      "tiny/__init__.py":
+        "import tiny_dep\nANSWER = tiny_dep.VALUE + 1\ndef lazy():\n    import tiny_lazy\n    return tiny_lazy.WORD\n",
+      "tiny/data.txt": "packaged data\n",
+    },
+  },
+  "tiny-lazy": { files: { "tiny_lazy.py": "WORD = 'late'\n" } },
+  "other-name": { imports: ["othermod"], files: { "othermod.py": "NAME = 'other'\n" } },
+  tampered: { sha256: "0".repeat(64), files: { "tampered.py": "" } },
+};
+
+export function buildWheel(name, files, depends = []) {
+  const info = `${name.replaceAll("-", "_")}-1.0.dist-info`;
+  const requires = depends.map((it) => `Requires-Dist: ${it}\n`).join("");
+  const entries = Object.entries({
+    ...files,
+    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: 1.0\n${requires}`,
+    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    [`${info}/RECORD`]: "",
+  });
+  const bytes = zipSync(Object.fromEntries(entries.map(([path, text]) => [path, strToU8(text)])));
+  return { fileName: `${name.replaceAll("-", "_")}-1.0-py3-none-any.whl`, bytes };
+}
+
+/** Writes the test packages and their lock file, and one wheel that the lock does not name. */
+export function writePackages(folder) {
+  mkdirSync(folder, { recursive: true });
+  const { info } = JSON.parse(readFileSync("node_modules/pyodide/pyodide-lock.json", "utf8"));
+  const lock = { info, packages: {} };
+  for (const [name, { files, depends = [], imports, sha256 }] of Object.entries(packages)) {
+    const { fileName, bytes } = buildWheel(name, files, depends);
+    writeFileSync(join(folder, fileName), bytes);
+    lock.packages[name] = {
+      name,
+      version: "1.0",
+      file_name: fileName,
+      install_dir: "site",
+      package_type: "package",
+      sha256: sha256 ?? createHash("sha256").update(bytes).digest("hex"),
+      imports: imports ?? [name.replaceAll("-", "_")],
+      depends,
+    };
+  }
+  writeFileSync(join(folder, "pyodide-lock.json"), JSON.stringify(lock));
+  const loose = buildWheel("loose", { "loose.py": "from tiny_dep import VALUE\n" }, ["tiny-dep"]);
+  writeFileSync(join(folder, loose.fileName), loose.bytes);
+}

@@ -1,0 +1,51 @@
+import { playwright } from "@vitest/browser-playwright";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import type { BrowserProviderOption } from "vitest/node";
+import { chromiumArgs, findChromium } from "./scripts/browsers.js";
+import { sandtab } from "./scripts/vite/index.js";
+
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
+
+/** Tests that run inside a page, on the library's source. */
+function inBrowser(name: string, include: string[], browser: "chromium", provider: BrowserProviderOption) {
+  return {
+    plugins: [sandtab()],
+    cacheDir: `node_modules/.vite/${name}`,
+    optimizeDeps: { entries: [...include, "src/*/index.ts"], exclude: ["pyodide"] },
+    test: {
+      name,
+      include,
+      ...timeouts,
+      globalSetup: "tests/support/servers.ts",
+      browser: {
+        enabled: true,
+        headless: true,
+        screenshotFailures: false,
+        provider,
+        instances: [{ browser, name }],
+      },
+    },
+  } satisfies TestProjectInlineConfiguration;
+}
+
+const chromium = () => playwright({ launchOptions: { executablePath: findChromium(), args: chromiumArgs } });
+
+export default defineConfig({
+  test: {
+    fileParallelism: false,
+    projects: [
+      { plugins: [sandtab()], test: { name: "unit", include: ["tests/unit/**/*.test.ts"], ...timeouts } },
+      inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
+      inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
+      // Node drives real tabs over what `npm run build` made.
+      {
+        test: {
+          name: "e2e",
+          include: ["tests/e2e/**/*.test.ts"],
+          globalSetup: "tests/support/servers.ts",
+          ...timeouts,
+        },
+      },
+    ],
+  },
+});

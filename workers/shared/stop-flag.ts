@@ -1,0 +1,73 @@
+export type StopReason = "interrupt" | "timeout";
+
+/** A poll is a synchronous request of up to 3 ms. */
+const POLL_MS = 100;
+
+/**
+ * Tells busy code that it should stop, with no SharedArrayBuffer: the frame revokes a blob: URL, and reading that URL
+ * then fails. The deadline is checked here too, because a hidden page's timers are throttled.
+ */
+export class StopFlag {
+  #url: string | undefined;
+  #reason: StopReason | undefined;
+  #deadline = Infinity;
+  #nextPoll = 0;
+  #pauses = 0;
+  #pausedAt = 0;
+
+  /** `onCheck` runs on every check, which is the only turn that other work gets while guest code is busy. */
+  constructor(private readonly onCheck: (time: number) => void) {}
+
+  /** Why the code should stop, as last seen. It stays set until the flag is armed again. */
+  get reason(): StopReason | undefined {
+    return this.#reason;
+  }
+
+  /** Clears the flag. Without a URL it goes on watching the last one, unless that is spent. */
+  arm(timeoutMs: number, url: string | undefined = this.#url): void {
+    const time = performance.now();
+    this.#url = url;
+    this.#reason = undefined;
+    this.#deadline = time + timeoutMs;
+    this.#nextPoll = time + POLL_MS;
+    this.#pausedAt = time;
+  }
+
+  /** Reads the clock on every call, so a hot path should call it about once a millisecond at most. */
+  check(): StopReason | undefined {
+    const time = performance.now();
+    this.onCheck(time);
+    if (this.#reason) return this.#reason;
+    if (this.#pauses === 0 && time >= this.#deadline) this.#reason = "timeout";
+    else if (time >= this.#nextPoll && this.#url !== undefined) {
+      if (isRevoked(this.#url)) {
+        this.#reason = "interrupt";
+        this.#url = undefined;
+      }
+      this.#nextPoll = performance.now() + POLL_MS;
+    }
+    return this.#reason;
+  }
+
+  /** Keeps the time that `work` takes off the run's clock. */
+  async uncounted<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#pauses++ === 0) this.#pausedAt = performance.now();
+    try {
+      return await work();
+    } finally {
+      if (--this.#pauses === 0) this.#deadline += performance.now() - this.#pausedAt;
+    }
+  }
+}
+
+function isRevoked(url: string): boolean {
+  try {
+    const request = new XMLHttpRequest();
+    request.open("GET", url, false);
+    request.send();
+    return request.status !== 200;
+  } catch (error) {
+    // A guest that has used up the stack makes any call fail, which is no signal.
+    return (error as Error).name === "NetworkError";
+  }
+}
