@@ -11,6 +11,8 @@ import { StopFlag } from "./stop-flag.js";
 const WATCH_MS = 25;
 /** Completions and previews can reach guest code, such as a `__repr__` that never returns. */
 const INSPECT_MS = 2000;
+/** How long a timer or task may hold the thread between runs before it is stopped. */
+const BACKGROUND_MS = 5000;
 
 /** A worker's entry point: serves the engine as a `Kernel` on the port that the frame sends first. */
 export function serve(createEngine: (services: Services) => Engine): void {
@@ -31,6 +33,9 @@ function createKernel(post: (message: GuestMessage) => void, createEngine: (serv
   const engine = createEngine({ output, stop, host });
   let busy = false;
 
+  // The deadline between runs is reached only by code that keeps this timer from firing.
+  setInterval(() => busy || stop.arm(BACKGROUND_MS), BACKGROUND_MS / 10);
+
   /** Does work that may enter guest code, under the stop flag. */
   async function supervised<T>(work: () => T | Promise<T>, timeoutMs: number, signalUrl?: string): Promise<T> {
     const watch = (): void => {
@@ -47,7 +52,7 @@ function createKernel(post: (message: GuestMessage) => void, createEngine: (serv
       return await work();
     } finally {
       clearTimeout(timer);
-      stop.arm(Infinity);
+      stop.arm(BACKGROUND_MS);
       busy = false;
     }
   }
@@ -59,8 +64,8 @@ function createKernel(post: (message: GuestMessage) => void, createEngine: (serv
   }
 
   return {
-    boot: (request) => engine.boot(request),
-    open: (request) => engine.open(request),
+    boot: (request) => supervised(() => engine.boot(request), Infinity),
+    open: (request) => supervised(() => engine.open(request), Infinity),
     async run({ task, signalUrl, timeoutMs, outputChars, stdin, interactive, files }) {
       sendIdleOutput(outputChars);
       if (files.length > 0) engine.applyFiles(files);
@@ -73,12 +78,12 @@ function createKernel(post: (message: GuestMessage) => void, createEngine: (serv
     },
     complete: (code, cursor) => supervised(() => engine.complete(code, cursor), INSPECT_MS),
     variables: () => supervised(() => engine.variables(), INSPECT_MS),
-    save: async (request) => engine.save(request),
+    save: (request) => supervised(() => engine.save(request), Infinity),
     takeFiles: async () => engine.takeFiles(),
     answer: async (requestId, reply) => host.answer(requestId, reply),
     async ping(signalUrl) {
       if (!busy) {
-        stop.arm(Infinity, signalUrl);
+        stop.arm(BACKGROUND_MS, signalUrl);
         sendIdleOutput(limits.outputChars);
       }
       return { memoryMb: engine.memoryMb() };

@@ -1,0 +1,94 @@
+import { source as frameScript } from "virtual:worker/frame";
+import type { FrameCommand, FrameReport } from "../protocol/frame.js";
+import { contentSecurityPolicy, type Network } from "./network.js";
+import { blockedByPage } from "./page-policy.js";
+
+/** Pings left unanswered before the frame counts as dead. They are counted, not timed, so a suspended tab is safe. */
+const MISSED_PINGS = 4;
+/** Starting a frame can mean starting a process. */
+const MISSED_PINGS_AT_START = 30;
+
+/** An opaque-origin frame that holds one worker. Its policy is the worker's network policy. */
+export class Frame {
+  /** The host's end of the worker's port. */
+  readonly port: MessagePort;
+  readonly #element = document.createElement("iframe");
+  readonly #window: Window | null;
+  readonly #control: MessagePort;
+  #signal!: Promise<string>;
+  #deliverSignal: ((url: string) => void) | undefined;
+  #pingsLeft = MISSED_PINGS_AT_START;
+
+  constructor(
+    script: Blob,
+    network: Network,
+    private readonly onFailure: (error: Error) => void,
+  ) {
+    const control = new MessageChannel();
+    const kernel = new MessageChannel();
+    this.port = kernel.port1;
+    this.#control = control.port1;
+    this.#control.onmessage = ({ data }: MessageEvent<FrameReport>) => this.#receive(data);
+    this.#expectSignal();
+
+    const element = this.#element;
+    element.sandbox.add("allow-scripts");
+    element.style.setProperty("display", "none", "important");
+    element.dataset.sandtab = "";
+    element.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(network)}"><script>${frameScript}</script>`;
+    // Outside <body>, which client-side routers replace.
+    document.documentElement.append(element);
+    this.#window = element.contentWindow;
+    const start = () => this.#window?.postMessage(script, "*", [control.port2, kernel.port2]);
+    element.addEventListener("load", start, { once: true });
+  }
+
+  /** A blob: URL that stays readable until the next `raise`. It never settles once the frame is dead. */
+  get signal(): Promise<string> {
+    return this.#signal;
+  }
+
+  /** Tells the worker to stop what it is running. */
+  raise(): void {
+    if (this.#deliverSignal) return;
+    this.#expectSignal();
+    this.#send("raise");
+  }
+
+  /** Moving or removing a frame ends its worker with no event. */
+  checkAttached(): void {
+    if (this.#element.contentWindow !== this.#window) this.onFailure(new Error("its frame was removed from the page"));
+  }
+
+  /** Call about once a second: a frame whose process died gives no other sign. */
+  checkAlive(): void {
+    this.checkAttached();
+    if (this.#pingsLeft-- > 0) this.#send("ping");
+    else this.onFailure(new Error("its process ended, most likely out of memory"));
+  }
+
+  remove(): void {
+    this.#element.remove();
+    this.#control.close();
+    this.port.close();
+  }
+
+  #expectSignal(): void {
+    this.#signal = new Promise((resolve) => {
+      this.#deliverSignal = resolve;
+    });
+  }
+
+  #receive(report: FrameReport): void {
+    this.#pingsLeft = MISSED_PINGS;
+    if (report.type === "blocked") this.onFailure(blockedByPage(report.what));
+    else if (report.raised) {
+      this.#deliverSignal?.(report.url);
+      this.#deliverSignal = undefined;
+    }
+  }
+
+  #send(command: FrameCommand): void {
+    this.#control.postMessage(command);
+  }
+}

@@ -1,0 +1,167 @@
+import { wrap } from "comlink";
+import { ignore } from "../async/signals.js";
+import { toWireError } from "../protocol/errors.js";
+import { guestMessageSchema, type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
+import type { Answers, GuestRequest, Kernel, Reply } from "../protocol/kernel.js";
+import type { GuestOutput } from "../protocol/outputs.js";
+import { Frame } from "./frame.js";
+import type { Network } from "./network.js";
+
+const TICK_MS = 1000;
+
+/** Ticks that a call may take before the worker counts as hung. A run has a clock of its own. */
+const PATIENCE: Record<keyof Kernel, number> = {
+  run: Infinity,
+  answer: Infinity,
+  boot: 120,
+  open: 60,
+  save: 60,
+  takeFiles: 30,
+  complete: 8,
+  variables: 8,
+  ping: 8,
+};
+
+/** Messages that may come unasked in one tick. Our own kernel batches, and sends a few dozen. */
+const MESSAGE_FLOOD = 20_000;
+/** What each call of ours adds to that allowance: its reply and a little output. */
+const MESSAGES_PER_CALL = 10;
+
+export interface GuestListener {
+  output(outputs: GuestOutput[]): void;
+  request(request: GuestRequest): Promise<Answers[keyof Answers]>;
+}
+
+interface PendingCall {
+  ticksLeft: number;
+  reject(error: Error): void;
+}
+
+/**
+ * The host's handle on one worker in its own frame. Everything that the worker says is checked here, and once it has
+ * ended, for whatever cause, every call rejects: Comlink alone would leave them pending.
+ */
+export class IsolatedWorker {
+  listener: GuestListener | undefined;
+  onEnd: ((reason: Error) => void) | undefined;
+  /** As of the last ping. */
+  memoryMb: number | null = null;
+
+  readonly #frame: Frame;
+  readonly #kernel: Record<keyof Kernel, (...args: unknown[]) => Promise<unknown>>;
+  readonly #pending = new Set<PendingCall>();
+  readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
+  #ping: Promise<void> | undefined;
+  #messages = 0;
+  #openRequests = 0;
+  #endedBy: Error | undefined;
+
+  constructor(script: Blob, network: Network) {
+    this.#frame = new Frame(script, network, (error) => this.end(error));
+    this.#frame.port.addEventListener("message", ({ data }) => this.#receive(data));
+    this.#kernel = wrap(this.#frame.port) as never;
+  }
+
+  /** Why the worker ended, as words that follow "because". Undefined while it lives. */
+  get endedBy(): Error | undefined {
+    if (!this.#endedBy) this.#frame.checkAttached();
+    return this.#endedBy;
+  }
+
+  /** Waits out a ping that is under way, so that a worker found hung is never blamed on this call. */
+  async call<M extends keyof Kernel>(method: M, ...args: Parameters<Kernel[M]>): Promise<KernelReply<M>> {
+    if (this.#ping) await this.#ping;
+    return this.#invoke(method, args);
+  }
+
+  /** The signal to send with a run, which `raise` then sets off. */
+  signalUrl(): Promise<string> {
+    return this.#whileAlive(Infinity, () => this.#frame.signal);
+  }
+
+  raise(): void {
+    this.#frame.raise();
+  }
+
+  /** Resolves once the worker has shown itself responsive, or has ended. Call it only between runs. */
+  ping(): Promise<void> {
+    this.#ping ??= this.signalUrl()
+      .then(async (url) => {
+        this.memoryMb = (await this.#invoke("ping", [url])).memoryMb;
+      })
+      .catch(ignore)
+      .finally(() => {
+        this.#ping = undefined;
+      });
+    return this.#ping;
+  }
+
+  end(reason: Error): void {
+    if (this.#endedBy) return;
+    this.#endedBy = reason;
+    clearInterval(this.#ticker);
+    this.#frame.remove();
+    for (const { reject } of this.#pending) reject(reason);
+    this.onEnd?.(reason);
+  }
+
+  async #invoke<M extends keyof Kernel>(method: M, args: unknown[]): Promise<KernelReply<M>> {
+    this.#messages -= MESSAGES_PER_CALL;
+    const reply = await this.#whileAlive(PATIENCE[method], () =>
+      this.#kernel[method](...args).catch((thrown) => Promise.reject(new Error(describe(thrown)))),
+    );
+    const parsed = replySchemas[method].safeParse(reply);
+    if (parsed.success) return parsed.data;
+    this.end(new Error(`it sent a malformed reply to ${method}`, { cause: parsed.error }));
+    throw this.#endedBy;
+  }
+
+  #whileAlive<T>(ticksLeft: number, start: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.endedBy) return reject(this.#endedBy);
+      const call = { ticksLeft, reject };
+      this.#pending.add(call);
+      start()
+        .finally(() => this.#pending.delete(call))
+        .then(resolve, reject);
+    });
+  }
+
+  #tick(): void {
+    this.#messages = 0;
+    this.#frame.checkAlive();
+    for (const call of this.#pending) {
+      if (call.ticksLeft-- <= 0) this.end(new Error("it stopped responding"));
+    }
+    if (this.#pending.size === 0) void this.ping();
+  }
+
+  #receive(data: unknown): void {
+    if (++this.#messages > MESSAGE_FLOOD) return this.end(new Error("it flooded the page with messages"));
+    // One with an id is a reply, which Comlink takes.
+    if ((data as { id?: unknown } | null)?.id) return;
+    const { data: message } = guestMessageSchema.safeParse(data);
+    if (message?.type === "output") this.listener?.output(message.outputs);
+    else if (message?.type === "request") void this.#answer(message.requestId, message.request);
+    else if (message?.type === "fatal") this.end(new Error(`its runtime failed: ${message.message.slice(0, 500)}`));
+  }
+
+  async #answer(requestId: number, request: GuestRequest): Promise<void> {
+    let reply: Reply;
+    if (++this.#openRequests > MESSAGE_FLOOD) return this.end(new Error("it flooded the page with requests"));
+    try {
+      if (!this.listener) throw new Error("The worker belongs to no context");
+      reply = { value: await this.listener.request(request) };
+    } catch (error) {
+      reply = { error: toWireError(error) };
+    }
+    await this.#invoke("answer", [requestId, reply]).catch(ignore);
+    this.#openRequests--;
+  }
+}
+
+/** What Comlink rethrows is the guest's own making, down to the type of its `message`. */
+function describe(thrown: unknown): string {
+  const message = (thrown as { message?: unknown } | null)?.message;
+  return typeof message === "string" ? message.slice(0, 2000) : "the worker failed";
+}

@@ -1,0 +1,83 @@
+import { SharedWork } from "../async/shared-work.js";
+import { ignore } from "../async/signals.js";
+import type { Store } from "../storage/store.js";
+import { download, type OnProgress, sha256 } from "./download.js";
+
+export interface Asset {
+  url: string;
+  sha256: string;
+}
+
+/** Downloads, checked against their hashes and kept for later visits. Rejections name the URL and the cause. */
+export class AssetCache {
+  readonly #loads = new SharedWork<Blob>();
+  readonly #writes = new Set<Promise<unknown>>();
+  /** What is not in the store yet, or did not fit in it. */
+  readonly #unstored = new Map<string, Blob>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly closing: AbortSignal,
+  ) {}
+
+  get({ url, sha256: expected }: Asset, onProgress?: OnProgress): Promise<Blob> {
+    return this.#loads.join(expected, async () => {
+      const kept = await this.#read(expected);
+      if (kept) return kept;
+      // The second try passes over an HTTP cache that may hold the damaged copy.
+      for (const cache of ["default", "reload"] as const) {
+        const data = await this.#download(url, cache, onProgress);
+        if ((await sha256(data)) === expected) return this.#keep(expected, data);
+      }
+      throw new Error(`${url} does not match its sha256, so it is damaged or from another version`);
+    });
+  }
+
+  /** For a file with no known hash: what the server has now, or failing that, what it had last. */
+  async getLatest(url: string, onProgress?: OnProgress): Promise<Blob> {
+    try {
+      return this.#keep(url, await this.#download(url, "no-cache", onProgress));
+    } catch (error) {
+      const kept = await this.#read(url);
+      if (!kept) throw error;
+      return kept;
+    }
+  }
+
+  /** Keeps a file under its hash, which it returns. */
+  async add(data: Blob): Promise<string> {
+    const hash = await sha256(data);
+    this.#keep(hash, data);
+    return hash;
+  }
+
+  /** Resolves once all that was fetched is stored, and rejects if something cannot be. */
+  async flush(): Promise<void> {
+    await Promise.all(this.#writes);
+    for (const [key, data] of this.#unstored) await this.#write(key, data);
+  }
+
+  async #read(key: string): Promise<Blob | undefined> {
+    return this.#unstored.get(key) ?? this.store.get("assets", key).catch(ignore);
+  }
+
+  #keep(key: string, data: Blob): Blob {
+    this.#unstored.set(key, data);
+    const write = this.#write(key, data)
+      .catch(ignore)
+      .finally(() => this.#writes.delete(write));
+    this.#writes.add(write);
+    return data;
+  }
+
+  async #write(key: string, data: Blob): Promise<void> {
+    await this.store.write(["assets"], (tx) => tx.put("assets", key, data));
+    this.#unstored.delete(key);
+  }
+
+  #download(url: string, cache: RequestCache, onProgress?: OnProgress): Promise<Blob> {
+    return download(url, { cache, signal: this.closing }, onProgress).catch((cause: Error) => {
+      throw new Error(`${url} ${cause.message}`, { cause });
+    });
+  }
+}

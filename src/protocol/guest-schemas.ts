@@ -1,0 +1,96 @@
+// A worker is untrusted: all that it sends, replies included, is read through these.
+
+import * as z from "zod/mini";
+import type { GuestMessage, Kernel } from "./kernel.js";
+import { limits } from "./limits.js";
+import { normalizePath } from "./paths.js";
+
+const text = (max: number) => z.string().check(z.maxLength(max));
+const names = z.array(z.string());
+const json = text(limits.jsonChars);
+
+function isJson(value: unknown): boolean {
+  try {
+    return typeof value === "string" || JSON.stringify(value) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** Rebuilt from its JSON text, so that nothing else which structured clone can carry gets into a notebook. */
+const jsonValue = z.pipe(
+  z.custom<unknown>(isJson),
+  z.transform((value): unknown => (typeof value === "string" ? value : JSON.parse(JSON.stringify(value)))),
+);
+const bundle = { data: z.record(z.string(), jsonValue), metadata: z.record(z.string(), jsonValue) };
+
+const outputs = z.array(
+  z.discriminatedUnion("output_type", [
+    z.object({ output_type: z.literal("stream"), name: z.enum(["stdout", "stderr"]), text: z.string() }),
+    z.object({ output_type: z.literal("display_data"), ...bundle }),
+    z.object({ output_type: z.literal("update_display_data"), display_id: text(1000), ...bundle }),
+    z.object({ output_type: z.literal("clear_output"), wait: z.boolean() }),
+    z.object({ output_type: z.literal("gap"), chars: z.number().check(z.positive()) }),
+  ]),
+);
+
+/** Length is a limit that the store reports, and no breach of the protocol. */
+function isEntryPath(path: string): boolean {
+  try {
+    return path.length > limits.pathChars || (path !== "" && normalizePath(path) === path);
+  } catch {
+    return false;
+  }
+}
+
+const path = z.string().check(z.refine(isEntryPath));
+const modifiedAt = z.catch(z.number().check(z.gte(-8e15), z.lte(8e15)), () => Date.now());
+const files = z.array(
+  z.discriminatedUnion("type", [
+    z.object({ type: z.literal("file"), path, data: z.instanceof(Blob), modifiedAt }),
+    z.object({ type: z.literal("folder"), path, modifiedAt }),
+    z.object({ type: z.literal("deleted"), path }),
+  ]),
+);
+
+export const guestMessageSchema: z.ZodMiniType<GuestMessage> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("output"), outputs }),
+  z.object({ type: z.literal("fatal"), message: z.string() }),
+  z.object({
+    type: z.literal("request"),
+    requestId: z.number(),
+    request: z.discriminatedUnion("kind", [
+      z.object({ kind: z.literal("input"), prompt: z.string() }),
+      z.object({ kind: z.literal("call"), name: z.string(), argsJson: z.string() }),
+      z.object({ kind: z.literal("packages"), names, installed: names }),
+      z.object({ kind: z.literal("modules"), names, installed: names }),
+    ]),
+  }),
+]);
+
+export type KernelReply<M extends keyof Kernel> = Awaited<ReturnType<Kernel[M]>>;
+
+export const replySchemas: { [M in keyof Kernel]: z.ZodMiniType<KernelReply<M>> } = {
+  boot: z.void(),
+  open: z.object({ lostNames: names, notes: names }),
+  run: z.object({
+    outputs,
+    files,
+    result: z.optional(z.object(bundle)),
+    error: z.optional(z.object({ name: z.string(), message: z.string(), traceback: z.string() })),
+    abortReason: z.optional(z.enum(["error", "timeout", "interrupt", "memory", "crash"])),
+    names: z.optional(z.object({ bound: names, deleted: names })),
+    session: z.optional(
+      z.discriminatedUnion("status", [
+        z.object({ status: z.literal("waiting"), formJson: json }),
+        z.object({ status: z.literal("completed"), resultJson: z.optional(json) }),
+      ]),
+    ),
+  }),
+  complete: z.object({ start: z.int(), matches: z.array(z.object({ text: z.string(), kind: z.string() })) }),
+  variables: z.array(z.object({ name: z.string(), type: z.string(), preview: z.string() })),
+  save: z.object({ image: z.instanceof(Blob), wheels: names }),
+  takeFiles: files,
+  answer: z.void(),
+  ping: z.object({ memoryMb: z.nullable(z.number()) }),
+};

@@ -1,0 +1,40 @@
+import * as z from "zod/mini";
+import en from "zod/v4/locales/en.js";
+import { type ErrorCode, SandboxError } from "./errors.js";
+
+// Passed with each parse, because zod's global configuration belongs to the page.
+const { localeError } = en();
+
+/**
+ * Gives the value as the schema reads it, or throws a SandboxError that names the argument at fault.
+ * `codes` picks a more exact code for a given field.
+ */
+export function validate<T>(
+  schema: z.ZodMiniType<T>,
+  value: unknown,
+  name: string,
+  codes: Record<string, ErrorCode> = {},
+): T {
+  const parsed = schema.safeParse(value, { error: localeError });
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
+  const where = path.length > 0 ? path.join(".") : name;
+  throw new SandboxError(
+    codes[String(path[0])] ?? "INVALID_PARAMS",
+    `${where}: ${message.replace(/^Invalid input: /, "")}`,
+  );
+}
+
+export const durationSchema = z.custom<number>(
+  (value) => typeof value === "number" && value > 0,
+  "expected a number above 0, or Infinity",
+);
+
+export function functionSchema<T>(): z.ZodMiniType<T> {
+  return z.custom<T>((value) => typeof value === "function", "expected a function");
+}
+
+export const signalSchema = z.custom<AbortSignal>(
+  (value) => typeof (value as AbortSignal | null)?.addEventListener === "function",
+  "expected an AbortSignal",
+);

@@ -1,0 +1,17 @@
+import type { Table, Tables } from "./records.js";
+
+/** Keys are strings, and a prefix selects a range of them. Await nothing else inside one, or IndexedDB commits it. */
+export interface Transaction {
+  get<T extends Table>(table: T, key: string): Promise<Tables[T] | undefined>;
+  /** In key order. */
+  list<T extends Table>(table: T, prefix?: string, limit?: number): Promise<Tables[T][]>;
+  put<T extends Table>(table: T, key: string, value: Tables[T]): Promise<void>;
+  delete(table: Table, key: string): Promise<void>;
+}
+
+/** Where a sandbox keeps things: IndexedDB, or memory when it does not persist. */
+export interface Database {
+  /** All or nothing. Resolves once committed. */
+  transact<R>(tables: Table[], mode: "readonly" | "readwrite", work: (tx: Transaction) => Promise<R>): Promise<R>;
+  close(): void;
+}

@@ -1,0 +1,51 @@
+import { Queue } from "../async/queue.js";
+import type { Database, Transaction } from "./database.js";
+import type { Table } from "./records.js";
+
+/** For `persist: false`. Values are cloned on the way in and out, as IndexedDB does. */
+export function openMemoryDb(): Database {
+  const tables = new Map<Table, Map<string, unknown>>();
+  const queue = new Queue();
+
+  function rows(table: Table): Map<string, unknown> {
+    const found = tables.get(table) ?? new Map<string, unknown>();
+    tables.set(table, found);
+    return found;
+  }
+
+  function set(table: Table, key: string, value: unknown): void {
+    if (value === undefined) rows(table).delete(key);
+    else rows(table).set(key, value);
+  }
+
+  async function transact<R>(work: (tx: Transaction) => Promise<R>): Promise<R> {
+    const undo: Parameters<typeof set>[] = [];
+    const change = async (table: Table, key: string, value?: unknown) => {
+      undo.push([table, key, rows(table).get(key)]);
+      set(table, key, structuredClone(value));
+    };
+    const get = (table: Table, key: string) => structuredClone(rows(table).get(key)) as never;
+    try {
+      return await work({
+        get: async (table, key) => get(table, key),
+        async list(table, prefix = "", limit) {
+          const keys = [...rows(table).keys()].filter((key) => key.startsWith(prefix));
+          return keys
+            .sort()
+            .slice(0, limit)
+            .map((key) => get(table, key));
+        },
+        put: change,
+        delete: change,
+      });
+    } catch (error) {
+      for (const earlier of undo.reverse()) set(...earlier);
+      throw error;
+    }
+  }
+
+  return {
+    transact: (_tables, _mode, work) => queue.add(() => transact(work)),
+    close: () => tables.clear(),
+  };
+}

@@ -1,0 +1,70 @@
+import type { ChangedFile } from "../protocol/api.js";
+import { ancestorsOf } from "../protocol/paths.js";
+import type { Transaction } from "./database.js";
+import type { FileRecord } from "./records.js";
+
+export function workspaceKey(workspace: string, path: string): string {
+  return `${workspace}\0${path}`;
+}
+
+/** One transaction's changes to a workspace. It keeps the tree whole: every entry has its folders above it. */
+export class WorkspaceEdit {
+  /** Every entry touched, folders too. */
+  readonly paths = new Set<string>();
+  readonly files = new Map<string, ChangedFile>();
+  readonly #knownFolders = new Set<string>();
+
+  constructor(
+    private readonly tx: Transaction,
+    private readonly workspace: string,
+  ) {}
+
+  get(path: string): Promise<FileRecord | undefined> {
+    return this.tx.get("files", workspaceKey(this.workspace, path));
+  }
+
+  /** Makes the folders above it, and replaces whatever is in the way. */
+  async put(record: FileRecord): Promise<void> {
+    for (const path of ancestorsOf(record.path)) {
+      if (!this.#knownFolders.has(path)) await this.#replace({ type: "folder", path, modifiedAt: record.modifiedAt });
+    }
+    await this.#replace(record);
+  }
+
+  async removeTree(path: string): Promise<void> {
+    const own = await this.get(path);
+    const below = await this.#below(path);
+    await Promise.all((own ? [own, ...below] : below).map((record) => this.#remove(record)));
+  }
+
+  async removeIfEmpty(path: string): Promise<void> {
+    const record = await this.get(path);
+    if (record && (record.type === "file" || (await this.#below(path, 1)).length === 0)) await this.#remove(record);
+  }
+
+  async #replace(record: FileRecord): Promise<void> {
+    const { path } = record;
+    const old = await this.get(path);
+    if (old && old.type !== record.type) await this.removeTree(path);
+    if (record.type === "folder") {
+      this.#knownFolders.add(path);
+      if (old?.type === "folder") return;
+    } else {
+      const existed = old?.type === "file" || this.files.has(path);
+      this.files.set(path, { path, size: record.data.size, change: existed ? "modified" : "created" });
+    }
+    this.paths.add(path);
+    await this.tx.put("files", workspaceKey(this.workspace, path), record);
+  }
+
+  #remove({ type, path }: FileRecord): Promise<void> {
+    this.paths.add(path);
+    this.#knownFolders.delete(path);
+    if (type === "file") this.files.set(path, { path, size: 0, change: "deleted" });
+    return this.tx.delete("files", workspaceKey(this.workspace, path));
+  }
+
+  #below(path: string, limit?: number): Promise<FileRecord[]> {
+    return this.tx.list("files", workspaceKey(this.workspace, path && `${path}/`), limit);
+  }
+}

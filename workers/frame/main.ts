@@ -1,0 +1,36 @@
+// The script of a context's frame. It starts the worker, keeps the stop signal, and answers pings.
+
+import type { FrameCommand, FrameReport } from "../../src/protocol/frame.js";
+
+declare const parent: unknown;
+
+addEventListener("message", function start({ source, data: script, ports: [control, kernel] }: MessageEvent<Blob>) {
+  if (source !== parent || !control || !kernel) return;
+  removeEventListener("message", start);
+  const report = (message: FrameReport) => control.postMessage(message);
+  const newSignal = () => URL.createObjectURL(new Blob(["run"]));
+
+  try {
+    const worker = new Worker(URL.createObjectURL(script));
+    worker.onerror = (event) => {
+      // An ErrorEvent is something that guest code threw; a plain one is a script that never loaded.
+      if (!(event instanceof ErrorEvent)) report({ type: "blocked", what: "worker-src blob:" });
+    };
+    worker.postMessage(null, [kernel]);
+  } catch {
+    report({ type: "blocked", what: "worker-src blob:" });
+  }
+
+  let url = newSignal();
+  fetch(url).then(
+    () => report({ type: "signal", url, raised: true }),
+    () => report({ type: "blocked", what: "connect-src blob:" }),
+  );
+  control.onmessage = ({ data }: MessageEvent<FrameCommand>) => {
+    if (data === "raise") {
+      URL.revokeObjectURL(url);
+      url = newSignal();
+    }
+    report({ type: "signal", url, raised: data === "raise" });
+  };
+});
