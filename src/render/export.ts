@@ -1,0 +1,53 @@
+import type { Output } from "../protocol/outputs.js";
+import documentCss from "./document.css?inline";
+import { escapeHtml, h } from "./dom.js";
+import { markdownView } from "./markdown.js";
+import type { ViewOptions } from "./options.js";
+import { OutputArea } from "./output-area.js";
+import { STYLED_TAG, type StyledElement } from "./styled.js";
+import { block, themeCss } from "./theme.js";
+
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+/** The content of `container` as markup, with each guest's scoped rules in a `<style>` of their own. */
+function serialize(container: HTMLElement): string {
+  for (const box of container.querySelectorAll<StyledElement>(`${STYLED_TAG}.sandtab-markup`)) {
+    // Saved markup is parsed again, where a stray end tag could close the box early. A "<" in CSS is the only way to one.
+    if (box.css) box.prepend(h("style", {}, box.css.replace(/<(?=[/!a-z])/gi, "\\3c ")));
+  }
+  return container.innerHTML;
+}
+
+/** Outputs as sanitised markup that refers to nothing outside itself. `htmlDocument` supplies the theme. Needs a DOM. */
+export function outputsToHtml(outputs: readonly Output[]): string {
+  const container = h("div");
+  const options: ViewOptions = { whole: true };
+  new OutputArea(container, options).set(outputs);
+  return serialize(container);
+}
+
+/** Markdown as sanitised markup, as `outputsToHtml` gives. Images are kept if their source is a data: URL. */
+export function markdownToHtml(source: string): string {
+  return serialize(h("div", {}, block("markdown", markdownView(source, {}))));
+}
+
+/** One printable file whose CSP allows no script and no request. `bodyHtml` is markup, and is not sanitised here. */
+export function htmlDocument(title: string, bodyHtml: string): string {
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta http-equiv="X-DNS-Prefetch-Control" content="off">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${escapeHtml(title)}</title>
+<style>${themeCss}${documentCss}</style>
+</head>
+<body>
+<main>
+${bodyHtml}
+</main>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,6 @@
+export { htmlDocument, markdownToHtml, outputsToHtml } from "./export.js";
+export { type FormOptions, renderForm } from "./form.js";
+export { renderMarkdown } from "./markdown.js";
+export type { MarkdownOptions, RenderOptions } from "./options.js";
+export { renderOutput } from "./output.js";
+export { OutputArea } from "./output-area.js";

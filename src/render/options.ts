@@ -1,0 +1,16 @@
+export interface RenderOptions {
+  /** Turns `File "<cell N>", line L` and `<cell N>:L:C` in errors and on stderr into buttons that call this. */
+  onTracebackLine?(cell: number, line: number): void;
+}
+
+export interface MarkdownOptions {
+  /** Supplies an image whose source is a relative path or `attachment:name`. It is given the source as written, with percent-escapes decoded. */
+  resolveImage?(src: string): Promise<Blob | undefined> | Blob | undefined;
+  /** Called when a relative link is followed. Without it such links are plain text. */
+  onLink?(href: string): void;
+}
+
+export interface ViewOptions extends RenderOptions, MarkdownOptions {
+  /** The result will be saved as markup, where no button works: leave nothing folded away. */
+  whole?: boolean;
+}

@@ -1,0 +1,49 @@
+import { messageOf } from "../protocol/errors.js";
+import { joinLines } from "../protocol/nbformat.js";
+import type { Output, StreamName } from "../protocol/outputs.js";
+import { bundleView } from "./bundle.js";
+import { note } from "./dom.js";
+import type { RenderOptions, ViewOptions } from "./options.js";
+import { TextView } from "./text.js";
+import { block } from "./theme.js";
+
+export interface OutputView {
+  element: HTMLElement;
+  /** Present when the output is a stream, which later chunks continue. */
+  stream?: { name: StreamName; text: TextView };
+}
+
+function draw(output: Output, options: ViewOptions): OutputView {
+  switch (output.output_type) {
+    case "stream": {
+      const name = output.name === "stderr" ? "stderr" : "stdout";
+      const text = new TextView(joinLines(output.text) ?? "", name === "stderr" ? options : { whole: options.whole });
+      return { element: block(name, text.element), stream: { name, text } };
+    }
+    case "error": {
+      const traceback = Array.isArray(output.traceback) ? output.traceback.join("\n") : joinLines(output.traceback);
+      const text = traceback || [output.ename || "Error", output.evalue].filter(Boolean).join(": ");
+      return { element: block("error", new TextView(text, options).element) };
+    }
+    case "display_data":
+    case "execute_result":
+      return { element: block("display", ...bundleView(output.data, output.metadata, options)) };
+    default:
+      throw new Error(`its type, ${JSON.stringify((output as Output).output_type)}, is unknown`);
+  }
+}
+
+/** Never throws: outputs come from guests and from files, and one that is malformed must not hide the others. */
+export function outputView(output: Output, options: ViewOptions): OutputView {
+  try {
+    if (!output) throw new Error("it is empty");
+    return draw(output, options);
+  } catch (error) {
+    return { element: block("display", note(`This output cannot be shown: ${messageOf(error).slice(0, 200)}`)) };
+  }
+}
+
+/** Appends one output to `element`. It runs no script and makes no request, whatever it holds. */
+export function renderOutput(output: Output, element: HTMLElement, options: RenderOptions = {}): void {
+  element.append(outputView(output, options).element);
+}
