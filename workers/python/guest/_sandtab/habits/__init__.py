@@ -1,0 +1,8 @@
+"""The habits of notebook users: magics, `!` commands and `obj?`.
+
+Only the rewriting and the object that it calls are imported at start-up. The magics load when one first runs.
+"""
+
+from .rewrite import transform
+
+__all__ = ["transform"]

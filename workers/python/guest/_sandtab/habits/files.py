@@ -1,0 +1,123 @@
+"""%cd, %pwd, %%writefile and %run."""
+
+import ast
+import inspect
+import json
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import invalidate_caches
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from _sandtab import host, packages
+
+from .interactive import shell
+from .invocation import Invocation
+from .rewrite import transform
+
+_previous_folder = host.WORKSPACE
+
+
+def pwd(call: Invocation) -> str:
+    """%pwd: gives the working directory."""
+    return os.getcwd()
+
+
+def cd(call: Invocation) -> None:
+    """%cd [-q] [folder | -]: changes the working directory, to the workspace if none is named."""
+    global _previous_folder
+    options, words = call.arguments("q")
+    folder = " ".join(words) or "~"
+    if folder == "-":
+        folder = _previous_folder
+    elif folder.partition("/")[0] == "~":
+        folder = host.WORKSPACE + folder[1:]
+    left = _previous_folder
+    with suppress(FileNotFoundError):  # The working directory may have been deleted.
+        left = os.getcwd()
+    os.chdir(folder)
+    _previous_folder = left
+    if "-q" not in options:
+        print(os.getcwd())
+
+
+def writefile(call: Invocation) -> None:
+    """%%writefile [-a] file: writes the rest of the cell to a file, or with -a appends it."""
+    options, words = call.arguments("a", ("append",))
+    if len(words) != 1:
+        raise call.error("name one file, in quotes if its name has spaces")
+    path, text = Path(words[0]), call.cell or ""
+    content = (text if not text or text.endswith("\n") else text + "\n").encode()
+    action = "Writing" if not path.exists() else "Appending to" if options else "Overwriting"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab" if options else "wb") as file:
+        file.write(content)
+    invalidate_caches()
+    print(action, words[0])
+
+
+async def run(call: Invocation) -> None:
+    """%run [-i] [-n] file [arguments]: runs a script or a notebook, and keeps the names that it defines.
+
+    A script starts with no names, or with -i sees the context's. With -n its __name__ is not "__main__".
+    """
+    options, words = call.arguments("in")
+    if not words:
+        raise call.error("name a file to run")
+    path = next((it for it in (Path(words[0]), Path(words[0] + ".py")) if it.is_file()), None)
+    if path is None:
+        raise FileNotFoundError(f"%run: there is no file {words[0]}")
+    path = path.absolute()
+    shared = call.caller.f_globals
+    if path.suffix == ".ipynb":
+        for number, source in enumerate(_code_cells(path), 1):
+            await _execute(source, f"<{path.name}, cell {number}>", shared)
+        return
+
+    own = shared if "-i" in options else {"__name__": path.stem if "-n" in options else "__main__"}
+    try:
+        with _as_script(path, words, own):
+            await _execute(decode_source(path.read_bytes()), str(path), own)
+    except SystemExit as ending:
+        if ending.code not in (None, 0):
+            raise
+    finally:
+        shared.update({name: value for name, value in own.items() if not name.startswith("__")})
+        if own is shared:
+            shared.pop("__file__", None)
+
+
+@contextmanager
+def _as_script(path: Path, argv: list[str], names: dict[str, Any]) -> Iterator[None]:
+    names["__file__"] = str(path)
+    outer_argv, sys.argv = sys.argv, argv
+    sys.path.insert(0, str(path.parent))
+    try:
+        yield
+    finally:
+        sys.argv = outer_argv
+        with suppress(ValueError):
+            sys.path.remove(str(path.parent))
+
+
+def _code_cells(path: Path) -> list[str]:
+    notebook = json.loads(path.read_bytes())
+    if not isinstance(notebook, dict) or "cells" not in notebook:
+        raise ValueError(f"%run: {path.name} is not a notebook of format 4")
+    return ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+
+
+async def _execute(source: str, filename: str, names: dict[str, Any]) -> None:
+    if filename.startswith("<"):
+        linecache.cache[filename] = (len(source), None, [line + "\n" for line in source.split("\n")], filename)
+    python = transform(source)
+    code = compile(python, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    await packages.load_imports(python)
+    with shell.own_wrappers():
+        started = eval(code, names)
+        if code.co_flags & inspect.CO_COROUTINE:
+            await started

@@ -1,0 +1,115 @@
+"""Rewrites IPython's syntax into calls on `Shell`, line for line."""
+
+import re
+import tokenize
+from contextlib import suppress
+
+from .interactive import AWAITED_MAGICS, SHELL_NAME, WRAPPING_MAGICS
+
+# None of these can begin a statement of Python's.
+_ESCAPE = r"""
+    (?P<indent>[ \t]*+)
+    (?:
+        (?P<help> \?\??%{0,2}[\w.*]++ | %{0,2}[\w.*]++\?\?? ) [ \t]*+ (?:\#.*)? $
+      | (?P<target> \w[\w., \t]*+ =[ \t]*+ )?
+        (?: %(?P<magic>%?[^\W\d]\w*+) | (?P<bang>!!?+)(?!=) | (?P<pip>pip3?)(?=[ \t]++(?:install|list|freeze)\b) )
+        (?P<rest>.*)
+    )
+"""
+_escape = re.compile(_ESCAPE, re.VERBOSE)
+_any_escape = re.compile("^" + _ESCAPE, re.VERBOSE | re.MULTILINE)
+_opens_scope = re.compile(r"(?:def|class|async[ \t]+def)\b")
+
+
+def transform(source: str) -> str:
+    """Gives Python with the same line numbers, which may await at its top level. Plain Python comes back as it is."""
+    if not any(sign in source for sign in ("%", "!", "?", "pip")):
+        return source
+    text = source.replace("\r\n", "\n").replace("\r", "\n")
+    if not _any_escape.search(text):
+        return source
+    rewritten = _Rewriter(text).run()
+    return source if rewritten == text else rewritten
+
+
+class _Rewriter:
+    """Feeds lines to Python's own tokenizer, and rewrites those that it asks for at the start of a statement.
+
+    A line inside a string, inside brackets or after a backslash is thus never touched.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        self.next_row = 0
+        self.statement_row = 0
+        self.has_code = False
+        self.scope_indent: int | None = None
+
+    def run(self) -> str:
+        depth = 0
+        # What cannot be tokenized is left for the compiler to report.
+        with suppress(tokenize.TokenError, SyntaxError, UnicodeError):
+            for token in tokenize.generate_tokens(self.read_line):
+                if token.type == tokenize.OP:
+                    depth += (token.string in ("(", "[", "{")) - (token.string in (")", "]", "}"))
+                elif token.type in (tokenize.NEWLINE, tokenize.NL) and depth == 0:
+                    self.statement_row = token.start[0]
+        return "\n".join(self.lines)
+
+    def read_line(self) -> str:
+        row = self.next_row
+        if row == len(self.lines):
+            return ""
+        self.next_row += 1
+        code = self.lines[row].lstrip()
+        if row == self.statement_row and code and not code.startswith("#"):
+            self.track_scope(len(self.lines[row]) - len(code), code)
+            if match := _escape.match(self.lines[row]):
+                self.lines[row] = self.rewrite(row, match)
+            else:
+                self.has_code = True
+        return self.lines[row] + "\n"
+
+    def track_scope(self, indent: int, code: str) -> None:
+        """Notes whether statements are inside a function or a class, where they cannot await."""
+        if self.scope_indent is None or indent <= self.scope_indent:
+            self.scope_indent = indent if _opens_scope.match(code) else None
+
+    def rewrite(self, row: int, match: re.Match[str]) -> str:
+        is_first, self.has_code = not self.has_code, True
+        # A cell may begin with a stray space, as it may in Jupyter.
+        indent = "" if is_first else match["indent"]
+        if match["help"]:
+            detail = "pinfo2" if "??" in match["help"] else "pinfo"
+            return f"{indent}{SHELL_NAME}.run_line_magic({detail!r}, {match['help'].strip('?')!r})"
+
+        name, rest = match["magic"] or "", self.join_continued(row, match["rest"]).strip()
+        if name.startswith("%"):
+            if is_first and not match["target"]:
+                return self.rewrite_cell(row, name[1:], rest)
+        elif match["bang"]:
+            name = "sx" if match["target"] or match["bang"] == "!!" else "system"
+        elif match["pip"]:
+            name = "pip"
+        call = f"{SHELL_NAME}.run_line_magic({name!r}, {rest!r})"
+        if name in AWAITED_MAGICS and self.scope_indent is None:
+            call = f"await {SHELL_NAME}.start_line_magic({name!r}, {rest!r})"
+        # As after any expression, a semicolon hides the value.
+        return f"{indent}{match['target'] or ''}{call}{';' if name == 'time' and rest.endswith(';') else ''}"
+
+    def rewrite_cell(self, row: int, name: str, arguments: str) -> str:
+        if name in WRAPPING_MAGICS:
+            # The body stays the cell's own code, so that await, imports and its last expression work as ever.
+            self.has_code = False
+            return f"{SHELL_NAME}.wrap_cell({name!r}, {arguments!r})"
+        body = "\n".join(self.lines[row + 1 :])
+        self.lines[row + 1 :] = [""] * (len(self.lines) - row - 1)
+        return f"{SHELL_NAME}.run_cell_magic({name!r}, {arguments!r}, {body!r})"
+
+    def join_continued(self, row: int, text: str) -> str:
+        parts = [text]
+        while parts[-1].endswith("\\") and row + 1 < len(self.lines):
+            row += 1
+            parts[-1:] = parts[-1][:-1], self.lines[row]
+            self.lines[row] = ""
+        return " ".join(parts)

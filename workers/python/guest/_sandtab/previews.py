@@ -1,0 +1,77 @@
+"""One-line descriptions of values, at a cost that does not grow with their size."""
+
+import dataclasses
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+_MAX_CHARS = 120
+_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}", deque: "[]"}
+
+
+def preview(value: object) -> str:
+    text = ""
+    try:
+        for piece in _pieces(value, frozenset()):
+            text += piece
+            if len(text) > _MAX_CHARS:
+                return text[: _MAX_CHARS - 1] + "…"
+    except Exception as error:
+        return f"<{type(value).__name__}: its repr raised {type(error).__name__}>"
+    return text
+
+
+def _pieces(value: Any, parents: frozenset[int]) -> Iterator[str]:
+    """The repr, a little at a time, so that the caller can stop when it has enough."""
+    kind = type(value)
+    base: Any = next((base for base in _BRACKETS if issubclass(kind, base)), None)
+    inside = parents | {id(value)}
+    if id(value) in parents:
+        yield "..."
+    elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        yield from _record(kind, zip(kind._fields, value, strict=False), inside)
+    elif base and base.__len__(value) > 0:
+        is_literal = kind in (list, tuple, set, dict)
+        yield ("" if is_literal else f"{kind.__name__}(") + _BRACKETS[base][0]
+        for index, item in enumerate(dict.items(value) if base is dict else base.__iter__(value)):
+            yield ", " if index else ""
+            if base is dict:
+                key, item = item
+                yield from _pieces(key, inside)
+                yield ": "
+            yield from _pieces(item, inside)
+        yield ("," if kind is tuple and len(value) == 1 else "") + _BRACKETS[base][1] + ("" if is_literal else ")")
+    elif dataclasses.is_dataclass(kind) and hasattr(kind.__repr__, "__wrapped__"):  # Its repr is the generated one.
+        names = (field.name for field in dataclasses.fields(kind) if field.repr)
+        yield from _record(kind, ((name, getattr(value, name)) for name in names), inside)
+    else:
+        yield _leaf(value)
+
+
+def _record(kind: type, fields: Iterable[tuple[str, object]], parents: frozenset[int]) -> Iterator[str]:
+    yield f"{kind.__name__}("
+    for index, (name, value) in enumerate(fields):
+        yield f"{', ' if index else ''}{name}="
+        yield from _pieces(value, parents)
+    yield ")"
+
+
+def _leaf(value: Any) -> str:
+    if type(value) in (str, bytes, bytearray):
+        return repr(value[: _MAX_CHARS + 1])
+    if type(value) is int and value.bit_length() > 4 * _MAX_CHARS:
+        return f"<int of {value.bit_length():,} bits>"
+    if is_instance(value, "pandas", "DataFrame"):
+        columns = ", ".join(map(str, islice(value.columns, _MAX_CHARS)))
+        return f"{len(value):,} rows, {len(value.columns):,} columns: {columns}"
+    if is_instance(value, "pandas", "Series") or (is_instance(value, "numpy", "ndarray") and value.size > 20):
+        return f"{value.dtype}, shape {value.shape}"
+    return " ".join(repr(value)[: 10 * _MAX_CHARS].split())
+
+
+def is_instance(value: object, module_name: str, class_name: str) -> bool:
+    """Tests for a library's class without importing the library."""
+    kind = getattr(sys.modules.get(module_name), class_name, None)
+    return isinstance(kind, type) and issubclass(type(value), kind)

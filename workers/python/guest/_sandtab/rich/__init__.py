@@ -1,0 +1,27 @@
+"""Rich output: objects as MIME bundles, `display`, matplotlib's figures, and what notebooks expect of IPython."""
+
+import builtins
+from typing import Any
+
+from _sandtab import hooks
+from _sandtab.habits import interactive
+
+from . import figures, ipython
+from .publish import display, format_result
+
+__all__ = ["format_bundle", "install"]
+
+format_bundle = format_result
+
+
+def install() -> None:
+    vars(builtins).update(display=display)
+    ipython.install()
+    figures.install()
+    interactive.install()  # After the figures, so that %%capture is still on when they are shown.
+    hooks.after_import("pandas", _configure_pandas)
+
+
+def _configure_pandas(pandas: Any) -> None:
+    # Outside Jupyter, pandas drops the columns that would not fit a terminal. This is its default for notebooks.
+    pandas.set_option("display.max_columns", 20)

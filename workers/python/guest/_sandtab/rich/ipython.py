@@ -1,0 +1,67 @@
+"""Lets code written for Jupyter import IPython without fetching it."""
+
+import builtins
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from types import FrameType, ModuleType
+
+from _sandtab import hooks
+from _sandtab.habits.interactive import Shell, shell
+
+from . import publish
+from .bundles import NO_WIDGETS
+
+_STAND_IN = str(Path(__file__).with_name("stand_in") / "__init__.py")
+
+
+def install() -> None:
+    vars(builtins).update(get_ipython=get_ipython)
+    # After the finder of installed packages, so that a real IPython wins, and before the one that fetches them.
+    sys.meta_path.insert(sys.meta_path.index(PathFinder) + 1, _Finder())
+    hooks.after_import("IPython.core.display_functions", _connect_real_ipython)
+
+
+def get_ipython() -> Shell:
+    """The object that runs magics."""
+    if is_library(sys._getframe(1)):
+        raise NameError("name 'get_ipython' is not defined")
+    return shell
+
+
+def is_library(caller: FrameType) -> bool:
+    """Libraries are told that IPython is not running: those that find a shell go on to use its internals."""
+    return "/site-packages/" in caller.f_code.co_filename
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name == "IPython":
+            return spec_from_file_location(name, _STAND_IN)
+        # Only an import fails: importlib.util.find_spec, with which libraries probe, must answer None.
+        if sys._getframe(2).f_code.co_name != "_find_and_load_unlocked":
+            return None
+        if name == "ipywidgets":
+            raise ModuleNotFoundError(NO_WIDGETS, name=name)
+        if name.startswith("IPython.") and _is_standing_in():
+            message = f"Sandtab stands in for IPython.display, but not {name}. Run %pip install ipython to get it."
+            raise ModuleNotFoundError(message, name=name)
+        return None
+
+    def invalidate_caches(self) -> None:
+        """Called after every install: the stand-in makes way for a real IPython."""
+        if _is_standing_in() and PathFinder.find_spec("IPython"):
+            for name in [name for name in sys.modules if name.partition(".")[0] == "IPython"]:
+                del sys.modules[name]
+
+
+def _is_standing_in() -> bool:
+    return getattr(sys.modules.get("IPython"), "__file__", None) == _STAND_IN
+
+
+def _connect_real_ipython(display_functions: ModuleType) -> None:
+    """With no shell of its own running, IPython would only print a repr."""
+    for name in ("clear_output", "display", "publish_display_data", "update_display"):
+        setattr(display_functions, name, getattr(publish, name))

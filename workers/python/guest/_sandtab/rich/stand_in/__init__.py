@@ -1,0 +1,18 @@
+"""Sandtab's stand-in for IPython, imported under that name. `%pip install ipython` replaces it with the real one."""
+
+import sys
+
+from _sandtab.habits.interactive import Shell, shell
+from _sandtab.rich.ipython import is_library
+
+from . import core, display
+
+__all__ = ["core", "display", "get_ipython", "version_info"]
+
+# The release whose interface this follows. Libraries compare it to choose between old and new ways.
+version_info = (9, 0, 0, "")
+__version__ = "9.0.0"
+
+
+def get_ipython() -> Shell | None:
+    return None if is_library(sys._getframe(1)) else shell
