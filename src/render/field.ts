@@ -14,8 +14,10 @@ function textControl(element: HTMLInputElement | HTMLTextAreaElement, value: unk
   return { element, read: () => element.value };
 }
 
-function numberControl({ min, max, step }: UIField, value: unknown): Control {
-  const element = h("input", { type: "number", step: asText(step ?? "any"), value: asText(value) });
+function numberControl({ min, max, step, default: fallback }: UIField, value: unknown): Control {
+  // Left empty, the field takes its default, so that is what shows through.
+  const placeholder = asText(fallback);
+  const element = h("input", { type: "number", step: asText(step ?? "any"), value: asText(value), placeholder });
   if (min !== undefined) element.min = asText(min);
   if (max !== undefined) element.max = asText(max);
   // Text that is no number reads as NaN, so that it is refused and not taken for an empty field.
@@ -29,7 +31,7 @@ function checkboxControl(value: unknown): Control {
 
 function selectControl({ options = [], default: fallback }: UIField, value: unknown): Control {
   const hasValue = options.includes(value as string);
-  const choices = hasValue && fallback !== undefined ? options : [undefined, ...options];
+  const choices = hasValue && options.includes(fallback as string) ? options : [undefined, ...options];
   const element = h("select", {}, ...choices.map((text) => h("option", { value: text ?? "" }, text ?? "Choose…")));
   element.selectedIndex = hasValue ? choices.indexOf(value as string) : 0;
   return { element, read: () => choices[element.selectedIndex] };
@@ -108,8 +110,9 @@ export class FieldView {
     return this.#error.textContent !== "";
   }
 
+  /** `problem` is the words that follow the field's name: "is required". */
   showProblem(problem: string | undefined): void {
-    this.#error.textContent = problem ?? "";
+    this.#error.textContent = problem ? `${this.field.label || this.field.name} ${problem}.` : "";
     this.#control.element.ariaInvalid = problem ? "true" : null;
   }
 

@@ -1,4 +1,5 @@
 import { messageOf } from "../protocol/errors.js";
+import { type CheckedAnswers, checkAnswers } from "../protocol/forms.js";
 import type { UIWindow } from "../protocol/sessions.js";
 import { h } from "./dom.js";
 import { FieldView } from "./field.js";
@@ -11,30 +12,31 @@ export interface FormOptions {
   values?: Record<string, unknown>;
   /** "Continue". */
   submitLabel?: string;
-  /** Called with answers that fit the form. It is not called again until it settles, and a rejection is shown. */
+  /** Called with an answer for every field, once all fit. It is not called again until it settles, and a rejection is shown. */
   onSubmit?(answers: Record<string, unknown>): unknown;
 }
 
 let formsMade = 0;
 
-/** Shows what is wrong with the field's answer, if anything, and tells whether it fits. */
-function check(view: FieldView): boolean {
-  view.showProblem(view.element.querySelector<HTMLInputElement>("input, select, textarea")?.validationMessage);
-  return !view.hasProblem;
+/** Checks the controls as the session will, with the same function. */
+function check(ui: UIWindow, views: FieldView[]): CheckedAnswers {
+  return checkAnswers(ui, Object.fromEntries(views.map((view) => [view.field.name, view.read()])));
 }
 
 /** Replaces the content of `element` with a session's form. Titles, labels and answers all stay text. */
 export function renderForm(ui: UIWindow, element: HTMLElement, options: FormOptions = {}): HTMLFormElement {
   const { values = {}, submitLabel = "Continue", onSubmit } = options;
   const id = `sandtab-form-${++formsMade}`;
-  const views = ui.fields.map((field, index) => {
+  const views: FieldView[] = ui.fields.map((field, index) => {
     const value = Object.hasOwn(values, field.name) ? values[field.name] : field.default;
     const view = new FieldView(field, value, `${id}-${index}`);
-    view.element.oninput = () => void (view.hasProblem && check(view));
+    view.element.oninput = () => {
+      if (view.hasProblem) view.showProblem(check(ui, views).problems.get(field.name));
+    };
     return view;
   });
   const title = h("div", { id: `${id}-title`, className: "sandtab-title" }, ui.title);
-  const caption = ui.caption ? [h("p", { className: "sandtab-help" }, ui.caption)] : [];
+  const caption = ui.caption ? [h("p", { className: "sandtab-caption" }, ui.caption)] : [];
   const failure = h("p", { className: "sandtab-problem", role: "alert" });
   const submit = h("button", { type: "submit" }, submitLabel);
   const form = h("form", { noValidate: true }, title, ...caption, ...views.map((it) => it.element), failure, submit);
@@ -44,13 +46,13 @@ export function renderForm(ui: UIWindow, element: HTMLElement, options: FormOpti
     event.preventDefault();
     if (submit.ariaDisabled) return;
     failure.textContent = "";
-    const [firstUnfit] = views.filter((view) => !check(view));
-    if (firstUnfit) return firstUnfit.focus();
-    const answers = views.map((view) => [view.field.name, view.read()]).filter(([, value]) => value !== undefined);
+    const { answers, problems } = check(ui, views);
+    for (const view of views) view.showProblem(problems.get(view.field.name));
+    if (problems.size > 0) return views.find((view) => view.hasProblem)?.focus();
     // Not `disabled`, which would take the keyboard's focus away.
     submit.ariaDisabled = "true";
     try {
-      await onSubmit?.(Object.fromEntries(answers));
+      await onSubmit?.(answers);
     } catch (error) {
       failure.textContent = messageOf(error);
     } finally {

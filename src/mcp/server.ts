@@ -1,0 +1,77 @@
+import {
+  type CallToolResult,
+  fromJsonSchema,
+  type JsonSchemaType,
+  type jsonSchemaValidator,
+  McpServer,
+  type ServerContext,
+  type Transport,
+} from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { version } from "../../package.json";
+import { ProgressReporter } from "./progress.js";
+import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
+import { type McpTransport, MessagePortTransport } from "./transport.js";
+
+export interface McpConnection extends AsyncDisposable {
+  /** Interrupts the calls under way and closes the transport. The sandbox stays open. */
+  close(): Promise<void>;
+}
+
+/** The sandbox checks arguments itself, and its errors carry a code and are worded for a model. */
+const acceptAll: jsonSchemaValidator = {
+  getValidator:
+    <T>() =>
+    (data: unknown) => ({ valid: true, data: data as T, errorMessage: undefined }),
+};
+
+function toSchema(schema: object) {
+  return fromJsonSchema<object>(schema as JsonSchemaType, acceptAll);
+}
+
+function toResult(answer: Record<string, unknown>): CallToolResult {
+  // Images travel once, as content: in JSON a model would be given their base64 to read.
+  const { images = [], ...data } = answer as { images?: { mime_type: string; data: string }[] };
+  const content: CallToolResult["content"] = [
+    { type: "text", text: JSON.stringify(data) },
+    ...images.map((image) => ({ type: "image" as const, mimeType: image.mime_type, data: image.data })),
+  ];
+  // `{ error, code }` does not fit the tool's output schema, which some clients check even on an error.
+  if (typeof answer.error === "string" && "code" in answer) return { content, isError: true };
+  return { content, structuredContent: data, isError: answer.success === false };
+}
+
+async function call(sandbox: ToolSource, name: string, args: object, { mcpReq }: ServerContext) {
+  const progressToken = mcpReq._meta?.progressToken;
+  const notify = (params: object) =>
+    // A client that has gone needs no progress, and the signal ends its call.
+    mcpReq.notify({ method: "notifications/progress", params: { progressToken, ...params } }).catch(() => {});
+  const progress = progressToken === undefined ? undefined : new ProgressReporter(notify);
+  try {
+    const onOutput = progress?.add.bind(progress);
+    return toResult(await sandbox.callTool(name, args, { signal: mcpReq.signal, onOutput }));
+  } finally {
+    progress?.stop();
+  }
+}
+
+/** Serves the sandbox's tools to the MCP client at the other end of a port or of any transport of the SDK. */
+export async function serveMcp(
+  sandbox: ToolSource,
+  target: McpTransport | MessagePort,
+  options: ToolSelection = {},
+): Promise<McpConnection> {
+  const tools = selectTools(sandbox, options);
+  const createServer = () => {
+    const server = new McpServer({ name: "sandtab", version }, { capabilities: { tools: { listChanged: false } } });
+    for (const { name, description, inputSchema, outputSchema } of tools) {
+      const definition = { description, inputSchema: toSchema(inputSchema), outputSchema: toSchema(outputSchema) };
+      server.registerTool(name, definition, (args, context) => call(sandbox, name, args, context));
+    }
+    return server;
+  };
+  const transport = "postMessage" in target ? new MessagePortTransport(target) : target;
+  // Despite its name this takes any transport. Unlike `server.connect`, it speaks the 2025 and the 2026 protocol.
+  const { close } = serveStdio(createServer, { transport: transport as Transport });
+  return { close, [Symbol.asyncDispose]: close };
+}
