@@ -35,6 +35,7 @@ export default defineConfig({
     fileParallelism: false,
     projects: [
       { plugins: [sandtab()], test: { name: "unit", include: ["tests/unit/**/*.test.ts"], ...timeouts } },
+      { plugins: [sandtab()], test: { name: "nbformat", include: ["tests/nbformat/*.test.ts"], ...timeouts } },
       inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
       // Node drives real tabs over what `npm run build` made.
