@@ -22,7 +22,7 @@ function inBrowser(name: string, include: string[], browser: "chromium", provide
         headless: true,
         screenshotFailures: false,
         provider,
-        instances: [{ browser, name }],
+        instances: [{ browser }],
       },
     },
   } satisfies TestProjectInlineConfiguration;
