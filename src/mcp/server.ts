@@ -20,9 +20,7 @@ export interface McpConnection extends AsyncDisposable {
 
 /** The sandbox checks arguments itself, and its errors carry a code and are worded for a model. */
 const acceptAll: jsonSchemaValidator = {
-  getValidator:
-    <T>() =>
-    (data: unknown) => ({ valid: true, data: data as T, errorMessage: undefined }),
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 };
 
 function toSchema(schema: object) {

@@ -1,0 +1,150 @@
+import fc from "fast-check";
+import {
+  createCell,
+  createNotebook,
+  declaredLanguage,
+  MAX_NOTEBOOK_BYTES,
+  notebookLanguage,
+  parseNotebook,
+  serializeNotebook,
+  toScript,
+} from "sandtab/notebook";
+import { describe, expect, test } from "vitest";
+import { SandboxError } from "../../../src/protocol/errors.js";
+import { damagedNotebook, version3, version4 } from "../../support/notebooks.js";
+
+const open = (notebook) => parseNotebook(JSON.stringify(notebook));
+const withCells = (...cells) => open({ nbformat: 4, nbformat_minor: 2, cells });
+
+describe("opening and saving", () => {
+  const saved = `${JSON.stringify(version4, null, 1)}\n`;
+
+  test("lines are joined, but a JSON output that is a list of strings is not", () => {
+    const { source, outputs } = open(version4).cells[1];
+    expect([source, outputs[0].text]).toEqual(["a = 1\na", "1\n2\n"]);
+    expect(outputs[1].data).toEqual({ "application/vnd.custom+json": ["a", "b"], "text/plain": "x\ny" });
+  });
+
+  test("a file laid out by Jupyter is saved byte for byte", () => {
+    expect(serializeNotebook(parseNotebook(saved))).toBe(saved);
+  });
+
+  test("a byte-order mark and Windows line ends make no difference", () => {
+    expect(parseNotebook(`\uFEFF${saved.replaceAll("\n", "\r\n")}`)).toEqual(parseNotebook(saved));
+  });
+
+  test("version 3 is upgraded", () => {
+    const { cells } = open(version3);
+    expect(cells[0]).toEqual({ cell_type: "markdown", id: "cell-1", metadata: {}, source: "## Two lines" });
+    expect(cells[1]).toMatchObject({ execution_count: 4, metadata: { collapsed: false }, source: "a = 1\na" });
+    expect(cells[1].outputs).toEqual([
+      { output_type: "stream", name: "stderr", text: "careful\n" },
+      {
+        output_type: "execute_result",
+        execution_count: 4,
+        metadata: {},
+        data: { "text/plain": "1", "application/json": { a: 1 } },
+      },
+      { output_type: "display_data", metadata: { "image/png": { width: 5 } }, data: { "image/png": "AAAA\n" } },
+      { output_type: "error", ename: "E", evalue: "v", traceback: ["t"] },
+    ]);
+  });
+
+  test("missing, repeated and invalid ids are replaced", () => {
+    const { cells } = withCells(
+      ...[undefined, "a", "a", "not valid", "cell-1"].map((id) => ({ cell_type: "raw", id })),
+    );
+    expect(cells.map((cell) => cell.id)).toEqual(["cell-1-2", "a", "cell-3", "cell-4", "cell-1"]);
+  });
+
+  test("what nbformat has no place for is set aside, not lost", () => {
+    const { cells } = withCells(
+      { cell_type: "sql", source: "select 1", engine: "duck" },
+      { cell_type: "code", metadata: { tags: "one", mine: 1 }, outputs: [{ output_type: "future", x: 1 }] },
+    );
+    expect(cells[0]).toMatchObject({ cell_type: "raw", source: "select 1" });
+    expect(cells[0].metadata).toEqual({ sandtab_unrecognized: { cell_type: "sql", engine: "duck" } });
+    expect(cells[1].metadata).toEqual({ mine: 1, sandtab_unrecognized: { tags: "one" } });
+    expect(Object.values(cells[1].outputs[0].data)).toEqual([{ output_type: "future", x: 1 }]);
+  });
+
+  test.each([
+    [" \n", "empty"],
+    ["print(1)", "not JSON"],
+    [saved.slice(0, 200), "cut short"],
+    ["<!DOCTYPE html><html>", "web page"],
+    ["version https://git-lfs.github.com/spec/v1\noid sha256:0", "Git LFS"],
+    ['{\n<<<<<<< HEAD\n "cells": []\n}', "merge conflicts"],
+    [Buffer.from(saved, "utf16le").toString(), "not UTF-8"],
+    ['{"name": "package"}', '"nbformat"'],
+    ["null", '"nbformat"'],
+    ['{"nbformat": 5, "cells": []}', "nbformat 5"],
+    ['{"nbformat": 4}', '"cells"'],
+    ['{"nbformat": 3}', '"worksheets"'],
+    ['{"nbformat": 4, "cells": [{}, 7]}', "cell 2"],
+    ['{"nbformat": 4, "cells": [{"source": 7}]}', "source of cell 1"],
+  ])("non-notebook %# is refused, naming the cause", (text, cause) => {
+    const error = { code: "INVALID_PARAMS", message: expect.stringContaining(cause) };
+    expect(() => parseNotebook(text)).toThrow(expect.objectContaining(error));
+  });
+
+  test("size and depth have limits", () => {
+    const deep = `{"nbformat": 4, "cells": [], "metadata": {"a": ${"[".repeat(5000)}${"]".repeat(5000)}}}`;
+    for (const text of [" ".repeat(MAX_NOTEBOOK_BYTES + 1), deep]) {
+      expect(() => parseNotebook(text)).toThrow(expect.objectContaining({ code: "LIMIT_EXCEEDED" }));
+    }
+  });
+
+  test("a damaged notebook is refused clearly, or opens and then saves without change", () => {
+    let opened = 0;
+    const property = fc.property(damagedNotebook, (text) => {
+      let notebook: unknown;
+      try {
+        notebook = parseNotebook(text);
+      } catch (error) {
+        expect(error).toBeInstanceOf(SandboxError);
+        return;
+      }
+      opened++;
+      expect(JSON.stringify(parseNotebook(serializeNotebook(notebook)))).toBe(JSON.stringify(notebook));
+      expect(toScript(notebook).match(/^# %%/gm)?.length ?? 0).toBeGreaterThanOrEqual(notebook.cells.length);
+    });
+    fc.assert(property, { seed: 1, numRuns: Number(process.env.SANDTAB_FUZZ_RUNS ?? 2000) });
+    expect(opened).toBeGreaterThan(1000);
+  });
+});
+
+test.each([
+  [createNotebook("javascript").metadata, "javascript", "javascript"],
+  [createNotebook("python").metadata, "python", "python"],
+  [{}, "python", "python"],
+  [{ kernelspec: { name: "conda-env-json-py" } }, "python", "python"],
+  [{ kernelspec: { name: "jslab" } }, "javascript", "javascript"],
+  [{ kernelspec: { language: "JavaScript" } }, "javascript", "javascript"],
+  [{ language_info: { name: "R" } }, "r", "python"],
+])("metadata %j declares %s and runs as %s", (metadata, declared, runsAs) => {
+  const notebook = open({ ...createNotebook(), metadata });
+  expect([declaredLanguage(notebook), notebookLanguage(notebook)]).toEqual([declared, runsAs]);
+});
+
+describe("toScript", () => {
+  const script = (language, ...cells) => toScript({ ...createNotebook(language), cells });
+
+  test("text becomes comments that nothing in it can end", () => {
+    const cells = [createCell("markdown", "# A\n\nb\rc()\u2028d()"), createCell("code", "!done && go()\n")];
+    expect(script("javascript", ...cells)).toBe(
+      "// %% [markdown]\n// # A\n//\n// b\n// c()\n// d()\n\n// %%\n!done && go()\n",
+    );
+  });
+
+  test.each([
+    ["%matplotlib inline\nfiles = !ls\nlen?", "# %matplotlib inline\n# files = !ls\n# len?"],
+    ["if x:\n    !ls", "if x:\n    pass  # !ls"],
+    ["%%time\nf()", "# %%time\nf()"],
+    ["%%writefile a.txt\nhello", "# %%writefile a.txt\n# hello"],
+    ["x = (a  # it's\n  % b)\n%pwd", "x = (a  # it's\n  % b)\n# %pwd"],
+    ["s = '''(\n%d\n'''\ny = a \\\n  != b", "s = '''(\n%d\n'''\ny = a \\\n  != b"],
+  ])("%j becomes plain Python", (source, plain) => {
+    expect(script("python", createCell("code", source))).toBe(`# %%\n${plain}\n`);
+  });
+});
