@@ -1,0 +1,80 @@
+import { messageOf } from "../../src/protocol/errors.js";
+import type { Wheel } from "../../src/protocol/kernel.js";
+import type { Services } from "../shared/engine.js";
+import { Archive } from "./files/archive.js";
+import { mountWheel } from "./files/wheels.js";
+import type { Runtime } from "./pyodide/runtime.js";
+
+interface Callbacks {
+  /** Ends the job under way, with its outcome as JSON. */
+  finish(outcomeJson: string): void;
+  /** Asks for one turn of the event loop. A delay replaces the last delay asked for. */
+  wake(delayMs: number): void;
+}
+
+/** The module `_sandtab_js`. Only text and numbers cross it, so that Python holds nothing that an image would lose. */
+export function createBridge(runtime: Runtime, { output, stop, host }: Services, callbacks: Callbacks) {
+  const mount = (wheels: Wheel[]) => mountWheels(runtime, wheels);
+  return {
+    ...callbacks,
+    display: (bundleJson: string) => output.display(JSON.parse(bundleJson)),
+    updateDisplay: (id: string, bundleJson: string) => output.update(id, JSON.parse(bundleJson)),
+    clearOutput: (wait: boolean) => output.clear(wait),
+
+    isInteractive: () => host.interactive,
+    input: (prompt: string) => reply(host.request({ kind: "input", prompt })),
+    call: (name: string, argsJson: string) => reply(host.request({ kind: "call", name, argsJson })),
+    fetchWheels: (requestJson: string) => {
+      const request: { kind: "packages" | "modules"; names: string[]; installed: string[] } = JSON.parse(requestJson);
+      return reply(host.request(request).then(mount));
+    },
+    mountWheelFile(path: string) {
+      const node = runtime.files.find(path);
+      if (!node) throw new Error("there is no such file");
+      mountWheel(runtime.files, new Archive(new Blob([runtime.files.bytesOf(node)])), "site");
+    },
+
+    stopReason: () => stop.reason,
+    rearm: () => stop.arm(Infinity),
+    /** Returns whether the code should stop. */
+    pause(ms: number): boolean {
+      output.flush();
+      block(ms);
+      return stop.check() !== undefined;
+    },
+    canSuspend: () => runtime.canSuspend,
+    isLost: (value: unknown) => runtime.references.isLost(value),
+  };
+}
+
+/** Gives what packages.py needs to know of them. */
+export function mountWheels(runtime: Runtime, wheels: Wheel[]): Pick<Wheel, "name" | "version" | "imports">[] {
+  for (const { data, sha256, installDir, fileName } of wheels) {
+    try {
+      mountWheel(runtime.files, new Archive(data, sha256), installDir);
+    } catch (error) {
+      throw new Error(`${fileName} could not be installed: ${messageOf(error)}`);
+    }
+  }
+  return wheels.map(({ name, version, imports }) => ({ name, version, imports }));
+}
+
+function reply(answer: Promise<unknown>): Promise<string> {
+  return answer.then(
+    (value) => JSON.stringify({ value }),
+    (error) => JSON.stringify({ error: messageOf(error) }),
+  );
+}
+
+let neverNotified: Int32Array | undefined;
+
+/** Shared WebAssembly memory can be waited on even in a page that is not cross-origin isolated, except in WebKit. */
+function block(ms: number): void {
+  const until = performance.now() + ms;
+  try {
+    neverNotified ??= new Int32Array(new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer);
+    Atomics.wait(neverNotified, 0, 0, ms);
+  } catch {
+    while (performance.now() < until);
+  }
+}

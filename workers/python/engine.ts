@@ -1,0 +1,113 @@
+import { messageOf } from "../../src/protocol/errors.js";
+import type {
+  BootRequest,
+  Completion,
+  FileChange,
+  OpenReport,
+  OpenRequest,
+  SaveRequest,
+  Snapshot,
+  Task,
+  TaskOutcome,
+  Variable,
+} from "../../src/protocol/kernel.js";
+import type { Engine, Services } from "../shared/engine.js";
+import { mountWheels } from "./bridge.js";
+import { WORKSPACE, Workspace } from "./files/workspace.js";
+import { rejoinWorkspace } from "./image/files.js";
+import { Interpreter } from "./interpreter.js";
+
+const MB = 2 ** 20;
+
+export class PythonEngine implements Engine {
+  #python!: Interpreter;
+  #workspace!: Workspace;
+  #opened = false;
+
+  constructor(private readonly services: Services) {}
+
+  async boot(request: BootRequest): Promise<void> {
+    this.#python = await Interpreter.boot(request, this.services);
+    this.#workspace = new Workspace(this.#python.runtime.files);
+    // The browser compiles WebAssembly functions as they are first called, which a spare worker has time for.
+    if (!request.checkpoint) await this.#python.run({ kind: "rehearse" });
+  }
+
+  async open({ files: entries, memoryLimitMb }: OpenRequest): Promise<OpenReport> {
+    const { runtime, savedFiles } = this.#python;
+    this.#opened = true;
+    runtime.heap.limit = memoryLimitMb * MB;
+    runtime.files.raw.currentPath = WORKSPACE;
+    this.#workspace.apply(entries);
+    const losses = savedFiles && {
+      files: rejoinWorkspace(runtime.files, savedFiles),
+      objects: runtime.references.anyLost,
+    };
+    return JSON.parse(this.#python.call("open_context", JSON.stringify(losses ?? null)) as string);
+  }
+
+  async execute(task: Task): Promise<TaskOutcome> {
+    if (task.kind !== "install") return this.#python.run<TaskOutcome>(task).catch(crash);
+    const { wheels, ...job } = task;
+    try {
+      const mounted = mountWheels(this.#python.runtime, wheels);
+      return await this.#python.run<TaskOutcome>({ ...job, mounted }).catch(crash);
+    } catch (error) {
+      return failure("PackageError", messageOf(error), "error");
+    }
+  }
+
+  cancel(): void {
+    this.#python.call("cancel");
+  }
+
+  applyFiles(changes: FileChange[]): void {
+    this.#workspace.apply(changes);
+  }
+
+  takeFiles(): FileChange[] {
+    return this.#workspace.take();
+  }
+
+  complete(code: string, cursor: number): Promise<Completion> {
+    return this.#inspect({ kind: "complete", code, cursor });
+  }
+
+  variables(): Promise<Variable[]> {
+    return this.#inspect({ kind: "variables" });
+  }
+
+  save(request: SaveRequest): Snapshot {
+    if (!this.#opened) this.#python.call("freeze");
+    return this.#python.save(request);
+  }
+
+  memoryMb(): number | null {
+    return this.#python ? this.#python.runtime.heap.bytes.length / MB : null;
+  }
+
+  async #inspect<T>(job: { kind: string; [argument: string]: unknown }): Promise<T> {
+    const { value, error } = await this.#python.run<TaskOutcome & { value: T }>(job).catch((cause) => {
+      this.services.host.fatal(cause);
+      throw cause;
+    });
+    if (error) throw new Error(`${error.name}: ${error.message}`);
+    return value;
+  }
+}
+
+function crash(error: unknown): TaskOutcome {
+  const cause = messageOf(error);
+  if (/call stack size|too much recursion/i.test(cause)) {
+    return failure(
+      "RecursionError",
+      "recursion through C code used up the browser's stack, which ended Python",
+      "crash",
+    );
+  }
+  return failure("FatalError", `Python cannot go on: ${cause}`, "crash");
+}
+
+function failure(name: string, message: string, abortReason: "error" | "crash"): TaskOutcome {
+  return { error: { name, message, traceback: `${name}: ${message}\n` }, abortReason };
+}

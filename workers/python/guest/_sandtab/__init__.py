@@ -1,0 +1,1 @@
+"""The guest half of the Python kernel. Nothing in here is public: user code imports `sandtab`."""

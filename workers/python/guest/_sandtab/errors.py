@@ -1,0 +1,56 @@
+"""Turns an exception into a `RunError`, with the user's frames and none of ours."""
+
+import sys
+import traceback
+from asyncio import CancelledError
+from traceback import StackSummary, TracebackException
+
+from . import frames
+
+type RunError = dict[str, str]
+
+_HINTS = {
+    "Python int too large to convert to C ssize_t": "Sizes and indexes are 32 bits wide in WebAssembly.",
+    "emscripten does not support processes": "A browser tab cannot start processes.",
+    "No module named '_multiprocessing'": "A browser tab cannot start processes.",
+}
+
+
+def describe(error: BaseException) -> RunError:
+    # A StopIteration that leaves a coroutine of ours is replaced on the way.
+    if type(error) is RuntimeError and isinstance(error.__cause__, StopIteration) and not _has_own_frames(error):
+        error = error.__cause__
+    summary = _summarize(error)
+    if isinstance(error, SystemExit):
+        summary.stack = StackSummary()
+    message = summary.msg if isinstance(error, SyntaxError) and summary.msg else str(summary)
+    text = "".join(summary.format())
+    hints = [f"{hint}\n" for sign, hint in _HINTS.items() if sign in message]
+    return {"name": type(error).__name__, "message": message, "traceback": "".join([text, *hints])}
+
+
+def describe_stop(reason: str, where: BaseException | None) -> RunError:
+    """`where` is the exception by which the code was stopped, which has the frames that it was in."""
+    error = TimeoutError("The run took longer than its time limit") if reason == "timeout" else KeyboardInterrupt()
+    # Each cancelled task raises an exception of its own, so the innermost frames may be those of an earlier one.
+    while isinstance(where, KeyboardInterrupt | CancelledError) and where.__context__ and not _has_own_frames(where):
+        where = where.__context__
+    return describe(error.with_traceback(where.__traceback__ if where else None))
+
+
+def print_exception(error: BaseException) -> None:
+    sys.stderr.write("".join(_summarize(error).format()))
+
+
+def _has_own_frames(error: BaseException) -> bool:
+    return any(not frames.is_hidden(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+def _summarize(error: BaseException) -> TracebackException:
+    summary = TracebackException.from_exception(error, compact=True)
+    pending = [summary]
+    while pending:
+        each = pending.pop()
+        each.stack = StackSummary.from_list([frame for frame in each.stack if not frames.is_hidden(frame.filename)])
+        pending += filter(None, (each.__cause__, each.__context__, *(each.exceptions or ())))
+    return summary

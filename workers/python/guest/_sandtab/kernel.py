@@ -1,0 +1,106 @@
+"""What the worker calls. Importing it sets the interpreter up."""
+
+import gc
+import json
+import linecache
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+from . import (
+    desktop,
+    errors,
+    event_loop,
+    host,
+    imports,
+    introspect,
+    jobs,
+    recovery,
+    rich,
+    shell,
+    stopping,
+    streams,
+    threads,
+)
+from .event_loop import loop
+from .jobs import Outcome
+
+for _part in (event_loop, stopping, streams, desktop, threads, imports, rich):
+    _part.install()
+
+cancel = stopping.cancel_job
+
+# Nearly all who import the first go on to import the second, which takes the longer.
+_PRELOADED_WITH = {"matplotlib": "matplotlib.pyplot"}
+
+
+def start(job_json: str) -> None:
+    """Begins a `Task`, or one of the worker's own jobs. Its outcome goes to the bridge's `finish`."""
+    job = json.loads(job_json)
+    if job["kind"] == "cell" or job["kind"].startswith("session"):
+        bindings = shell.Bindings()
+        jobs.start(lambda: _perform(job), lambda: {"names": bindings.changes()})
+    else:
+        jobs.start(lambda: _perform(job))
+
+
+def tick() -> None:
+    loop.turn(jobs.run_step)
+    host.flush()
+
+
+def freeze() -> None:
+    """Before a shared image is made. The collector leaves frozen objects alone, so checkpoints share their pages."""
+    gc.collect()
+    gc.freeze()
+
+
+def open_context(losses_json: str) -> str:
+    """`losses` is null for a new context. Returns the `OpenReport`."""
+    loop.enter()
+    if losses := json.loads(losses_json):
+        return json.dumps(recovery.settle_checkpoint(losses["files"], losses["objects"]))
+    sys.path[:0] = ["", host.WORKSPACE]
+    os.environ["PWD"] = host.WORKSPACE
+    recovery.reseed()
+    return json.dumps({"lostNames": [], "notes": []})
+
+
+async def _perform(job: dict[str, Any]) -> Outcome:
+    streams.reset()
+    imports.forget_answers()
+    match job["kind"]:
+        case "cell":
+            return await shell.run_cell(job["code"], job["executionCount"])
+        case "complete":
+            return {"value": introspect.complete(shell.namespace, job["code"], job["cursor"])}
+        case "variables":
+            return {"value": introspect.variables(shell.namespace)}
+        case "install":
+            await import_module("_sandtab.packages").adopt(job["mounted"], job["requirements"])
+        case "preload":
+            await _preload(job["modules"])
+        case "rehearse":
+            await shell.run_cell("pass\nNone", 0)
+            del linecache.cache["<cell 0>"]
+        case "session-start":
+            return {"session": await _session().start(job["filePath"], job["funcName"], job["paramsJson"])}
+        case "session-resume":
+            return {"session": await _session().resume(job["answersJson"])}
+        case "session-cancel":
+            return {"session": await _session().cancel()}
+    return {}
+
+
+async def _preload(modules: list[str]) -> None:
+    """A package may name modules that do not import here. That is for the cell that wants one to find out."""
+    for name in modules:
+        try:
+            import_module(_PRELOADED_WITH.get(name, name))
+        except Exception as error:
+            errors.print_exception(error)
+
+
+def _session() -> Any:
+    return import_module("_sandtab.session")

@@ -1,0 +1,109 @@
+import type { Wheel } from "../../../src/protocol/kernel.js";
+import { Archive, Member, type Placement } from "../files/archive.js";
+import { WORKSPACE } from "../files/workspace.js";
+import { listOpenFiles, type OpenFile, reopen } from "../pyodide/descriptors.js";
+import { FILE, type FileSystem } from "../pyodide/file-system.js";
+import { STANDARD_LIBRARY } from "../pyodide/runtime.js";
+import type { FileNode } from "../pyodide/types.js";
+
+/** Every worker gets these from elsewhere. */
+const NOT_SAVED = [WORKSPACE, STANDARD_LIBRARY, "/proc", "/dev"];
+
+type Attachment = [offset: number, size: number];
+type Content = { folder: Entry[] } | { link: string } | { bytes: Attachment } | { wheel: number; at: Placement };
+type Entry = [name: string, mode: number, mtime: number, content: Content];
+
+export interface SavedFiles {
+  /** The sha256 of each wheel that entries point into. */
+  wheels: string[];
+  root: Entry[];
+  open: OpenFile[];
+  /** The contents of files that are deleted but still open, by inode. */
+  unlinked: Record<number, Attachment>;
+  cwd: string;
+  nextInode: number;
+}
+
+/** The file system outside the workspace, and what is open anywhere. */
+export function saveFiles(files: FileSystem): { saved: SavedFiles; attachments: Uint8Array[] } {
+  const skipped = new Set(NOT_SAVED.map((path) => files.find(path)));
+  const wheels: string[] = [];
+  const attachments: Uint8Array[] = [];
+  let attached = 0;
+
+  function attach(node: FileNode): Attachment {
+    attachments.push(files.bytesOf(node));
+    attached += node.usedBytes;
+    return [attached - node.usedBytes, node.usedBytes];
+  }
+
+  function contentOf(node: FileNode): Content {
+    if (files.isFolder(node)) return { folder: entriesOf(node) };
+    if (node.link !== undefined) return { link: node.link };
+    const { source } = node;
+    if (!(source instanceof Member && source.archive.sha256)) return { bytes: attach(node) };
+    if (!wheels.includes(source.archive.sha256)) wheels.push(source.archive.sha256);
+    return { wheel: wheels.indexOf(source.archive.sha256), at: source.placement };
+  }
+
+  function entriesOf(folder: FileNode): Entry[] {
+    const kept = files.children(folder).filter((node) => !skipped.has(node) && !files.raw.isChrdev(node.mode));
+    return kept.map((node) => [node.name, node.mode, node.mtime, contentOf(node)]);
+  }
+
+  const unlinked: SavedFiles["unlinked"] = {};
+  const open = listOpenFiles(files).map(({ node, ...file }) => {
+    if (file.path === undefined && files.raw.isFile(node.mode)) unlinked[file.inode] ??= attach(node);
+    return file;
+  });
+  const { root, currentPath: cwd, nextInode } = files.raw;
+  return { saved: { root: entriesOf(root), wheels, open, unlinked, cwd, nextInode }, attachments };
+}
+
+/** Brings back all but what lies in the workspace, which is left to `rejoinWorkspace`. */
+export function restoreFiles(files: FileSystem, saved: SavedFiles, attachments: Uint8Array, wheels: Wheel[]): void {
+  const archives = saved.wheels.map((sha256) => {
+    const wheel = wheels.find((it) => it.sha256 === sha256);
+    if (!wheel) throw new Error("A package that the saved image needs is missing");
+    return new Archive(wheel.data, sha256);
+  });
+  const bytesAt = ([offset, size]: Attachment) => attachments.slice(offset, offset + size);
+
+  function restore(folder: FileNode, entries: Entry[]): void {
+    for (const [name, mode, mtime, content] of entries) {
+      const node = files.makeChild(folder, name, mode);
+      if ("folder" in content) restore(node, content.folder);
+      else if ("link" in content) node.link = content.link;
+      else if ("bytes" in content) files.fill(node, bytesAt(content.bytes));
+      else files.fill(node, new Member(archives[content.wheel] as Archive, content.at));
+      node.mtime = mtime;
+    }
+  }
+
+  files.raw.nextInode = Math.max(files.raw.nextInode, saved.nextInode);
+  restore(files.raw.root, saved.root);
+
+  const unlinked = new Map<number, FileNode>();
+  for (const [inode, attachment] of Object.entries(saved.unlinked)) {
+    const node = files.make(`/${inode}.unlinked`, FILE);
+    files.fill(node, bytesAt(attachment));
+    files.remove(node);
+    unlinked.set(Number(inode), node);
+  }
+  files.raw.streams.length = 0;
+  for (const file of saved.open) {
+    reopen(files, file, file.path === undefined ? unlinked.get(file.inode) : files.find(file.path));
+  }
+}
+
+/** Takes up the working directory and open files in the workspace. Returns the open files that did not come back. */
+export function rejoinWorkspace(files: FileSystem, { open, unlinked, cwd }: SavedFiles): OpenFile[] {
+  const folder = files.find(cwd);
+  if (folder && files.isFolder(folder)) files.raw.currentPath = cwd;
+  return open.filter((file) => {
+    if (file.path === undefined) return !(file.inode in unlinked);
+    const node = files.find(file.path);
+    reopen(files, file, node);
+    return !node;
+  });
+}

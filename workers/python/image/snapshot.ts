@@ -1,0 +1,85 @@
+import type { SaveRequest, Snapshot, Wheel } from "../../../src/protocol/kernel.js";
+import { isWithin } from "../../../src/protocol/paths.js";
+import { WORKSPACE } from "../files/workspace.js";
+import type { Heap } from "../pyodide/heap.js";
+import type { Runtime } from "../pyodide/runtime.js";
+import { restoreFiles, saveFiles } from "./files.js";
+import { encodeImage, type Image, type Manifest, readHead } from "./format.js";
+import { PAGE_BYTES, PageHashes, wordsOf } from "./pages.js";
+
+/** Runs no Python and changes nothing. No Python call may be under way or suspended. */
+export function takeSnapshot(runtime: Runtime, bridge: object, { base, maxBytes }: SaveRequest): Snapshot {
+  const { heap, files, linker } = runtime;
+  for (const path of linker.libraries) {
+    if (path.startsWith("/") && (isWithin(path, WORKSPACE) || !files.find(path))) {
+      throw new Error(`The compiled extension ${path} is in use but is not part of an installed package`);
+    }
+  }
+  const parent = base && readHead(base);
+  const { saved, attachments } = saveFiles(files);
+  let size = attachments.reduce((sum, bytes) => sum + bytes.length, 0);
+
+  const hashes = PageHashes.forPages(Math.ceil(heap.top / PAGE_BYTES));
+  const words = wordsOf(heap.bytes);
+  const isStack = stackTest(heap);
+  const runs = hashes.runsWhere((page) => {
+    if (isStack(page)) return false;
+    hashes.compute(page, words);
+    if (hashes.isZero(page) || parent?.hashes.matches(hashes, page)) return false;
+    size += PAGE_BYTES;
+    if (size > maxBytes) throw new Error(`The state is over the limit of ${Math.round(maxBytes / 2 ** 20)} MB`);
+    return true;
+  });
+
+  const manifest: Manifest = {
+    id: crypto.getRandomValues(new Uint32Array(4)).join("-"),
+    baseId: parent?.manifest.id,
+    runs,
+    heapBytes: heap.bytes.length,
+    clocks: [runtime.clock, Date.now()],
+    links: linker.save(),
+    references: runtime.references.save(bridge),
+    files: saved,
+  };
+  return { image: encodeImage(manifest, hashes, attachments, heap.bytes), wheels: saved.wheels };
+}
+
+/** Makes a runtime that has not started into a copy of the one that `image` was taken from. */
+export function restoreSnapshot(
+  runtime: Runtime,
+  bridge: object,
+  image: Image,
+  base: Image | undefined,
+  wheels: Wheel[],
+): void {
+  const { manifest } = image;
+  if (manifest.baseId !== undefined && manifest.baseId !== base?.manifest.id) {
+    throw new Error("The shared image that this state was saved against is gone");
+  }
+  const layers = base && manifest.baseId !== undefined ? [base, image] : [image];
+  const [monotonic, wall] = manifest.clocks;
+  runtime.clock = monotonic + Math.max(0, Date.now() - wall);
+  restoreFiles(runtime.files, manifest.files, image.attachments, wheels);
+  runtime.heap.growTo(Math.max(...layers.map((layer) => layer.manifest.heapBytes)));
+  runtime.linker.replay(manifest.links, () => layHeap(runtime.heap, layers, image.hashes));
+  runtime.resume(bridge, manifest.references);
+}
+
+function layHeap(heap: Heap, layers: Image[], hashes: PageHashes): void {
+  const { bytes } = heap;
+  for (const { manifest, pages } of layers) {
+    let at = 0;
+    for (const [first, count] of manifest.runs) {
+      bytes.set(pages.subarray(at, at + count * PAGE_BYTES), first * PAGE_BYTES);
+      at += count * PAGE_BYTES;
+    }
+  }
+  const isStack = stackTest(heap);
+  for (const [first, count] of hashes.runsWhere((page) => hashes.isZero(page) && !isStack(page))) {
+    bytes.fill(0, first * PAGE_BYTES, (first + count) * PAGE_BYTES);
+  }
+}
+
+function stackTest({ stack }: Heap): (page: number) => boolean {
+  return (page) => page * PAGE_BYTES >= stack.from && (page + 1) * PAGE_BYTES <= stack.to;
+}

@@ -1,0 +1,123 @@
+import sources from "virtual:guest-files";
+import type { BootRequest, SaveRequest, Snapshot } from "../../src/protocol/kernel.js";
+import type { Services } from "../shared/engine.js";
+import { createBridge } from "./bridge.js";
+import { BlobSource } from "./files/sources.js";
+import { connectStandardStreams } from "./files/standard-streams.js";
+import type { SavedFiles } from "./image/files.js";
+import { readImage } from "./image/format.js";
+import { restoreSnapshot, takeSnapshot } from "./image/snapshot.js";
+import { FILE } from "./pyodide/file-system.js";
+import { Runtime, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/runtime.js";
+import type { PyFunction } from "./pyodide/types.js";
+
+/** The functions of guest/_sandtab/kernel.py. */
+const entryPoints = ["start", "tick", "cancel", "freeze", "open_context"] as const;
+type EntryPoint = (typeof entryPoints)[number];
+
+/** The longest delay that `setTimeout` takes. */
+const MOST_DELAY_MS = 2 ** 31 - 1;
+
+/** A running Python, with the guest package loaded. It runs one job at a time, and turns asyncio's loop. */
+export class Interpreter {
+  /** The files that were open in the checkpoint that it came from. */
+  savedFiles: SavedFiles | undefined;
+
+  readonly #bridge: object;
+  readonly #channel = new MessageChannel();
+  #entries!: Record<EntryPoint, PyFunction>;
+  #job: { resolve(outcomeJson: string): void; reject(error: unknown): void } | undefined;
+  #timer: number | undefined;
+  #callsUnderWay = 0;
+
+  private constructor(
+    readonly runtime: Runtime,
+    private readonly services: Services,
+  ) {
+    this.#channel.port1.onmessage = () => this.#enter("tick");
+    this.#bridge = createBridge(runtime, services, {
+      finish: (outcomeJson) => {
+        this.#job?.resolve(outcomeJson);
+        this.#job = undefined;
+      },
+      wake: (delayMs) => {
+        if (delayMs <= 0) return this.#channel.port2.postMessage(null);
+        clearTimeout(this.#timer);
+        this.#timer = setTimeout(() => this.#enter("tick"), Math.min(Math.ceil(delayMs), MOST_DELAY_MS));
+      },
+    });
+  }
+
+  static async boot({ core, base, checkpoint, wheels }: BootRequest, services: Services): Promise<Interpreter> {
+    const { "pyodide.asm.wasm": wasm, "python_stdlib.zip": library } = core;
+    if (!wasm || !library) throw new Error("The Python core is incomplete");
+    let interpreter: Interpreter | undefined;
+    const [runtime, baseImage, checkpointImage] = await Promise.all([
+      Runtime.load(wasm, (error) => interpreter && interpreter.#fail(error)),
+      base && readImage(base),
+      checkpoint && readImage(checkpoint),
+    ]);
+    const { files } = runtime;
+    connectStandardStreams(files, services);
+    files.fill(files.make(STANDARD_LIBRARY, FILE), new BlobSource(library));
+
+    interpreter = new Interpreter(runtime, services);
+    const image = checkpointImage ?? baseImage;
+    if (image) restoreSnapshot(runtime, interpreter.#bridge, image, baseImage, wheels);
+    else interpreter.#startAfresh();
+    interpreter.savedFiles = checkpointImage?.manifest.files;
+
+    const kernel = runtime.import<EntryPoint>("_sandtab.kernel");
+    interpreter.#entries = Object.fromEntries(entryPoints.map((name) => [name, kernel[name]])) as typeof kernel;
+    runtime.pollWhileRunning(() => services.stop.check() !== undefined);
+    return interpreter;
+  }
+
+  /** Gives what the job of that kind in kernel.py returns. Rejects only when the interpreter is beyond use. */
+  async run<Outcome>(job: { kind: string; [argument: string]: unknown }): Promise<Outcome> {
+    const outcomeJson = await new Promise<string>((resolve, reject) => {
+      this.#job = { resolve, reject };
+      this.#enter("start", JSON.stringify(job));
+    });
+    this.runtime.flush();
+    return JSON.parse(outcomeJson);
+  }
+
+  /** Calls a function that never waits. */
+  call(name: "cancel" | "freeze" | "open_context", ...args: string[]): unknown {
+    return this.#entries[name](...args);
+  }
+
+  save(request: SaveRequest): Snapshot {
+    if (this.#callsUnderWay > 0) throw new Error("A background task is blocked in a synchronous wait");
+    return takeSnapshot(this.runtime, this.#bridge, request);
+  }
+
+  /** Calls a function that may suspend, where the browser can. */
+  async #enter(name: "start" | "tick", ...args: string[]): Promise<void> {
+    const entry = this.#entries[name];
+    this.#callsUnderWay++;
+    try {
+      await (this.runtime.canSuspend ? entry.callPromising(...args) : entry(...args));
+    } catch (error) {
+      this.#fail(error);
+    } finally {
+      this.#callsUnderWay--;
+    }
+  }
+
+  #fail(error: unknown): void {
+    this.#channel.port1.close();
+    clearTimeout(this.#timer);
+    if (this.#job) this.#job.reject(error);
+    else this.services.host.fatal(error);
+  }
+
+  #startAfresh(): void {
+    const { files } = this.runtime;
+    for (const [path, source] of Object.entries(sources)) {
+      files.fill(files.make(`${SITE_PACKAGES}/${path}`, FILE), new TextEncoder().encode(source));
+    }
+    this.runtime.start(this.#bridge);
+  }
+}

@@ -1,0 +1,4 @@
+import { serve } from "../shared/serve.js";
+import { PythonEngine } from "./engine.js";
+
+serve((services) => new PythonEngine(services));

@@ -1,0 +1,45 @@
+import type { FileSystem } from "./file-system.js";
+import type { FileNode, Stream } from "./types.js";
+
+/** An open file, with every descriptor that shares its position. */
+export interface OpenFile {
+  fds: number[];
+  flags: number;
+  position: number;
+  /** SQLite refuses to write to a file whose inode number has changed. */
+  inode: number;
+  /** Missing for a deleted file, a pipe or a socket. */
+  path?: string;
+}
+
+export function listOpenFiles(files: FileSystem): (OpenFile & { node: FileNode })[] {
+  const found = new Map<object, OpenFile & { node: FileNode }>();
+  for (const stream of files.raw.streams) {
+    if (!stream) continue;
+    const { shared, node } = stream;
+    const { flags, position } = shared;
+    const entry = found.get(shared) ?? { fds: [], flags, position, inode: node.id, path: files.pathOf(node), node };
+    found.set(shared, entry);
+    entry.fds.push(stream.fd);
+  }
+  return [...found.values()];
+}
+
+/** Without a node, the numbers are held by a stream that fails: an old handle must never reach a file opened later. */
+export function reopen(files: FileSystem, { fds, flags, position, inode, path }: OpenFile, node?: FileNode): void {
+  const { raw } = files;
+  const refuse = () => {
+    throw files.error("EBADF");
+  };
+  // A folder's number is part of the key under which its children are found.
+  if (node && raw.isFile(node.mode)) node.id = inode;
+  const target = node ?? new raw.FSNode(raw.root, "", 0, 0);
+  const stream_ops = node
+    ? (node as FileNode & Pick<Stream, "stream_ops">).stream_ops
+    : { read: refuse, write: refuse };
+  const shared = { flags, position };
+  for (const fd of fds) {
+    const stream = raw.createStream({ node: target, path: `/${path ?? ""}`, shared, seekable: true, stream_ops }, fd);
+    stream.stream_ops.open?.(stream);
+  }
+}

@@ -1,0 +1,203 @@
+import type { EmscriptenFS, FileNode, FileSource, MemoryFS, PyodideModule, StreamOps } from "./types.js";
+
+export const FILE = 0o100666;
+export const FOLDER = 0o40777;
+export const LINK = 0o120777;
+const DEVICE = 0o20666;
+const DEVICE_MAJOR = 200;
+
+/** Emscripten's numbers, which are WASI's. */
+const errnos = { EBADF: 8, EBUSY: 10, EFBIG: 22, EIO: 29, ENAMETOOLONG: 37, EPERM: 63 };
+
+/** Hears of what guest code is about to do, and may refuse by throwing. */
+export interface Watcher {
+  /** `node` is missing for a new file or folder. */
+  onAdd(parent: FileNode, name: string, node?: FileNode | "link"): void;
+  onRemove(node: FileNode): void;
+  /** `size` is what the file will at least have. */
+  onWrite(node: FileNode, size: number): void;
+}
+
+/**
+ * Emscripten's in-memory file system, with files that are read from elsewhere until they are changed. Its methods work
+ * on nodes directly: they heed no permissions, and the watcher does not hear of them.
+ */
+export class FileSystem {
+  watcher: Watcher | undefined;
+  readonly raw: EmscriptenFS;
+  readonly #memory: MemoryFS;
+  #devices = 0;
+
+  constructor({ FS, MEMFS }: PyodideModule) {
+    this.raw = FS;
+    this.#memory = MEMFS;
+    this.#interceptFiles();
+    this.#interceptFolders();
+  }
+
+  error(name: keyof typeof errnos): object {
+    return new this.raw.ErrnoError(errnos[name]);
+  }
+
+  isFolder(node: FileNode): boolean {
+    return this.raw.isDir(node.mode);
+  }
+
+  children(node: FileNode): FileNode[] {
+    return this.isFolder(node) ? Object.values(node.contents) : [];
+  }
+
+  child(node: FileNode, name: string): FileNode | undefined {
+    const names = node.contents as Record<string, FileNode>;
+    return this.isFolder(node) && Object.hasOwn(names, name) ? names[name] : undefined;
+  }
+
+  /** Follows no links. */
+  find(path: string, from = this.raw.root): FileNode | undefined {
+    let node: FileNode | undefined = from;
+    for (const name of path.split("/")) if (name !== "") node &&= this.child(node, name);
+    return node;
+  }
+
+  /** The path from `top`, with no leading slash. Nothing for a node that is elsewhere, or was deleted. */
+  pathOf(node: FileNode, top = this.raw.root): string | undefined {
+    const names = [];
+    for (let at = node; at !== top; at = at.parent) {
+      if (this.child(at.parent, at.name) !== at) return undefined;
+      names.push(at.name);
+    }
+    return names.reverse().join("/");
+  }
+
+  /** Finds or makes the node and the folders above it, in the place of anything of another kind. */
+  make(path: string, mode: number, from = this.raw.root): FileNode {
+    const names = path.split("/").filter(Boolean);
+    return names.reduce(
+      (parent, name, depth) => this.makeChild(parent, name, depth < names.length - 1 ? FOLDER : mode),
+      from,
+    );
+  }
+
+  makeChild(parent: FileNode, name: string, mode: number, device = 0): FileNode {
+    const existing = this.child(parent, name);
+    if (existing && existing.mode >> 12 === mode >> 12) return existing;
+    if (existing) this.remove(existing);
+    return this.#memory.createNode(parent, name, mode, device);
+  }
+
+  remove(node: FileNode): void {
+    for (const child of this.children(node)) this.remove(child);
+    delete (node.parent.contents as Record<string, FileNode>)[node.name];
+    this.raw.destroyNode(node);
+  }
+
+  makeDevice(name: string, ops: Partial<StreamOps>): void {
+    const device = this.raw.makedev(DEVICE_MAJOR, this.#devices++);
+    this.raw.registerDevice(device, ops);
+    this.makeChild(this.make("/dev", FOLDER), name, DEVICE, device);
+  }
+
+  /** The file takes the bytes for its own. */
+  fill(node: FileNode, content: Uint8Array | FileSource): void {
+    const inMemory = content instanceof Uint8Array;
+    node.source = inMemory ? undefined : content;
+    node.contents = inMemory ? content : new Uint8Array();
+    node.usedBytes = inMemory ? content.length : content.size;
+  }
+
+  /** Not a copy, where the file is in memory. */
+  bytesOf(node: FileNode): Uint8Array<ArrayBuffer> {
+    if (!node.source) return (node.contents as Uint8Array<ArrayBuffer>).subarray(0, node.usedBytes);
+    const bytes = new Uint8Array(node.usedBytes);
+    this.#copy(node.source, bytes, 0, bytes.length, 0);
+    return bytes;
+  }
+
+  #copy(source: FileSource, target: Int8Array | Uint8Array, offset: number, length: number, position: number): number {
+    const wanted = Math.max(0, Math.min(length, source.size - position));
+    try {
+      for (let done = 0; done < wanted; ) {
+        const piece = source.read(position + done, wanted - done);
+        target.set(piece, offset + done);
+        done += piece.length;
+      }
+    } catch {
+      throw this.error("EIO");
+    }
+    return wanted;
+  }
+
+  #interceptFiles(): void {
+    const { node: nodeOps, stream: streamOps } = this.#memory.ops_table.file;
+    const { setattr } = nodeOps;
+    const { read, write, mmap } = streamOps;
+    const bringIn = (node: FileNode) => node.source && this.fill(node, this.bytesOf(node));
+
+    streamOps.read = (stream, ...range) => {
+      const { source } = stream.node;
+      return source ? this.#copy(source, ...range) : read(stream, ...range);
+    };
+    // Flushing a memory map calls the second of these.
+    streamOps.write = this.#memory.stream_ops.write = (stream, heap, offset, length, position) => {
+      this.watcher?.onWrite(stream.node, position + length);
+      bringIn(stream.node);
+      return write(stream, heap, offset, length, position);
+    };
+    streamOps.mmap = (stream, ...rest) => {
+      bringIn(stream.node);
+      return mmap(stream, ...rest);
+    };
+    nodeOps.setattr = (node, attributes) => {
+      const { size, mtime } = attributes;
+      if (size !== undefined || mtime !== undefined) this.watcher?.onWrite(node, size ?? 0);
+      if (size !== undefined) {
+        if (size === 0) this.fill(node, new Uint8Array());
+        else bringIn(node);
+        node.mtime = Date.now();
+      }
+      setattr(node, attributes);
+    };
+  }
+
+  #interceptFolders(): void {
+    const { createNode } = this.#memory;
+    this.#memory.createNode = (parent, name, mode, device) => {
+      const node = this.#changing(parent, () => createNode(parent, name, mode, device));
+      // So that "__proto__" is a name like any other.
+      if (this.isFolder(node)) node.contents = Object.create(null);
+      return node;
+    };
+
+    const ops = this.#memory.ops_table.dir.node;
+    const { mknod, symlink, rename } = ops;
+    ops.mknod = (parent, name, ...rest) => {
+      this.watcher?.onAdd(parent, name);
+      return mknod(parent, name, ...rest);
+    };
+    ops.symlink = (parent, name, target) => {
+      this.watcher?.onAdd(parent, name, "link");
+      return symlink(parent, name, target);
+    };
+    ops.rename = (node, parent, name) => {
+      this.watcher?.onRemove(node);
+      this.watcher?.onAdd(parent, name, node);
+      this.#changing(parent, () => rename(node, parent, name));
+    };
+    for (const operation of ["unlink", "rmdir"] as const) {
+      const original = ops[operation];
+      ops[operation] = (parent, name) => {
+        const node = this.child(parent, name);
+        if (node) this.watcher?.onRemove(node);
+        this.#changing(parent, () => original(parent, name));
+      };
+    }
+  }
+
+  /** Python lists a folder again only when its time differs, and two changes can fall within one millisecond. */
+  #changing<T>(folder: FileNode | null, change: () => T): T {
+    const before = folder?.mtime ?? 0;
+    const result = change();
+    if (folder) folder.mtime = Math.max(folder.mtime, before + 1);
+    return result;
+  }
+}

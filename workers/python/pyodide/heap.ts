@@ -1,0 +1,45 @@
+import { type Imports, type PyodideModule, wrapImport } from "./types.js";
+
+const WASM_PAGE = 2 ** 16;
+const MOST_BYTES = 2 ** 32 - WASM_PAGE;
+/** Growing is slow, so it takes a fifth more than it had, up to this much. */
+const MOST_SPARE_BYTES = 96 * 2 ** 20;
+
+/** The interpreter's linear memory. */
+export class Heap {
+  /** Past this, allocation fails, which Python raises as MemoryError. */
+  limit = MOST_BYTES;
+
+  constructor(
+    private readonly module: PyodideModule,
+    imports: Imports,
+  ) {
+    wrapImport(imports, "emscripten_resize_heap", () => (size) => this.#growFor(size >>> 0));
+  }
+
+  /** Not to be kept: growing detaches it. */
+  get bytes(): Uint8Array<ArrayBuffer> {
+    return this.module.HEAPU8;
+  }
+
+  /** The address past which nothing is allocated. */
+  get top(): number {
+    return this.module._sbrk(0);
+  }
+
+  /** The C stack, which holds nothing while no Python is running. */
+  get stack(): { from: number; to: number } {
+    return { from: this.module._emscripten_stack_get_end(), to: this.module._emscripten_stack_get_base() };
+  }
+
+  growTo(size: number): void {
+    if (size > this.bytes.length && !this.module.growMemory(size)) throw new Error("The browser is out of memory");
+  }
+
+  #growFor(needed: number): number {
+    const limit = Math.floor(Math.min(this.limit, MOST_BYTES) / WASM_PAGE) * WASM_PAGE;
+    if (needed > limit) return 0;
+    const roomy = Math.min(this.bytes.length * 1.2, needed + MOST_SPARE_BYTES, limit);
+    return (roomy > needed && this.module.growMemory(roomy)) || this.module.growMemory(needed) || 0;
+  }
+}

@@ -1,0 +1,118 @@
+import type { PyodideModule } from "./types.js";
+
+/** Pyodide fills the first slots of each table itself. */
+const FIRST_INTERNED = 7;
+const DEDUPLICATION_SLOT = 6;
+
+/** null is an empty slot; an array is a path from one of the roots. */
+type Slot = null | "lost" | string[];
+
+export interface SavedReferences {
+  slots: Slot[];
+  interned: string[];
+}
+
+/**
+ * The JavaScript objects that Python holds, which the heap knows only by slot number. Those that every worker has, such
+ * as `fetch`, are found again by path. Any other comes back as a stand-in that throws when it is touched.
+ */
+export class References {
+  readonly #lost = new WeakSet<object>();
+  #paths: Map<unknown, string[]> | undefined;
+  anyLost = false;
+
+  constructor(private readonly module: PyodideModule) {}
+
+  isLost(value: unknown): boolean {
+    return this.#lost.has(value as object);
+  }
+
+  save(bridge: object): SavedReferences {
+    const roots = this.#roots(bridge);
+    const rootPaths = new Map(Object.entries(roots).map(([name, root]) => [root as unknown, [name]]));
+    const slots = readTable(this.module.__hiwire_get, 0).map((value, index): Slot => {
+      if (value === null || index === DEDUPLICATION_SLOT) return null;
+      if (rootPaths.has(value)) return rootPaths.get(value) ?? null;
+      this.#paths ??= indexPaths(roots);
+      return this.#paths.get(value) ?? "lost";
+    });
+    return { slots, interned: readTable(this.module.__hiwire_immortal_get, FIRST_INTERNED) as string[] };
+  }
+
+  /** Gives the table its old length, so that Python can run before `restore`. */
+  reserve({ slots }: SavedReferences): void {
+    for (const index of slots.keys()) this.module.__hiwire_set(index, null);
+  }
+
+  restore({ slots }: SavedReferences, bridge: object): void {
+    const roots = this.#roots(bridge);
+    for (const [index, slot] of slots.entries()) {
+      if (slot === null) continue;
+      const found = slot === "lost" ? undefined : slot.reduce<unknown>((at, key) => Object(at)[key], roots);
+      this.module.__hiwire_set(index, found ?? this.#standIn());
+    }
+    this.module.__hiwire_set(DEDUPLICATION_SLOT, new Map());
+  }
+
+  #roots(bridge: object): Record<string, object> {
+    const { API } = this.module;
+    return { bridge, api: API, pyodide: API.public_api, schedule: API.scheduleCallback as object, js: globalThis };
+  }
+
+  #standIn(): object {
+    const refuse = () => {
+      throw new Error("This JavaScript object was lost when the context was restored: make it again");
+    };
+    const standIn = new Proxy(() => {}, new Proxy({}, { get: () => refuse }));
+    this.#lost.add(standIn);
+    this.anyLost = true;
+    return standIn;
+  }
+}
+
+/** A WebAssembly table that is not exported tells its length only by trapping. */
+function readTable(get: (index: number) => unknown, from: number): unknown[] {
+  const values = [];
+  try {
+    for (;;) values.push(get(from + values.length));
+  } catch {
+    return values;
+  }
+}
+
+/** Finds the members of the roots, and the methods of the global ones. */
+function indexPaths(roots: Record<string, object>): Map<unknown, string[]> {
+  const paths = new Map<unknown, string[]>();
+  const add = (value: unknown, path: string[]) => paths.has(value) || paths.set(value, path);
+  const globals = members(globalThis).filter(([, value]) => isBuiltIn(value));
+  for (const [name, root] of Object.entries(roots)) {
+    for (const [key, value] of root === globalThis ? globals : members(root)) add(value, [name, key]);
+  }
+  for (const [name, owner] of globals) {
+    for (const [key, value] of members(owner)) {
+      if (typeof value === "function" && isBuiltIn(value)) add(value, ["js", name, key]);
+    }
+  }
+  return paths;
+}
+
+function members(owner: object): [string, object][] {
+  const found: [string, object][] = [];
+  for (let level = owner; level && level !== Function.prototype; level = Object.getPrototypeOf(level)) {
+    for (const key of Object.getOwnPropertyNames(level)) {
+      try {
+        const value = Reflect.get(owner, key);
+        if (Object(value) === value) found.push([key, value]);
+      } catch {
+        // Storage and the like throw in a sandboxed frame.
+      }
+    }
+  }
+  return found;
+}
+
+/** What guest code put in a global's place is not what the next worker has under that name. */
+function isBuiltIn(value: object): boolean {
+  if (typeof value !== "function") return Symbol.toStringTag in value;
+  return /\[native code\]\s*\}$/.test(Function.prototype.toString.call(value));
+}

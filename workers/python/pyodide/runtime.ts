@@ -1,0 +1,145 @@
+import { FileSystem, FOLDER } from "./file-system.js";
+import { Heap } from "./heap.js";
+import { Linker } from "./linker.js";
+import { References, type SavedReferences } from "./references.js";
+import type { Imports, PyFunction, PyodideModule } from "./types.js";
+
+/** Defined by the build: Pyodide's own script, patched. */
+declare function createPyodideModule(settings: object): Promise<PyodideModule>;
+
+export const SITE_PACKAGES = "/lib/python3.14/site-packages";
+export const STANDARD_LIBRARY = "/lib/python314.zip";
+const HOME = "/home/pyodide";
+
+const BRIDGE_MODULE = "_sandtab_js";
+/** SIGXCPU. Guest code is free to handle SIGINT. */
+const STOP_SIGNAL = 24;
+/** Bytecodes this slow are calls into C, and must not go uncounted for fifty at a time. */
+const SLOW_MS = 5;
+
+/** One instance of Pyodide. It stands in for `loadPyodide`, which fetches by URL and cannot resume our images. */
+export class Runtime {
+  readonly files: FileSystem;
+  readonly references: References;
+
+  private constructor(
+    private readonly module: PyodideModule,
+    readonly heap: Heap,
+    readonly linker: Linker,
+  ) {
+    this.files = new FileSystem(module);
+    this.references = new References(module);
+  }
+
+  /** Instantiates the WebAssembly. Python is not running until `start` or `resume`. */
+  static async load(wasm: Blob, onFatal: (error: unknown) => void): Promise<Runtime> {
+    const compiled = WebAssembly.compileStreaming(
+      new Response(wasm, { headers: { "Content-Type": "application/wasm" } }),
+    );
+    let heap!: Heap;
+    let linker!: Linker;
+    let fail!: (error: unknown) => void;
+    const failure = new Promise<never>((_, reject) => {
+      fail = reject;
+    });
+    // Emscripten makes this very object the module.
+    const settings = {
+      API: {
+        config: { jsglobals: globalThis, packages: [], enableRunUntilComplete: true },
+        runtimeEnv: { IN_BROWSER: true, IN_BROWSER_WEB_WORKER: true },
+        sitePackages: SITE_PACKAGES,
+        lockfile_info: {},
+        lockfile_packages: {},
+        on_fatal: onFatal,
+      },
+      preRun: [],
+      noInitialRun: true,
+      noImageDecoding: true,
+      noAudioDecoding: true,
+      thisProgram: "python",
+      clockOffset: 0,
+      locateFile(path: string): never {
+        throw new Error(`The shared library ${path} is not installed`);
+      },
+      instantiateWasm(imports: { env: Imports }, done: (it: WebAssembly.Instance, from: WebAssembly.Module) => void) {
+        const module = settings as unknown as PyodideModule;
+        const errorMarker = Symbol("error marker");
+        imports.env.Jsv_GetError_import = () => errorMarker;
+        imports.env.JsvError_Check = (value: unknown) => value === errorMarker;
+        heap = new Heap(module, imports.env);
+        linker = new Linker(module, imports.env);
+        compiled
+          .then(async (code) => done(await WebAssembly.instantiate(code, imports as WebAssembly.Imports), code))
+          .catch(fail);
+      },
+    };
+    const module = await Promise.race([createPyodideModule(settings), failure]);
+    // micropip's way in. Pyodide's own would load compiled extensions by a route that the linker does not log.
+    module.API.install = async (buffer, filename, extract_dir, metadata) => {
+      module.API.package_loader.unpack_buffer.callKwargs({ buffer, filename, extract_dir, metadata });
+    };
+    return new Runtime(module, heap, linker);
+  }
+
+  /** Whether synchronous Python can wait for a promise (JSPI). */
+  get canSuspend(): boolean {
+    return this.module.jspiSupported;
+  }
+
+  /** What `time.monotonic` reads, in milliseconds. */
+  get clock(): number {
+    return performance.now() + this.module.clockOffset;
+  }
+
+  set clock(time: number) {
+    this.module.clockOffset = time - performance.now();
+  }
+
+  /** Starts a new interpreter, in which `bridge` can be imported. */
+  start(bridge: object): void {
+    const { module } = this;
+    for (const folder of [HOME, "/lib/python3.14/lib-dynload"]) this.files.make(folder, FOLDER);
+    // Without PYTHONINSPECT, Pyodide would finalize the interpreter when main() returns.
+    Object.assign(module.ENV, { HOME, PYTHONINSPECT: "1" });
+    module.callMain([]);
+    module.API.finalizeBootstrap();
+    module.API.public_api.registerJsModule(BRIDGE_MODULE, bridge);
+  }
+
+  /** Takes up the interpreter that the heap holds. */
+  resume(bridge: object, saved: SavedReferences): void {
+    const { API } = this.module;
+    // Its one use from here on would bind a name in `__main__`.
+    API.rawRun = () => [0, ""];
+    this.references.reserve(saved);
+    API.finalizeBootstrap({ hiwireKeys: [], immortalKeys: saved.interned });
+    this.references.restore(saved, bridge);
+  }
+
+  import<Names extends string>(name: string): Record<Names, PyFunction> {
+    return this.module.API.public_api.pyimport(name);
+  }
+
+  /** Sends on what C code left in its own stdio buffers. */
+  flush(): void {
+    this.module._fflush(0);
+  }
+
+  /** Has running Python ask `shouldStop` about once a millisecond, and get the stop signal while it says so. */
+  pollWhileRunning(shouldStop: () => boolean): void {
+    const { module } = this;
+    const { now } = Date;
+    let askedAt = 0;
+    module.Py_EmscriptenSignalBuffer = {
+      get 0() {
+        const time = now();
+        if (time === askedAt) return 0;
+        if (time - askedAt >= SLOW_MS) module.HEAP32[module.__Py_emscripten_signal_clock >>> 2] = 0;
+        askedAt = time;
+        return shouldStop() ? STOP_SIGNAL : 0;
+      },
+      set 0(_cleared) {},
+    };
+    module.HEAPU8[module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
+  }
+}

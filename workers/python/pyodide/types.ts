@@ -1,0 +1,145 @@
+// What Sandtab uses of Pyodide and Emscripten beyond their public API.
+
+export interface FileNode {
+  id: number;
+  name: string;
+  mode: number;
+  mtime: number;
+  parent: FileNode;
+  /** Children by name in a folder; a file's bytes, with room to spare. */
+  contents: Record<string, FileNode> | Uint8Array;
+  usedBytes: number;
+  link?: string;
+  /** Ours: where a file's bytes are, for as long as it is unchanged. */
+  source?: FileSource;
+}
+
+export interface FileSource {
+  readonly size: number;
+  /** Gives at least one byte, and perhaps fewer than were asked for. */
+  read(position: number, length: number): Uint8Array;
+}
+
+export interface Stream {
+  fd: number;
+  node: FileNode;
+  path: string;
+  /** One object for a descriptor and its duplicates. */
+  shared: { flags: number; position: number };
+  seekable: boolean;
+  stream_ops: Partial<StreamOps>;
+}
+
+export interface StreamOps {
+  open(stream: Stream): void;
+  read(stream: Stream, heap: Int8Array | Uint8Array, offset: number, length: number, position: number): number;
+  write(stream: Stream, heap: Int8Array | Uint8Array, offset: number, length: number, position: number): number;
+  mmap(stream: Stream, ...rest: number[]): unknown;
+}
+
+export interface NodeOps {
+  setattr(node: FileNode, attributes: { size?: number; mtime?: number }): void;
+  mknod(parent: FileNode, name: string, mode: number, device: number): FileNode;
+  symlink(parent: FileNode, name: string, target: string): FileNode;
+  rename(node: FileNode, parent: FileNode, name: string): void;
+  unlink(parent: FileNode, name: string): void;
+  rmdir(parent: FileNode, name: string): void;
+}
+
+export interface EmscriptenFS {
+  root: FileNode;
+  streams: (Stream | null | undefined)[];
+  nextInode: number;
+  currentPath: string;
+  ErrnoError: new (errno: number) => object;
+  FSNode: new (parent: FileNode, name: string, mode: number, device: number) => FileNode;
+  isFile(mode: number): boolean;
+  isDir(mode: number): boolean;
+  isLink(mode: number): boolean;
+  isChrdev(mode: number): boolean;
+  destroyNode(node: FileNode): void;
+  createStream(stream: Omit<Stream, "fd">, fd: number): Stream;
+  makedev(major: number, minor: number): number;
+  registerDevice(device: number, ops: Partial<StreamOps>): void;
+}
+
+export interface MemoryFS {
+  createNode(parent: FileNode, name: string, mode: number, device: number): FileNode;
+  stream_ops: StreamOps;
+  ops_table: Record<"dir" | "file", { node: NodeOps; stream: StreamOps }>;
+}
+
+export interface PyFunction {
+  (...args: unknown[]): unknown;
+  callPromising(...args: unknown[]): Promise<unknown>;
+}
+
+export interface PrivateApi {
+  config: Record<string, unknown>;
+  runtimeEnv: Record<string, boolean>;
+  sitePackages: string;
+  public_api: { pyimport(name: string): Record<string, PyFunction>; registerJsModule(name: string, it: object): void };
+  scheduleCallback: unknown;
+  on_fatal(error: unknown): void;
+  install(wheel: Uint8Array, fileName: string, folder: string, metadata: unknown): Promise<void>;
+  package_loader: { unpack_buffer: { callKwargs(options: object): void } };
+  rawRun(code: string): [status: number, stderr: string];
+  finalizeBootstrap(snapshot?: { hiwireKeys: []; immortalKeys: string[] }): void;
+}
+
+type WasmImport = ((...args: number[]) => number) & { sig?: string };
+
+/** The functions that the main module imports, which compiled extensions link against too. */
+export type Imports = Record<string, unknown> &
+  Record<
+    "_dlopen_js" | "_dlsym_js" | "emscripten_resize_heap" | "ffi_closure_free_js" | "ffi_prep_closure_loc_js",
+    WasmImport
+  >;
+
+export interface Library {
+  exports: Record<string, WasmImport>;
+}
+
+export interface PyodideModule {
+  API: PrivateApi;
+  FS: EmscriptenFS;
+  MEMFS: MemoryFS;
+  ENV: Record<string, string>;
+  HEAPU8: Uint8Array<ArrayBuffer>;
+  HEAP32: Int32Array;
+  jspiSupported: boolean;
+  growMemory(size: number): 1 | undefined;
+  UTF8ToString(address: number): string;
+  _calloc(size: number, count: number): number;
+  _sbrk(increment: number): number;
+  _fflush(stream: number): number;
+  _emscripten_stack_get_base(): number;
+  _emscripten_stack_get_end(): number;
+
+  wasmTable: WebAssembly.Table;
+  freeTableIndexes: number[];
+  LDSO: { loadedLibsByName: Record<string, Library>; loadedLibsByHandle: Record<number, Library | undefined> };
+  addFunction(callback: unknown, signature?: string): number;
+  loadDynamicLibrary(name: string, flags: { global: boolean; nodelete: boolean }, scope: object | null): void;
+  PATH: { normalize(path: string): string };
+
+  __hiwire_get(index: number): unknown;
+  __hiwire_set(index: number, value: unknown): number;
+  __hiwire_immortal_get(index: number): unknown;
+
+  Py_EmscriptenSignalBuffer: { 0: number };
+  _Py_EMSCRIPTEN_SIGNAL_HANDLING: number;
+  __Py_emscripten_signal_clock: number;
+
+  // Made or read by our patches.
+  callMain(args: string[]): void;
+  allocateLibrary(size: number): number;
+  relinking: boolean;
+  clockOffset: number;
+}
+
+/** Puts a function in the place of an import, which it is given to call. */
+export function wrapImport(imports: Imports, name: string, wrap: (original: WasmImport) => WasmImport): void {
+  const original = imports[name] as WasmImport;
+  imports[name] = Object.assign(wrap(original), { sig: original.sig });
+}

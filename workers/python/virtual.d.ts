@@ -1,0 +1,4 @@
+declare module "virtual:guest-files" {
+  const sources: Record<string, string>;
+  export default sources;
+}
