@@ -12,7 +12,7 @@ const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; ba
 /** The content of `container` as markup, with each guest's scoped rules in a `<style>` of their own. */
 function serialize(container: HTMLElement): string {
   for (const box of container.querySelectorAll<StyledElement>(`${STYLED_TAG}.sandtab-markup`)) {
-    // Saved markup is parsed again, where a stray end tag could close the box early. A "<" in CSS is the only way to one.
+    // The text of a <style> is saved unescaped, where "</style>" in a CSS string would end it.
     if (box.css) box.prepend(h("style", {}, box.css.replace(/<(?=[/!a-z])/gi, "\\3c ")));
   }
   return container.innerHTML;

@@ -1,6 +1,7 @@
+import { messageOf } from "../protocol/errors.js";
 import { h, note } from "./dom.js";
 import { decodeUrl, isRelative, settleLink } from "./links.js";
-import type { MarkdownOptions } from "./options.js";
+import type { ViewOptions } from "./options.js";
 
 export const SVG = "image/svg+xml";
 
@@ -42,15 +43,19 @@ function toDataUrl(blob: Blob): Promise<string> {
   });
 }
 
-async function showResolved(image: HTMLImageElement, path: string, options: MarkdownOptions): Promise<void> {
-  const blob = await options.resolveImage?.(path);
-  if (!blob) return image.replaceWith(missing(image, `image not found: ${path}`));
-  // Browsers tell the other formats from their bytes.
-  showImage(image, await toDataUrl(/\.svg$/i.test(path) && !blob.type ? new Blob([blob], { type: SVG }) : blob));
+async function showResolved(image: HTMLImageElement, path: string, { resolveImage }: ViewOptions): Promise<void> {
+  try {
+    const blob = await resolveImage?.(path);
+    if (!blob) throw new Error(`image not found: ${path}`);
+    // Browsers tell the other formats from their bytes.
+    showImage(image, await toDataUrl(/\.svg$/i.test(path) && !blob.type ? new Blob([blob], { type: SVG }) : blob));
+  } catch (error) {
+    image.replaceWith(missing(image, messageOf(error)));
+  }
 }
 
 /** Leaves a guest's `<img>` with a data: URL for its source, or puts a note in its place. */
-export function settleImage(image: HTMLImageElement, options: MarkdownOptions): void {
+export function settleImage(image: HTMLImageElement, options: ViewOptions): void {
   const src = image.getAttribute("src") ?? "";
   image.removeAttribute("src");
   if (!image.hasAttribute("alt")) image.alt = "Image";
@@ -60,7 +65,7 @@ export function settleImage(image: HTMLImageElement, options: MarkdownOptions): 
     settleLink(link, {});
     image.replaceWith(link);
   } else if (src && options.resolveImage && (isRelative(src) || src.startsWith("attachment:"))) {
-    const path = decodeUrl(src);
-    showResolved(image, path, options).catch(() => image.replaceWith(missing(image, `image not found: ${path}`)));
+    const shown = showResolved(image, decodeUrl(src), options);
+    options.pendingImages?.push(shown);
   } else image.replaceWith(missing(image, "image not loaded"));
 }

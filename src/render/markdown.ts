@@ -1,6 +1,7 @@
 import { Marked, type TokenizerAndRendererExtension } from "marked";
+import { h } from "./dom.js";
 import { type Formula, formulaAtStart, formulaToHtml } from "./maths.js";
-import type { MarkdownOptions } from "./options.js";
+import type { MarkdownOptions, ViewOptions } from "./options.js";
 import { sanitize } from "./sanitize.js";
 import { block } from "./theme.js";
 
@@ -28,13 +29,32 @@ const blockMaths: TokenizerAndRendererExtension = {
   },
 };
 
-const marked = new Marked({ extensions: [inlineMaths, blockMaths] });
+const marked = new Marked({
+  extensions: [inlineMaths, blockMaths],
+  renderer: {
+    checkbox: ({ checked }) => `<input type="checkbox" aria-label="Done" disabled${checked ? " checked" : ""}> `,
+  },
+});
 
-export function markdownView(source: string, options: MarkdownOptions): HTMLElement {
-  return sanitize(marked.parse(source, { async: false }), options);
+export function markdownView(source: string, options: ViewOptions): HTMLElement {
+  try {
+    return sanitize(marked.parse(source, { async: false }), options);
+  } catch {
+    // Thousands of nested quotes or lists overflow the parser's stack.
+    return h("pre", {}, source);
+  }
 }
 
-/** Replaces the content of `element` with Markdown: GitHub's dialect, with maths and sanitised HTML. */
-export function renderMarkdown(source: string, element: HTMLElement, options: MarkdownOptions = {}): void {
-  element.replaceChildren(block("markdown", markdownView(source, options)));
+/**
+ * Replaces the content of `element`, at once, with Markdown: GitHub's dialect, with maths and sanitised HTML. The
+ * promise never rejects, and resolves when the images from `resolveImage` are in place too.
+ */
+export async function renderMarkdown(
+  source: string,
+  element: HTMLElement,
+  options: MarkdownOptions = {},
+): Promise<void> {
+  const pendingImages: Promise<void>[] = [];
+  element.replaceChildren(block("markdown", markdownView(source, { ...options, pendingImages })));
+  await Promise.all(pendingImages);
 }

@@ -4,7 +4,7 @@ export interface RenderOptions {
 }
 
 export interface MarkdownOptions {
-  /** Supplies an image whose source is a relative path or `attachment:name`. It is given the source as written, with percent-escapes decoded. */
+  /** Supplies an image whose source is a relative path or `attachment:name`. Percent-escapes in `src` are decoded. */
   resolveImage?(src: string): Promise<Blob | undefined> | Blob | undefined;
   /** Called when a relative link is followed. Without it such links are plain text. */
   onLink?(href: string): void;
@@ -13,4 +13,6 @@ export interface MarkdownOptions {
 export interface ViewOptions extends RenderOptions, MarkdownOptions {
   /** The result will be saved as markup, where no button works: leave nothing folded away. */
   whole?: boolean;
+  /** Collects a promise for each image that `resolveImage` was asked for. */
+  pendingImages?: Promise<void>[];
 }

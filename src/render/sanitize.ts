@@ -3,7 +3,7 @@ import { safeDeclarations, safeValue, scopeSheet } from "./css.js";
 import { h } from "./dom.js";
 import { settleImage } from "./images.js";
 import { settleLink } from "./links.js";
-import type { MarkdownOptions } from "./options.js";
+import type { ViewOptions } from "./options.js";
 import { styled } from "./styled.js";
 
 const words = (text: string) => text.split(/\s+/);
@@ -69,7 +69,7 @@ function confineAttributes(element: HTMLElement, scope: string, scratch: CSSStyl
  * Guest markup as an element that runs no script, requests nothing, and can neither restyle nor cover the page.
  * All of that is settled while the nodes still belong to an inert document, where nothing loads.
  */
-export function sanitize(html: string, options: MarkdownOptions): HTMLElement {
+export function sanitize(html: string, options: ViewOptions): HTMLElement {
   // An instance of our own, so that hooks and settings that the page gave DOMPurify do not apply.
   purifier ??= DOMPurify(window);
   const fragment = purifier.sanitize(html, config) ?? new DocumentFragment();
@@ -92,5 +92,7 @@ export function sanitize(html: string, options: MarkdownOptions): HTMLElement {
   const box = styled("sandtab-markup", css, h("div", { className: scope }, fragment));
   // Inline, so that it holds in saved markup too. Paint containment clips even what is `position: fixed`.
   box.style.cssText = "display: block; contain: content; overflow: auto";
+  // What may scroll sideways must be within the keyboard's reach.
+  if (box.querySelector("table, math[display=block]")) box.tabIndex = 0;
   return box;
 }

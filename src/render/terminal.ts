@@ -1,8 +1,8 @@
 import { applySgr, PLAIN, type TextStyle } from "./ansi.js";
 
 export interface Span {
-  text: string;
-  style: TextStyle;
+  readonly text: string;
+  readonly style: TextStyle;
 }
 
 /** No span is longer, and a line that grows past this can no longer be overwritten. */
@@ -92,7 +92,7 @@ function cutCleanly(text: string): string {
 
 function join(spans: Span[], span: Span): void {
   const last = spans.at(-1);
-  if (last?.style === span.style) last.text += span.text;
+  if (last?.style === span.style) spans[spans.length - 1] = { text: last.text + span.text, style: span.style };
   else spans.push(span);
 }
 

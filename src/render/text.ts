@@ -21,6 +21,7 @@ export class TextView {
   readonly #fold = action("", () => this.#unfold());
   readonly #tail = h("span");
   readonly #line = h("span");
+  readonly #drawnLine: Span[] = [];
   // Settled spans before #headEnd are in #head, and those from #tailStart to #tailEnd are in #tail, a node each.
   #headEnd = 0;
   #tailStart = 0;
@@ -44,7 +45,19 @@ export class TextView {
     this.#tailEnd = Math.max(this.#tailEnd, this.#headEnd);
     this.#advanceTail();
     this.#labelFold();
-    this.#line.replaceChildren(...this.#terminal.line.map((span) => this.#draw(span)));
+    this.#redrawLine();
+  }
+
+  /** From the first span that differs, as a test runner's row of coloured dots grows by one a write. */
+  #redrawLine(): void {
+    const { line } = this.#terminal;
+    let same = 0;
+    while (same < line.length && line[same] === this.#drawnLine[same]) same++;
+    for (const _ of this.#drawnLine.splice(same)) this.#line.lastChild?.remove();
+    for (const span of line.slice(same)) {
+      this.#line.append(this.#draw(span));
+      this.#drawnLine.push(span);
+    }
   }
 
   /** Returns the number of characters added. */

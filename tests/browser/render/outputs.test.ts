@@ -136,6 +136,15 @@ describe("huge outputs", () => {
     expect(element.textContent).toMatch(/^0\n1\n.*29998\n29999\n$/s);
   });
 
+  test("a write leaves the nodes of its line that it does not change", () => {
+    const element = mount();
+    const area = new OutputArea(element);
+    area.push(stream("\x1b[32m.\x1b[0m"));
+    const first = element.querySelector("span[style]");
+    area.push(stream("\x1b[31mF\x1b[0m"));
+    expect([first.isConnected, element.textContent]).toEqual([true, ".F"]);
+  });
+
   test("large JSON is built as it is opened, and large HTML on request", () => {
     const rows = Array.from({ length: 50_000 }, (_, id) => ({ id }));
     expect(show(display({ "application/json": rows })).querySelectorAll("*").length).toBeLessThan(400);
@@ -208,6 +217,12 @@ describe("Markdown", () => {
     });
     await expect.poll(() => [...element.querySelectorAll("img")].map((it) => it.naturalWidth)).toEqual([30, 4]);
     expect(element.textContent).toContain("Map (image not found: gone.png)");
+  });
+
+  test("can be saved once its promise has resolved", async () => {
+    const element = document.createElement("div");
+    await renderMarkdown("![](a.svg)", element, { resolveImage: async () => new Blob([svg]) });
+    expect(element.innerHTML).toContain(`src="data:image/svg+xml;base64,${btoa(svg)}"`);
   });
 
   test("links never navigate the page", () => {
