@@ -15,7 +15,8 @@ const root = resolve(import.meta.dirname, "../..");
 const CAPTURED = `Array ArrayBuffer BigInt Blob Boolean DataView Date Error FileReaderSync Function JSON Map Math Number
   Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TextDecoder TextEncoder
   TypeError Uint8Array Uint32Array URL WeakMap WeakSet XMLHttpRequest atob btoa clearInterval clearTimeout isFinite isNaN
-  parseFloat parseInt performance queueMicrotask setInterval setTimeout structuredClone`.split(/\s+/);
+  parseFloat parseInt performance queueMicrotask setInterval setTimeout structuredClone File
+  decodeURIComponent encodeURIComponent`.split(/\s+/);
 
 /**
  * Serves `virtual:worker/<language>`: the worker's classic script as `source`, and its hash as `build`.

@@ -1,0 +1,90 @@
+import { format, inspect } from "node-inspect-extracted";
+import type { StreamName } from "../../src/protocol/outputs.js";
+import type { GuestOutputs } from "./display.js";
+import { isObject } from "./inspect.js";
+import { formatTable } from "./table.js";
+
+/** Node's console. `heed` throws when the run is being stopped. */
+export function createConsole(output: GuestOutputs, heed: () => void) {
+  const counts = new Map<string, number>();
+  const timers = new Map<string, number>();
+  let indent = "";
+
+  function write(stream: StreamName, text: string): void {
+    heed();
+    output.write(stream, indent ? `${indent}${text.replaceAll("\n", `\n${indent}`)}\n` : `${text}\n`);
+  }
+  const log = (...args: unknown[]) => write("stdout", format(...args));
+  const error = (...args: unknown[]) => write("stderr", format(...args));
+
+  function group(...args: unknown[]): void {
+    if (args.length > 0) log(...args);
+    indent += "  ";
+  }
+
+  function logTime(method: string, label: string, args: unknown[]): void {
+    const start = timers.get(label);
+    if (start === undefined) error(`Warning: No such label '${label}' for console.${method}()`);
+    else log("%s: %s", label, formatDuration(performance.now() - start), ...args);
+  }
+
+  const ignore = () => {};
+  return {
+    log,
+    info: log,
+    debug: log,
+    dirxml: log,
+    error,
+    warn: error,
+    group,
+    groupCollapsed: group,
+    groupEnd(): void {
+      indent = indent.slice(2);
+    },
+    dir(value: unknown, options?: object): void {
+      write("stdout", inspect(value, { customInspect: false, ...options }));
+    },
+    table(data: unknown, columns?: string[]): void {
+      if (columns !== undefined && !Array.isArray(columns))
+        throw new TypeError("console.table: columns must be an array");
+      log(isObject(data) ? formatTable(data, columns) : data);
+    },
+    assert(condition?: unknown, ...args: unknown[]): void {
+      if (condition) return;
+      if (typeof args[0] === "string") error(`Assertion failed: ${args[0]}`, ...args.slice(1));
+      else error("Assertion failed", ...args);
+    },
+    trace(...args: unknown[]): void {
+      error(Object.assign(new Error(format(...args)), { name: "Trace" }).stack?.replace(/^Error/, "Trace"));
+    },
+    count(label: unknown = "default"): void {
+      const count = (counts.get(`${label}`) ?? 0) + 1;
+      counts.set(`${label}`, count);
+      log(`${label}: ${count}`);
+    },
+    countReset(label: unknown = "default"): void {
+      if (!counts.delete(`${label}`)) error(`Warning: Count for '${label}' does not exist`);
+    },
+    time(label: unknown = "default"): void {
+      if (timers.has(`${label}`)) error(`Warning: Label '${label}' already exists for console.time()`);
+      else timers.set(`${label}`, performance.now());
+    },
+    timeLog(label: unknown = "default", ...args: unknown[]): void {
+      logTime("timeLog", `${label}`, args);
+    },
+    timeEnd(label: unknown = "default"): void {
+      logTime("timeEnd", `${label}`, []);
+      timers.delete(`${label}`);
+    },
+    clear(): void {
+      output.clear(false);
+    },
+    profile: ignore,
+    profileEnd: ignore,
+    timeStamp: ignore,
+  };
+}
+
+function formatDuration(ms: number): string {
+  return ms < 1000 ? `${Number(ms.toFixed(3))}ms` : `${(ms / 1000).toFixed(3)}s`;
+}

@@ -1,0 +1,106 @@
+import type { Task, TaskOutcome } from "../../src/protocol/kernel.js";
+import type { Engine, Services } from "../shared/engine.js";
+import { importAll, resultOf } from "./cells.js";
+import { createEnvironment } from "./environment.js";
+import { settle } from "./event-loop.js";
+import { describeError } from "./inspect.js";
+import { complete, variables } from "./introspect.js";
+import { ModuleLoader } from "./modules/loader.js";
+import { rewriteCell } from "./rewrite/cell.js";
+import { parsing, startOf } from "./scripts.js";
+import { SessionRunner } from "./session.js";
+import { Checkpoints } from "./state/checkpoints.js";
+import { type Image, readImage } from "./state/image.js";
+import { Stop } from "./supervisor.js";
+
+const NO_INSTALL =
+  "JavaScript contexts have no packages to install: import a module by URL from an origin in `network`";
+
+export function createEngine(services: Services): Engine {
+  const environment = createEnvironment(services);
+  const { scripts, namespace, mirror, supervisor, loader } = environment;
+  const session = new SessionRunner(services.output, supervisor);
+  const checkpoints = new Checkpoints(environment, services);
+  let image: Image | undefined;
+  /** Whether the current task may have changed a variable. */
+  let effects = false;
+
+  async function runCell(code: string, label: string): Promise<TaskOutcome> {
+    const cell = parsing(code, label, () => rewriteCell(code, label, namespace.isConstant));
+    const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as () => [unknown] | Promise<[unknown]>;
+    effects = !cell.inert;
+    const { owner } = supervisor;
+    if (cell.imports.length > 0) supervisor.resume(owner, await importAll(cell.imports, loader, namespace));
+    namespace.enter(cell);
+    try {
+      const [value] = await run();
+      // What follows at once from the cell, such as the output of an async function, is part of its run.
+      if (effects) await settle();
+      return { result: await resultOf(supervisor.resume(owner, value)) };
+    } catch (error) {
+      if (effects) await settle();
+      throw error;
+    }
+  }
+
+  /** A session keeps the code of the files as they are now. */
+  function pinnedLoader(): ModuleLoader {
+    const pinned = new Map(mirror.entries);
+    const read = (path: string) => {
+      const entry = pinned.get(path);
+      return entry?.type === "file" ? entry.data : loader.needs.read(path);
+    };
+    return new ModuleLoader({ ...loader.needs, read });
+  }
+
+  async function perform(task: Task): Promise<TaskOutcome> {
+    effects = task.kind !== "cell";
+    switch (task.kind) {
+      case "cell":
+        return runCell(task.code, `<cell ${task.executionCount}>`);
+      case "session-start":
+        return { session: await session.start(pinnedLoader(), task.filePath, task.funcName, task.paramsJson) };
+      case "session-resume":
+        return { session: await session.resume(task.answersJson) };
+      case "session-cancel":
+        return { session: await session.cancel() };
+      case "install":
+      case "preload":
+        throw new Error(NO_INSTALL);
+    }
+  }
+
+  return {
+    async boot({ checkpoint }) {
+      image = checkpoint && (await readImage(checkpoint));
+    },
+    async open({ files }) {
+      mirror.apply(files);
+      const report = image ? await checkpoints.restore(image) : { lostNames: [], notes: [] };
+      image = undefined;
+      namespace.takeChanges();
+      return report;
+    },
+    async execute(task) {
+      const outcome = await supervisor.run(() => perform(task)).catch(failure);
+      namespace.leave();
+      return effects ? { ...outcome, names: namespace.takeChanges() } : outcome;
+    },
+    cancel: (reason) => supervisor.cancel(reason),
+    applyFiles: (changes) => mirror.apply(changes),
+    takeFiles: () => mirror.take(),
+    complete(code, cursor) {
+      const isExports = (value: object) => [...loader.imported].some((it) => it.exports === value);
+      return complete(namespace, code, cursor, isExports);
+    },
+    variables: () => variables(namespace),
+    save: async ({ maxBytes }) => ({ image: await checkpoints.save(maxBytes), wheels: [] }),
+    memoryMb: () => null,
+  };
+
+  function failure(thrown: unknown): TaskOutcome {
+    // A promise left by an earlier run that was stopped rejects with that run's `Stop`, which is then a plain error.
+    const reason = services.stop.reason && Stop.reasonOf(thrown);
+    return { error: describeError(thrown), abortReason: reason ?? "error" };
+  }
+}

@@ -1,0 +1,77 @@
+import type { Services } from "../shared/engine.js";
+import { createConsole } from "./console.js";
+import type { GuestOutputs } from "./display.js";
+import { installDynamicCode } from "./dynamic-code.js";
+import { createFiles, FileMirror } from "./files.js";
+import { describeError, installProxy } from "./inspect.js";
+import { ModuleLoader } from "./modules/loader.js";
+import { fixedExports } from "./modules/record.js";
+import { Namespace } from "./namespace.js";
+import { createPrompt } from "./prompt.js";
+import { defineBuiltin, exposeHooks, workerRealm } from "./realm.js";
+import { createSandtabModule } from "./sandtab-module.js";
+import { Scripts } from "./scripts.js";
+import { installStacks } from "./stacks.js";
+import { Stop, Supervisor } from "./supervisor.js";
+import { installTimers } from "./timers.js";
+
+export type Environment = ReturnType<typeof createEnvironment>;
+
+/** Makes the worker's global scope into the one that guests see. Call it once. */
+export function createEnvironment(services: Services) {
+  const { stop, host } = services;
+  /** While a checkpoint's modules load again, they must not repeat what they did the first time. */
+  const restoring = { now: false };
+  const output: GuestOutputs = {
+    write: (name, text) => restoring.now || services.output.write(name, text),
+    display: (bundle) => restoring.now || services.output.display(bundle),
+    update: (id, bundle) => restoring.now || services.output.update(id, bundle),
+    clear: (wait) => restoring.now || services.output.clear(wait),
+  };
+  const beforeEffect = (): void => {
+    if (restoring.now)
+      throw new Error("A module cannot write files or call the host while a context is being restored");
+  };
+  const realm = workerRealm();
+  const scripts = new Scripts(realm);
+  const namespace = new Namespace(realm);
+  const mirror = new FileMirror();
+  const supervisor = new Supervisor(stop, (error) => {
+    const frames = describeError(error).traceback.replace(/^.*/, "");
+    output.write("stderr", `${error.name}: Code that held the context between runs was stopped${frames}\n`);
+  });
+  const sandtab = createSandtabModule(host, output, createFiles(mirror, beforeEffect), beforeEffect);
+  const loader = new ModuleLoader({
+    scripts,
+    supervisor,
+    sandtab: { specifier: "sandtab", exports: fixedExports(sandtab) },
+    read(path) {
+      const entry = mirror.entries.get(path);
+      return entry?.type === "file" ? entry.data : undefined;
+    },
+  });
+
+  installStacks(scripts);
+  installProxy();
+  const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isConstant);
+  const pendingTimers = installTimers(supervisor, evaluate);
+  const { prompt, awaitable } = createPrompt(host);
+  const console = createConsole(output, supervisor.heed);
+  for (const [name, value] of Object.entries({ console, prompt, display: sandtab.display })) {
+    defineBuiltin(globalThis, name, value);
+  }
+  const hooks = supervisor.addHooks({ ...namespace.hooks, ...loader.importerFor(), rewrite, awaitable });
+  exposeHooks(realm, hooks, supervisor.fuel, namespace.locks);
+  namespace.seal();
+
+  function report(event: Event, label: string, thrown: unknown): void {
+    const isHandled = event.defaultPrevented;
+    event.preventDefault();
+    if (isHandled || supervisor.halting || Stop.reasonOf(thrown)) return;
+    output.write("stderr", `${label} ${describeError(thrown).traceback.replace(/^Uncaught /, "")}\n`);
+  }
+  addEventListener("error", (event) => report(event, "Uncaught", event.error ?? event.message));
+  addEventListener("unhandledrejection", (event) => report(event, "Uncaught (in promise)", event.reason));
+
+  return { scripts, namespace, mirror, supervisor, loader, sandtab, pendingTimers, restoring };
+}

@@ -1,0 +1,17 @@
+const { port1, port2 } = new MessageChannel();
+const waiting: (() => void)[] = [];
+
+/** Resolves in a later task, without a timer's delay. */
+export function nextTask(): Promise<void> {
+  port1.onmessage ??= () => waiting.shift()?.();
+  return new Promise((resolve) => {
+    waiting.push(resolve);
+    port2.postMessage(0);
+  });
+}
+
+/** Lets the microtasks run out, and then the task that reports the rejections which they left unhandled. */
+export async function settle(): Promise<void> {
+  await nextTask();
+  await nextTask();
+}

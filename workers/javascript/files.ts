@@ -1,0 +1,117 @@
+import { SandboxError } from "../../src/protocol/errors.js";
+import type { Files } from "../../src/protocol/files.js";
+import type { FileChange } from "../../src/protocol/kernel.js";
+import { limits } from "../../src/protocol/limits.js";
+import { ancestorsOf, isWithin, normalizePath } from "../../src/protocol/paths.js";
+
+export type Entry = Exclude<FileChange, { type: "deleted" }>;
+
+/** The workspace as this context sees it. Contents stay in their Blobs, which cost nothing until they are read. */
+export class FileMirror {
+  readonly entries = new Map<string, Entry>();
+  /** What the host last knew to be at each path that the guest has since changed. */
+  readonly #before = new Map<string, Entry["type"] | undefined>();
+
+  /** Takes in others' changes, which are later than any of the guest's to the same path. */
+  apply(changes: FileChange[]): void {
+    for (const change of changes) {
+      const { path, type } = change;
+      if (type !== "folder") for (const below of this.below(path)) this.entries.delete(below.path);
+      if (type === "deleted") this.entries.delete(path);
+      else this.entries.set(path, change);
+      this.#before.delete(path);
+    }
+  }
+
+  /** What the guest has changed since this was last called. */
+  take(): FileChange[] {
+    if (this.#before.size === 0) return [];
+    const paths = [...this.#before.keys()].sort();
+    const gone = paths.filter(
+      (path) => this.#before.get(path) && this.#before.get(path) !== this.entries.get(path)?.type,
+    );
+    this.#before.clear();
+    return [
+      ...gone.reverse().map((path) => ({ type: "deleted" as const, path })),
+      ...paths.flatMap((path) => this.entries.get(path) ?? []),
+    ];
+  }
+
+  set(path: string, entry: Entry | undefined): void {
+    if (!this.#before.has(path)) this.#before.set(path, this.entries.get(path)?.type);
+    if (entry) this.entries.set(path, entry);
+    else this.entries.delete(path);
+  }
+
+  below(folder: string): Entry[] {
+    if (folder !== "" && this.entries.get(folder)?.type !== "folder") return [];
+    return [...this.entries.values()].filter(({ path }) => path !== folder && isWithin(path, folder));
+  }
+}
+
+/** `files` of the module "sandtab". */
+export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files {
+  function blobAt(path: string): Blob {
+    const entry = mirror.entries.get(normalizePath(path));
+    if (entry?.type !== "file") throw notFound(path, entry && "it is a folder");
+    return entry.data;
+  }
+
+  return {
+    async write(given, content) {
+      beforeEffect();
+      const path = normalizePath(given);
+      const data = toBlob(path, content);
+      const refuse = (why: string) =>
+        new SandboxError("PATH_NOT_ALLOWED", `Cannot write ${JSON.stringify(path)}: ${why}`);
+      if (path === "" || mirror.entries.get(path)?.type === "folder") throw refuse("it is a folder");
+      const folders = ancestorsOf(path);
+      const obstacle = folders.find((folder) => mirror.entries.get(folder)?.type === "file");
+      if (obstacle) throw refuse(`${JSON.stringify(obstacle)} is a file`);
+      const modifiedAt = Date.now();
+      for (const folder of folders) {
+        if (!mirror.entries.has(folder)) mirror.set(folder, { type: "folder", path: folder, modifiedAt });
+      }
+      mirror.set(path, { type: "file", path, data, modifiedAt });
+    },
+    read: async (path) => new Uint8Array(await blobAt(path).arrayBuffer()),
+    readText: async (path) => blobAt(path).text(),
+    async list(given = "") {
+      const folder = normalizePath(given);
+      const type = folder === "" ? "folder" : mirror.entries.get(folder)?.type;
+      if (type !== "folder") throw notFound(given, type && "it is a file, not a folder");
+      return mirror
+        .below(folder)
+        .sort((a, b) => (a.path < b.path ? -1 : 1))
+        .map((entry) => ({
+          path: entry.path,
+          type: entry.type,
+          size: entry.type === "file" ? entry.data.size : 0,
+          modifiedAt: new Date(entry.modifiedAt).toISOString(),
+        }));
+    },
+    async remove(given) {
+      beforeEffect();
+      const path = normalizePath(given);
+      if (path === "") throw new SandboxError("PATH_NOT_ALLOWED", "The workspace itself cannot be removed");
+      if (!mirror.entries.has(path)) throw notFound(given);
+      for (const entry of mirror.below(path)) mirror.set(entry.path, undefined);
+      mirror.set(path, undefined);
+    },
+  };
+}
+
+function toBlob(path: string, content: unknown): Blob {
+  const isBytes = ArrayBuffer.isView(content) || content instanceof ArrayBuffer;
+  if (!(isBytes || typeof content === "string" || content instanceof Blob)) {
+    throw new SandboxError("INVALID_PARAMS", "data: expected a string, a Uint8Array or a Blob");
+  }
+  const blob = isBytes && content.byteLength > limits.fileBytes ? undefined : new Blob([content as BlobPart]);
+  if (blob && blob.size <= limits.fileBytes) return blob;
+  const limit = `${limits.fileBytes / 2 ** 20} MB`;
+  throw new SandboxError("LIMIT_EXCEEDED", `${JSON.stringify(path)} is over the limit of ${limit} for one file`);
+}
+
+function notFound(path: string, why?: string): SandboxError {
+  return new SandboxError("FILE_NOT_FOUND", `File not found: ${path}${why ? ` (${why})` : ""}`);
+}

@@ -1,0 +1,4 @@
+import { serve } from "../shared/serve.js";
+import { createEngine } from "./engine.js";
+
+serve(createEngine);

@@ -1,0 +1,57 @@
+import { defineExports, type Module, missingExport, type Script } from "./record.js";
+
+type Getter = () => unknown;
+
+/** Connects a module's imports, and the exports that it passes on, to where they are declared. */
+export function link(module: Module, script: Script): void {
+  for (const [index, { use, bindings }] of script.requests.entries()) {
+    const from = script.dependencies[index] as Module;
+    for (const { local, name } of bindings) {
+      const get = name === undefined ? () => from.exports : findExport(from, name);
+      if (!get) throw missingExport(from, name ?? local);
+      if (use === "import") Object.defineProperty(script.imports, local, { get, set: refuseAssignment });
+    }
+  }
+  const getters = [...exportedNames(module)].flatMap((name) => {
+    const get = findExport(module, name);
+    return get ? [[name, get] as const] : [];
+  });
+  defineExports(module.exports, new Map(getters));
+}
+
+function refuseAssignment(): never {
+  throw new TypeError("Assignment to constant variable.");
+}
+
+function exportedNames(module: Module, seen = new Set<Module>()): Set<string> {
+  const script = module.file?.script;
+  if (!script) return new Set(Object.keys(module.exports));
+  const names = new Set(script.getters.keys());
+  if (seen.has(module)) return names;
+  seen.add(module);
+  for (const [index, { use, bindings }] of script.requests.entries()) {
+    if (use === "export") for (const { local } of bindings) names.add(local);
+    if (use === "export all")
+      for (const name of exportedNames(script.dependencies[index] as Module, seen)) names.add(name);
+  }
+  return names;
+}
+
+function findExport(module: Module, name: string, seen = new Set<string>()): Getter | undefined {
+  const script = module.file?.script;
+  if (!script) return name in module.exports ? () => module.exports[name] : undefined;
+  const own = script.getters.get(name);
+  const key = `${module.specifier}\0${name}`;
+  if (own || seen.has(key)) return own;
+  seen.add(key);
+
+  const sources = script.requests.map((request, index) => ({ ...request, from: script.dependencies[index] as Module }));
+  for (const { use, bindings, from } of sources) {
+    const binding = use === "export" && bindings.find(({ local }) => local === name);
+    if (binding) return binding.name === undefined ? () => from.exports : findExport(from, binding.name, seen);
+  }
+  for (const { use, from } of sources) {
+    const get = use === "export all" && name !== "default" && findExport(from, name, seen);
+    if (get) return get;
+  }
+}

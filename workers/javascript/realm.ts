@@ -1,0 +1,30 @@
+import { FUEL, HOOKS, LOCKS } from "./rewrite/marks.js";
+
+/** The global scope that cells run in. */
+export interface Realm {
+  global: object;
+  /** Indirect `eval`. */
+  evaluate(code: string): unknown;
+  /** Runs a classic script, the only kind of code whose `let` declares a global. */
+  runScript(code: string): void;
+}
+
+export function workerRealm(): Realm {
+  const { eval: evaluate, importScripts } = globalThis;
+  return {
+    global: globalThis,
+    evaluate: (code) => evaluate(code),
+    runScript: (code) => importScripts(`data:text/javascript;charset=utf-8,${encodeURIComponent(code)}`),
+  };
+}
+
+/** Gives rewritten code what it calls and counts with, as constants: no cell can replace them, and optimisers fold them. */
+export function exposeHooks(realm: Realm, hooks: object, fuel: Int32Array, locks: Uint16Array): void {
+  Reflect.set(realm.global, "sandtabHooks", [hooks, fuel, locks]);
+  realm.runScript(`const[${HOOKS},${FUEL},${LOCKS}]=sandtabHooks;delete globalThis.sandtabHooks`);
+}
+
+/** Defines a global as the platform's own are defined: replaceable, and not listed. */
+export function defineBuiltin(holder: object, name: string, value: unknown): void {
+  Object.defineProperty(holder, name, { value, writable: true, configurable: true, enumerable: false });
+}

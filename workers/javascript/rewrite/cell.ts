@@ -1,0 +1,97 @@
+import { type AnyNode, type Options, type Program, parse, parseExpressionAt } from "acorn";
+import { awaitPrompts, redirectDynamicCode } from "./calls.js";
+import { RESULT, trackCompletion } from "./completion.js";
+import { type Declarations, liftDeclarations } from "./declarations.js";
+import { Draft, PARSING } from "./draft.js";
+import { guardGlobals } from "./global-guards.js";
+import { type ImportRequest, requestOf } from "./imports.js";
+import { HOOKS, mark } from "./marks.js";
+import { tagPortable } from "./portable.js";
+import { addStopChecks, DECLARE_OWNER } from "./stop-checks.js";
+import { isClass, isFunction } from "./syntax.js";
+
+export interface Cell extends Omit<Declarations, "hoisting"> {
+  /** An arrow function that runs the cell. It gives `[completion value]`, so that a promise is not waited for. */
+  code: string;
+  imports: ImportRequest[];
+  hasFunctions: boolean;
+  /** It only reads and computes, so that nothing need be done after it. */
+  inert: boolean;
+}
+
+const OPTIONS: Options = { ...PARSING, allowAwaitOutsideFunction: true, allowImportExportEverywhere: true };
+const EFFECTS = /^(Call|New|Assignment|Update|Await|Import|TaggedTemplate)Expression$|Declaration$|^For(In|Of)/;
+
+export function rewriteCell(source: string, label: string, wasConstant: (name: string) => boolean): Cell {
+  const draft = new Draft(source, parseObjectLiteral(source) ?? parse(source, OPTIONS));
+  const { tree } = draft;
+  const imports = takeImports(draft);
+  const imported = new Set(imports.flatMap(({ bindings }) => bindings.map((it) => it.local)));
+  const { lexical, vars, hoisting } = liftDeclarations(draft);
+  guardGlobals(draft, {
+    isGlobal: () => true,
+    isConstant: (name) => lexical.get(name)?.constant ?? (imported.has(name) || (!vars.has(name) && wasConstant(name))),
+    readyAt: (name) => lexical.get(name)?.readyAt,
+  });
+  const prompts = awaitPrompts(draft);
+  redirectDynamicCode(draft, HOOKS);
+  makeEvalGlobal(draft);
+  addStopChecks(draft);
+  trackCompletion(draft);
+  tagPortable(draft, { label, line: 1, column: 0 });
+
+  const isAsync = prompts || tree.nodes.some((it) => awaits(it) && tree.hostOf(it) === tree.program);
+  const head = `${isAsync ? "async" : ""}()=>{${tree.strict ? '"use strict";' : ""}let ${RESULT};${DECLARE_OWNER}`;
+  return {
+    code: `${mark(head + hoisting)}${draft.finish()}\nreturn[${RESULT}]}`,
+    lexical,
+    vars,
+    imports,
+    hasFunctions: tree.nodes.some((it) => isFunction(it) || isClass(it)),
+    inert: !tree.nodes.some(
+      (it) => EFFECTS.test(it.type) || (it.type === "UnaryExpression" && it.operator === "delete"),
+    ),
+  };
+}
+
+/** As in a console, `{ a: 1 }` alone is an object rather than a block. */
+function parseObjectLiteral(source: string): Program | undefined {
+  if (!/^\s*\{/.test(source)) return;
+  try {
+    const expression = parseExpressionAt(source, 0, OPTIONS);
+    const { start, end } = expression;
+    if (source[end - 1] !== "}" || parse(source.slice(end), PARSING).body.some((it) => it.type !== "EmptyStatement"))
+      return;
+    const statement = { type: "ExpressionStatement", expression, start, end } as const;
+    return { type: "Program", sourceType: "script", body: [statement], start: 0, end: source.length };
+  } catch {
+    return;
+  }
+}
+
+function takeImports(draft: Draft): ImportRequest[] {
+  return draft.tree.program.body.flatMap((node) => {
+    if (node.type.startsWith("Export")) {
+      const message = "A cell cannot export: what it declares is already there for the cells after it";
+      throw Object.assign(new SyntaxError(message), { loc: node.loc?.start });
+    }
+    if (node.type !== "ImportDeclaration") return [];
+    draft.blank(node);
+    return requestOf(node);
+  });
+}
+
+/** What a sloppy `eval` at the top level declares with `var` must be global too. */
+function makeEvalGlobal(draft: Draft): void {
+  const { tree } = draft;
+  for (const node of tree.nodes) {
+    if (node.type !== "CallExpression" || node.callee.type !== "Identifier" || node.callee.name !== "eval") continue;
+    const hasContext = tree.closest(node, (it) => isFunction(it) || isClass(it) || it.type === "WithStatement");
+    if (!hasContext && !tree.strict && tree.localsAt(node).length === 0) draft.wrap(node.callee, "(0,", ")");
+  }
+}
+
+function awaits(node: AnyNode): boolean {
+  if (node.type === "VariableDeclaration") return node.kind === "await using";
+  return node.type === "AwaitExpression" || (node.type === "ForOfStatement" && node.await);
+}

@@ -1,0 +1,56 @@
+// Rewriting only inserts text, or swaps one name for other text, and never adds a line. Each edit sits between two
+// comments, so the user's own text and columns can be read back from the rewritten code alone.
+
+/** Every name that the rewrite adds starts with this. */
+export const PREFIX = "$st$";
+/** The global that holds the `Hooks`. */
+export const HOOKS = PREFIX;
+/** Counts down the iterations that each loop and function may make before it polls. */
+export const FUEL = `${PREFIX}fuel`;
+export const FUEL_SITES = 4096;
+/** Not zero at `lockSlot(name)` while a global of that name may not be assigned. */
+export const LOCKS = `${PREFIX}locks`;
+export const LOCK_SLOTS = 65536;
+
+/** The text of an arrow function can end inside an edit. */
+const EDIT = / \/\*\$st<([^*]*)\*\/.*?(?:\/\*\$st>\*\/|$)/gs;
+
+export function mark(inserted: string, replaced = ""): string {
+  return inserted || replaced ? ` /*$st<${replaced}*/${inserted}/*$st>*/` : "";
+}
+
+export function originalText(rewritten: string): string {
+  return rewritten.replace(EDIT, "$1");
+}
+
+/** Columns count from 0. One inside an edit maps to where the edit was made. */
+export function originalColumn(rewrittenLine: string, column: number): number {
+  let added = 0;
+  for (const { index, 0: edit, 1: replaced = "" } of rewrittenLine.matchAll(EDIT)) {
+    if (index >= column) break;
+    if (column < index + edit.length) return index - added;
+    added += edit.length - replaced.length;
+  }
+  return column - added;
+}
+
+/** Names that share a slot only cost each other a slower, exact check. */
+export function lockSlot(name: string): number {
+  let hash = 0;
+  for (let at = 0; at < name.length; at++) hash = (hash * 131 + name.charCodeAt(at)) % LOCK_SLOTS;
+  return hash;
+}
+
+/** A string or list as source text on one line. */
+export function quote(value: string | string[]): string {
+  return JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+}
+
+/** Takes our names out of an engine's message, such as "(0 , $st$imports.f) is not a function". */
+export function withoutHelpers(text: string): string {
+  if (!text.includes(PREFIX)) return text;
+  return text
+    .replace(/\(0 ?, ?\$st\$imports\.([^)\s]+)\)/g, "$1")
+    .replace(/\$st\$\.resume\(\.\.\.\)/g, "(intermediate value)")
+    .replace(/\$st\$(?:imports\.|\.ref\.|\.init\.|hoisted_)/g, "");
+}

@@ -1,0 +1,50 @@
+import { parse } from "acorn";
+import { awaitPrompts, redirectDynamicCode } from "./calls.js";
+import { HOISTED } from "./declarations.js";
+import { Draft, PARSING } from "./draft.js";
+import { guardGlobals } from "./global-guards.js";
+import { HOOKS, mark, PREFIX } from "./marks.js";
+import { type Origin, type Portable, tagPortable } from "./portable.js";
+import { addStopChecks } from "./stop-checks.js";
+import { type ClassNode, isClass, isFunction, unwrap } from "./syntax.js";
+
+const PARENT = `${PREFIX}parent`;
+
+/**
+ * Rewrites a saved function or class as an arrow function that makes it anew and runs none of the user's code. The
+ * arrow takes a class's parent, and gives a method inside an object.
+ */
+export function rewritePortable(saved: Portable): { code: string; origin: Origin } {
+  const [open, close] = { declaration: ["", ""], expression: ["(", ")"], class: ["(", ")"], method: ["({", "})"] }[
+    saved.form
+  ] as [string, string];
+  const source = open + saved.text + close;
+  const origin = { label: saved.label, line: saved.line, column: saved.column - open.length };
+  const draft = new Draft(source, parse(source, { ...PARSING, allowImportExportEverywhere: true }), saved.strict);
+  const [statement] = draft.tree.program.body;
+  // Its own name must go on meaning the global.
+  if (statement?.type === "FunctionDeclaration") draft.replace(statement.id, HOISTED + statement.id.name);
+
+  guardGlobals(draft, { isGlobal: () => true, isConstant: () => false, readyAt: () => undefined });
+  awaitPrompts(draft);
+  redirectDynamicCode(draft, HOOKS);
+  addStopChecks(draft);
+  tagPortable(draft, origin);
+  const value = statement?.type === "ExpressionStatement" && unwrap(statement.expression);
+  if (value && isClass(value)) skipStaticCode(draft, value);
+  const head = `${PARENT}=>{${saved.strict ? '"use strict";' : ""}return `;
+  return { code: `${mark(head)}${draft.finish()}}`, origin };
+}
+
+/** What static code made is saved as the properties of the class. */
+function skipStaticCode(draft: Draft, { superClass, body }: ClassNode): void {
+  if (superClass) draft.enclose(superClass, `(1?${PARENT}:`, ")");
+  for (const member of body.body) {
+    if (member.type === "StaticBlock") {
+      const [first, last] = [member.body[0], member.body.at(-1)];
+      if (first && last) draft.enclose({ start: first.start, end: last.end }, "if(0){", "}");
+    } else if (member.type === "PropertyDefinition" && member.static && member.value && !isFunction(member.value)) {
+      draft.enclose(member.value, "0&&(", ")");
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import type { AnyNode } from "acorn";
+import type { Draft } from "./draft.js";
+import { FUEL, FUEL_SITES, HOOKS, PREFIX } from "./marks.js";
+import { directivesOf, type FunctionNode, isClass, isFunction, isLoop, isName, type Loop } from "./syntax.js";
+
+/** In async code, the run on whose behalf it last paused. */
+const OWNER = `${PREFIX}owner`;
+export const DECLARE_OWNER = `let ${OWNER}=${HOOKS}.owner;`;
+/** Goes round an `await`, with a closing parenthesis. */
+export const RESUME = `${HOOKS}.resume(${OWNER}=${HOOKS}.owner,`;
+
+const LEFT = `${PREFIX}left`;
+
+let lastSite = 0;
+const nextSite = () => ++lastSite % FUEL_SITES;
+
+/** An expression as a statement with no completion value, which code given to `eval` could otherwise see. */
+const quietly = (expression: string) => `{let ${PREFIX}unused=${expression}}`;
+
+function tick(): string {
+  const site = nextSite();
+  return quietly(`(${FUEL}[${site}]=${FUEL}[${site}]-1|0)<0&&${HOOKS}.poll(${site})`);
+}
+
+/**
+ * Makes code stoppable. Loops, and functions that might recurse, poll now and then; `catch` and `finally` are skipped
+ * once it is stopped; and an `await` does not go on for a run that was stopped meanwhile.
+ */
+export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): void {
+  const { tree } = draft;
+  const callers = new Set<AnyNode>();
+  /** Loops that hold another loop or might make a closure. */
+  const complex = new Set<AnyNode>();
+  const heed = (node: AnyNode) => {
+    const host = tree.hostOf(node);
+    const hasOwner = isFunction(host) ? host.async : host === tree.program && !keepsCompletion;
+    return quietly(hasOwner ? `${HOOKS}.resume(${OWNER})` : `${HOOKS}.heed()`);
+  };
+
+  for (const node of tree.nodes) {
+    if (mayCallGuest(node)) callers.add(tree.hostOf(node));
+    if (isLoop(node) || isFunction(node) || isClass(node) || (node.type === "Identifier" && node.name === "eval")) {
+      complex.add(tree.closest(node, isLoop) ?? tree.program);
+    }
+
+    if (isFunction(node)) enter(draft, node, (node.async ? DECLARE_OWNER : "") + (callers.has(node) ? tick() : ""));
+    else if (node.type === "AwaitExpression") draft.wrap(node, RESUME, ")");
+    else if (node.type === "CatchClause") draft.insert(node.body.start + 1, heed(node));
+    else if (node.type === "TryStatement" && node.finalizer) draft.insert(node.finalizer.start + 1, heed(node));
+    else if (node.type === "ForOfStatement" && node.await) {
+      draft.enclose(node.body, `{${heed(node)}${tick()}`, "}");
+      draft.surround(node, "", heed(node));
+    } else if (isLoop(node) && (keepsCompletion || complex.has(node) || !runInStrips(draft, node))) {
+      draft.enclose(node.body, `{${tick()}`, "}");
+    }
+  }
+}
+
+function mayCallGuest(node: AnyNode): boolean {
+  if (node.type !== "CallExpression") return node.type === "NewExpression" || node.type === "TaggedTemplateExpression";
+  return !(node.callee.type === "MemberExpression" && isName(node.callee.object, "Math"));
+}
+
+function enter(draft: Draft, { body }: FunctionNode, statements: string): void {
+  if (!statements) return;
+  if (body.type !== "BlockStatement") draft.enclose(body, `{${statements}return(`, ")}");
+  else draft.insert(directivesOf(body.body).at(-1)?.end ?? body.start + 1, `;${statements}`);
+}
+
+/**
+ * A call inside a hot loop, however rare, makes the optimiser reload everything on each pass, which halves the speed
+ * of array code. So an innermost loop counts in a local, and the poll goes in a new loop round it.
+ */
+function runInStrips(draft: Draft, loop: Loop): boolean {
+  if ((loop.type !== "ForStatement" && loop.type !== "WhileStatement") || !loop.test) return false;
+  if (draft.tree.parentOf(loop)?.type === "LabeledStatement") return false;
+  const site = nextSite();
+  const open = `{let ${LEFT}=${FUEL}[${site}];`;
+  const close = `if(${LEFT}>=0){${FUEL}[${site}]=${LEFT};break}${HOOKS}.poll(${site})}`;
+  const init = loop.type === "ForStatement" && loop.init;
+  if (init) draft.enclose(init, "", `;;)${open}for(`);
+  draft.enclose(loop.test, `(${LEFT}=${LEFT}-1|0)>=0&&(`, ")");
+  draft.enclose(loop, init ? "" : `for(;;)${open}`, close);
+  return true;
+}

@@ -1,0 +1,39 @@
+import type { Files } from "../../src/protocol/files.js";
+import { limits } from "../../src/protocol/limits.js";
+import type { HostLink } from "../shared/host-link.js";
+import { createDisplay, type GuestOutputs, Markup } from "./display.js";
+import { Field, UI } from "./forms.js";
+
+/** JSON text for the host, within the limit. Undefined when the value has none. */
+export function toJson(value: unknown, what: string): string | undefined {
+  const json = JSON.stringify(value) as string | undefined;
+  if (json && json.length > limits.jsonChars)
+    throw new RangeError(`${what} is over ${limits.jsonChars} characters of JSON`);
+  return json;
+}
+
+// Declared as functions so that `new` works too.
+function HTML(text: unknown): Markup {
+  return new Markup("text/html", String(text));
+}
+
+function Markdown(text: unknown): Markup {
+  return new Markup("text/markdown", String(text));
+}
+
+/** The exports of the module "sandtab". `beforeEffect` throws when the guest may not act outside the worker. */
+export function createSandtabModule(host: HostLink, output: GuestOutputs, files: Files, beforeEffect: () => void) {
+  async function call(name: string, args: unknown = {}): Promise<unknown> {
+    if (typeof name !== "string") throw new TypeError("call: the name of the function must be a string");
+    beforeEffect();
+    const argsJson = toJson(args, `The argument of ${name}`) ?? "null";
+    return JSON.parse(await host.request({ kind: "call", name, argsJson }));
+  }
+
+  const exports = { UI, Field, HTML, Markdown, display: createDisplay(output), call, files };
+  // The bundler shortens names.
+  for (const [name, value] of Object.entries(exports)) {
+    if (typeof value === "function") Object.defineProperty(value, "name", { value: name });
+  }
+  return exports;
+}

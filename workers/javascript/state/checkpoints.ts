@@ -1,0 +1,141 @@
+import type { OpenReport } from "../../../src/protocol/kernel.js";
+import type { Services } from "../../shared/engine.js";
+import { importBinding, type LiveImport } from "../cells.js";
+import { checksum, textChecksum } from "../checksum.js";
+import type { Environment } from "../environment.js";
+import { isObject } from "../inspect.js";
+import { graphOf, type Module, missingExport } from "../modules/record.js";
+import { ACCESSOR, type Binding } from "../namespace.js";
+import { Builtins } from "./builtins.js";
+import { Decoder } from "./decoder.js";
+import { Encoder, type ImportPath, OverBudget } from "./encoder.js";
+import { referenceOf } from "./graph.js";
+import { type Contents, type Image, tooLarge, writeImage } from "./image.js";
+
+/** How long a module gets to load again. */
+const IMPORT_MS = 10_000;
+/** An export larger than this is not compared with what it was. */
+const FINGERPRINT_BYTES = 2 ** 24;
+
+/** Saves the variables, and brings them back in a new worker. Make it before any guest code runs. */
+export class Checkpoints {
+  readonly #builtins: Builtins;
+
+  constructor(
+    private readonly environment: Environment,
+    private readonly services: Services,
+  ) {
+    this.#builtins = new Builtins(environment.sandtab);
+  }
+
+  async save(maxBytes: number): Promise<Blob> {
+    const { namespace, loader } = this.environment;
+    const used = new Set<Module>();
+    const pathTo = (module: Module, name: string | null): ImportPath => {
+      used.add(module);
+      return [module.specifier, name, this.#fingerprint(module, name)];
+    };
+    const imports = new Map<unknown, () => ImportPath>();
+    for (const module of loader.imported) {
+      imports.set(module.exports, () => pathTo(module, null));
+      // A JSON file's value is plain data, and is saved as it now is.
+      if (module.specifier.endsWith(".json")) continue;
+      for (const [name, value] of Object.entries(module.exports)) {
+        if (isObject(value) || typeof value === "symbol") imports.set(value, () => pathTo(module, name));
+      }
+    }
+
+    const encoder = new Encoder(this.#builtins, (value) => imports.get(value), maxBytes);
+    const contents: Contents = {
+      nodes: encoder.nodes,
+      variables: [],
+      modules: [],
+      lostNames: [],
+      notes: this.#notes(),
+    };
+    try {
+      for (const { name, kind, value } of namespace.list()) {
+        const live = namespace.readerOf(name) as LiveImport | undefined;
+        const saved = live
+          ? encoder.addImport(pathTo(live.module, live.exported))
+          : value === ACCESSOR
+            ? undefined
+            : encoder.add(value);
+        if (saved === undefined) contents.lostNames.push(name);
+        else contents.variables.push({ name, kind, value: saved });
+      }
+    } catch (error) {
+      throw error instanceof OverBudget ? tooLarge(maxBytes) : error;
+    }
+    contents.modules = [...new Set([...used].map(({ specifier }) => specifier))];
+    return writeImage(contents, encoder.binary, maxBytes);
+  }
+
+  async restore(image: Image): Promise<OpenReport> {
+    const { namespace, scripts } = this.environment;
+    const { variables, nodes, lostNames, notes } = image.contents;
+    const modules = await this.#importAgain(image.contents.modules, notes);
+    const decoder = new Decoder(image, this.#builtins, scripts, ([specifier, name, fingerprint]) => {
+      const module = modules.get(specifier);
+      if (!module || fingerprint !== this.#fingerprint(module, name)) throw new Error("The export is not what it was");
+      if (name !== null && !(name in module.exports)) throw missingExport(module, name);
+      return name === null ? module.exports : module.exports[name];
+    });
+
+    const bindings: Binding[] = [];
+    for (const { name, kind, value } of variables) {
+      if (!decoder.isWhole(value)) lostNames.push(name);
+      else if (kind !== "live") bindings.push({ name, kind, value: decoder.valueOf(value) });
+      else {
+        const [specifier, exported] = (nodes[referenceOf(value) ?? -1]?.a ?? []) as [string, string];
+        bindings.push(importBinding(modules.get(specifier) as Module, name, exported));
+      }
+    }
+    namespace.bind(bindings);
+    return { lostNames: lostNames.sort(), notes };
+  }
+
+  async #importAgain(specifiers: string[], notes: string[]): Promise<Map<string, Module>> {
+    const { loader, supervisor, restoring } = this.environment;
+    const modules = new Map<string, Module>();
+    restoring.now = true;
+    for (const specifier of specifiers) {
+      this.services.stop.arm(IMPORT_MS);
+      try {
+        const module = await supervisor.run(() => loader.load(specifier));
+        modules.set(specifier, module);
+        if (graphOf(module).some(({ file }) => file?.script?.stateful)) {
+          notes.push(`The module ${specifier} was loaded again, so any state inside it starts afresh.`);
+        }
+      } catch {
+        notes.push(`The module ${specifier} could not be loaded again.`);
+      }
+    }
+    restoring.now = false;
+    this.services.stop.arm(Infinity);
+    return modules;
+  }
+
+  /** Differs when a file of the module was edited, or the data that it exports under the name has changed. */
+  #fingerprint(module: Module, name: string | null): number {
+    const values = name === null ? Object.values(module.exports) : [module.exports[name]];
+    const encoder = new Encoder(this.#builtins, () => undefined, FINGERPRINT_BYTES);
+    const files = graphOf(module).map(({ file }) => file?.checksum);
+    try {
+      const data = values.map((value) => encoder.add(value));
+      const bytes = encoder.binary.map((part) => (part instanceof Uint8Array ? checksum(part) : 0));
+      return textChecksum(JSON.stringify([files, data, encoder.nodes, bytes]));
+    } catch {
+      return textChecksum(JSON.stringify(files));
+    }
+  }
+
+  #notes(): string[] {
+    const timers = this.environment.pendingTimers();
+    const altered = this.#builtins.altered();
+    return [
+      ...(timers > 0 ? [`${timers === 1 ? "A pending timer was" : `${timers} pending timers were`} cancelled.`] : []),
+      ...(altered.length > 0 ? [`Changes to ${altered.join(", ")} were not kept.`] : []),
+    ];
+  }
+}

@@ -1,0 +1,128 @@
+import { rewrittenText } from "../dynamic-code.js";
+import { originalText } from "../rewrite/marks.js";
+import type { Portable } from "../rewrite/portable.js";
+import { rewritePortable } from "../rewrite/rebuild.js";
+import type { Scripts } from "../scripts.js";
+import type { Builtins } from "./builtins.js";
+import type { ImportPath } from "./encoder.js";
+import { ACCESSOR_PAIR, CONFIGURABLE, ENUMERABLE, type Node, referenceOf, type Value, WRITABLE } from "./graph.js";
+import type { Image } from "./image.js";
+import { makeSlots } from "./slots.js";
+
+/** Makes the values of a graph again, running no guest code. Every node is made empty first, and then filled. */
+export class Decoder {
+  readonly #nodes: Node[];
+  readonly #made: unknown[] = [];
+  readonly #failed = new Set<number>();
+  readonly #factories = new Map<string, (parent: unknown) => object>();
+
+  /** `imported` throws when the export is not what it was. */
+  constructor(
+    private readonly image: Image,
+    private readonly builtins: Builtins,
+    private readonly scripts: Scripts,
+    private readonly imported: (path: ImportPath) => unknown,
+  ) {
+    this.#nodes = image.contents.nodes;
+    this.#forEachNode((_, id) => this.valueOf([id]));
+    this.#forEachNode((node, id) => this.#fill(this.#made[id] as object, node));
+    if (this.#failed.size > 0) this.#spreadFailures();
+  }
+
+  /** Whether the value, and all that it reaches, came back. */
+  isWhole(value: Value): boolean {
+    return !this.#failed.has(referenceOf(value) ?? -1);
+  }
+
+  valueOf(value: Value | undefined): unknown {
+    if (!Array.isArray(value)) return value;
+    if (value.length === 2)
+      return value[0] === "undefined" ? undefined : (value[0] === "number" ? Number : BigInt)(value[1]);
+    const [id] = value;
+    if (!(id in this.#made)) this.#made[id] = this.#make(this.#nodes[id] as Node);
+    return this.#made[id];
+  }
+
+  #forEachNode(work: (node: Node, id: number) => void): void {
+    this.#nodes.forEach((node, id) => {
+      try {
+        if (!this.#failed.has(id)) work(node, id);
+      } catch {
+        this.#failed.add(id);
+      }
+    });
+  }
+
+  #make({ k: kind, a: given = [] }: Node): unknown {
+    const args = given.map((it) => this.valueOf(it));
+    switch (kind) {
+      case "builtin":
+        return this.builtins.get(args[0] as string);
+      case "import":
+        return this.imported(args as ImportPath);
+      case "symbol":
+        return args[1] ? Symbol.for(args[0] as string) : Symbol((args[0] as string | null) ?? undefined);
+      case "function":
+        return this.#makeFunction(args[0] as string, args[1]);
+      case "prototype":
+        return (args[0] as { prototype: object }).prototype;
+      case "member": {
+        const [holder, key, part, text] = args as [object, PropertyKey, "value" | "get" | "set", string];
+        const member = Object.getOwnPropertyDescriptor(holder, key)?.[part];
+        if (originalText(rewrittenText(member)) !== text) throw new Error("The method was not the class's own");
+        return member;
+      }
+      default:
+        return makeSlots(kind, args, this.image.binary, this.builtins);
+    }
+  }
+
+  #makeFunction(json: string, parent: unknown): unknown {
+    const portable: Portable = JSON.parse(json);
+    let factory = this.#factories.get(json);
+    if (!factory) {
+      const { code, origin } = rewritePortable(portable);
+      factory = this.scripts.evaluate(code, origin, true) as (parent: unknown) => object;
+      this.#factories.set(json, factory);
+    }
+    const made = factory(parent);
+    if (portable.form !== "method") return made;
+    const { value, get, set } = Object.getOwnPropertyDescriptor(made, Reflect.ownKeys(made)[0] ?? "") ?? {};
+    return value ?? get ?? set;
+  }
+
+  #fill(target: object, { k: kind, i: given = [], p: properties = [], o: prototype, x: isClosed }: Node): void {
+    const items = given.map((it) => this.valueOf(it));
+    if (kind === "array") for (const item of items) (target as unknown[]).push(item);
+    if (kind === "set") for (const item of items) (target as Set<unknown>).add(item);
+    if (kind === "map")
+      for (let at = 0; at < items.length; at += 2) (target as Map<unknown, unknown>).set(items[at], items[at + 1]);
+
+    const isMadeWithKeys = properties.length > 0 && (kind === "function" || kind === "prototype" || kind === "error");
+    // What was deleted stays deleted, and the order of keys is kept.
+    if (isMadeWithKeys) for (const key of Reflect.ownKeys(target)) Reflect.deleteProperty(target, key);
+    for (let at = 0; at < properties.length; ) {
+      const key = this.valueOf(properties[at++]) as PropertyKey;
+      const flags = properties[at++] as number;
+      const own: PropertyDescriptor = {
+        enumerable: (flags & ENUMERABLE) > 0,
+        configurable: (flags & CONFIGURABLE) > 0,
+      };
+      if (flags & ACCESSOR_PAIR)
+        Object.assign(own, { get: this.valueOf(properties[at++]), set: this.valueOf(properties[at++]) });
+      else Object.assign(own, { value: this.valueOf(properties[at++]), writable: (flags & WRITABLE) > 0 });
+      Object.defineProperty(target, key, own);
+    }
+    if (prototype !== undefined) Object.setPrototypeOf(target, this.valueOf(prototype) as object | null);
+    if (isClosed) Object.preventExtensions(target);
+  }
+
+  /** Whatever reaches a node that failed has failed too. */
+  #spreadFailures(): void {
+    const referrers = this.#nodes.map((): number[] => []);
+    this.#nodes.forEach(({ a = [], i = [], p = [], o }, id) => {
+      for (const value of [...a, ...i, ...p, o]) referrers[referenceOf(value) ?? -1]?.push(id);
+    });
+    for (const id of this.#failed) for (const referrer of referrers[id] ?? []) this.#failed.add(referrer);
+  }
+}

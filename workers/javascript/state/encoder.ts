@@ -1,0 +1,217 @@
+import { rewrittenText } from "../dynamic-code.js";
+import { isObject, isProxy } from "../inspect.js";
+import { originalText } from "../rewrite/marks.js";
+import { type Portable, readPortable } from "../rewrite/portable.js";
+import type { Builtins } from "./builtins.js";
+import { ACCESSOR_PAIR, CONFIGURABLE, ENUMERABLE, type Node, type Value, WRITABLE } from "./graph.js";
+import { readSlots, typedLength } from "./slots.js";
+
+/** How to get a value from a module: its specifier, the export unless it is the whole module, and a fingerprint. */
+export type ImportPath = [specifier: string, name: string | null, fingerprint: number];
+
+/** Listing a typed array's own properties lists every index too, so those of a longer one are not looked for. */
+const LISTED_ELEMENTS = 65_536;
+/** About what a value costs as JSON, at the least. */
+const VALUE_BYTES = 2;
+
+export class OverBudget extends Error {}
+
+/** Turns values into a graph. It reads descriptors and built-in slots only, so no guest code runs. */
+export class Encoder {
+  readonly nodes: Node[] = [];
+  readonly binary: BlobPart[] = [];
+  #binaryBytes = 0;
+  #otherBytes = 0;
+  readonly #ids = new Map<unknown, number>();
+  readonly #values: unknown[] = [];
+  readonly #portables = new Map<string, Portable | undefined>();
+  readonly #bases = new Map<object, string>();
+
+  constructor(
+    private readonly builtins: Builtins,
+    private readonly importOf: (value: unknown) => (() => ImportPath) | undefined,
+    private readonly maxBytes: number,
+  ) {}
+
+  /** Adds a value with all that it reaches. If any of that cannot be saved, it adds nothing and returns undefined. */
+  add(root: unknown): Value | undefined {
+    const [count, parts, binaryBytes, otherBytes] = [
+      this.nodes.length,
+      this.binary.length,
+      this.#binaryBytes,
+      this.#otherBytes,
+    ];
+    try {
+      const value = this.#refer(root);
+      for (let id = count; id < this.#values.length; id++)
+        this.nodes[id] ??= this.#describe(this.#values[id] as object);
+      return value;
+    } catch (error) {
+      if (error instanceof OverBudget) throw error;
+      for (const value of this.#values.splice(count)) this.#ids.delete(value);
+      this.nodes.length = count;
+      this.binary.length = parts;
+      [this.#binaryBytes, this.#otherBytes] = [binaryBytes, otherBytes];
+    }
+  }
+
+  /** Adds an export by name, whatever its value. */
+  addImport(path: ImportPath): Value {
+    return this.#define({}, { k: "import", a: path });
+  }
+
+  #define(value: unknown, node?: Node): [number] {
+    const id = this.#values.push(value) - 1;
+    this.#ids.set(value, id);
+    if (node) this.nodes[id] = node;
+    return [id];
+  }
+
+  #refer(value: unknown): Value {
+    this.#otherBytes += typeof value === "string" ? value.length + VALUE_BYTES : VALUE_BYTES;
+    if (this.#otherBytes + this.#binaryBytes > this.maxBytes) throw new OverBudget();
+    if (typeof value === "number") {
+      return Number.isFinite(value) && !Object.is(value, -0) ? value : ["number", value === 0 ? "-0" : String(value)];
+    }
+    if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
+    if (typeof value === "bigint") return ["bigint", String(value)];
+    if (value === undefined) return ["undefined", 0];
+    const id = this.#ids.get(value);
+    return id === undefined ? this.#define(value) : [id];
+  }
+
+  #describe(value: object | symbol): Node {
+    const path = this.builtins.pathOf(value);
+    if (path) return { k: "builtin", a: [path] };
+    const imported = this.importOf(value);
+    if (imported) return { k: "import", a: imported() };
+    if (typeof value === "symbol")
+      return { k: "symbol", a: [value.description ?? null, Symbol.keyFor(value) !== undefined] };
+    if (isProxy(value)) throw new TypeError("A proxy cannot be saved");
+    if (typeof value === "function") return this.#describeFunction(value);
+
+    const maker = this.#classOf(value);
+    if (maker) {
+      const node: Node = { k: "prototype", a: [this.#refer(maker)] };
+      return this.importOf(maker) ? node : this.#withProperties(node, value, Reflect.ownKeys(value), maker);
+    }
+    const prototype: object | null = Object.getPrototypeOf(value);
+    const base = this.#baseOf(prototype);
+    if (Array.isArray(value)) return this.#describeArray(value);
+    if (!prototype && Object.hasOwn(value, Symbol.toStringTag))
+      throw new TypeError("This module cannot be imported again");
+
+    const { kind, args = [], items, bytes } = readSlots(value, base, this.builtins);
+    const node: Node = { k: kind };
+    if (bytes) args.unshift(...this.#store(bytes));
+    if (args.length > 0) node.a = args.map((it) => this.#refer(it));
+    if (items) node.i = items.map((it) => this.#refer(it));
+    const elements = kind === "view" && base !== "DataView.prototype" ? typedLength(value) : 0;
+    return this.#withProperties(node, value, elements > LISTED_ELEMENTS ? [] : Reflect.ownKeys(value).slice(elements));
+  }
+
+  #describeArray(array: unknown[]): Node {
+    const keys = Reflect.ownKeys(array);
+    const items: Value[] = [];
+    // Plain elements from the start are stored bare. Holes and the rest are ordinary properties.
+    for (let index = 0; keys[index] !== "length"; index++) {
+      const own = Object.getOwnPropertyDescriptor(array, index);
+      if (!(own?.writable && own.enumerable && own.configurable)) break;
+      items.push(this.#refer(own.value));
+    }
+    return this.#withProperties({ k: "array", i: items }, array, keys.slice(items.length));
+  }
+
+  #describeFunction(value: object): Node {
+    const portable = this.#portableOf(value);
+    if (!portable) throw new TypeError("A closure cannot be saved");
+    const isClass = portable.form === "class";
+    const parent = isClass ? Object.getPrototypeOf(value) : null;
+    const node: Node = {
+      k: "function",
+      a: [this.#refer(JSON.stringify(portable)), this.#refer(parent === Function.prototype ? null : parent)],
+    };
+    const isGenerator = this.builtins.pathOf(Object.getPrototypeOf(value))?.match(/^function:[23]/);
+    const isEngines = (key: PropertyKey) =>
+      (key === "prototype" && isGenerator) || (!isClass && (key === "arguments" || key === "caller"));
+    const keys = Reflect.ownKeys(value).filter((key) => !isEngines(key));
+    return this.#withProperties(node, value, keys, isClass ? value : undefined);
+  }
+
+  /** `maker` is the class, when `holder` is it or its prototype. */
+  #withProperties(node: Node, holder: object, keys: PropertyKey[], maker?: object): Node {
+    const properties: Value[] = [];
+    for (const key of keys) {
+      const own = Object.getOwnPropertyDescriptor(holder, key) as PropertyDescriptor;
+      const flags = (own.enumerable ? ENUMERABLE : 0) | (own.configurable ? CONFIGURABLE : 0);
+      const part = (name: "value" | "get" | "set") =>
+        (maker && this.#referToMember(own[name], maker, holder, key, name)) ?? this.#refer(own[name]);
+      properties.push(this.#refer(key));
+      if ("value" in own) properties.push(flags | (own.writable ? WRITABLE : 0), part("value"));
+      // V8 gives each error a `stack` accessor of its own.
+      else if (node.k === "error" && key === "stack" && own.get === STACK_GETTER) {
+        properties.push(flags | WRITABLE, this.#refer(STACK_GETTER?.call(holder)));
+      } else properties.push(flags | ACCESSOR_PAIR, part("get"), part("set"));
+    }
+    if (node.k === "error" && !keys.includes("stack")) {
+      properties.push("stack", WRITABLE | CONFIGURABLE, this.#refer(INHERITED_STACK_GETTER?.call(holder)));
+    }
+    if (properties.length > 0) node.p = properties;
+    const prototype = Object.getPrototypeOf(holder);
+    const usual = node.k === "object" ? Object.prototype : node.k === "array" ? Array.prototype : undefined;
+    if (prototype !== usual) node.o = this.#refer(prototype);
+    if (!Object.isExtensible(holder)) node.x = 1;
+    return node;
+  }
+
+  /** A method may use `super` and private names, so it is taken from the class as that is made again. */
+  #referToMember(member: unknown, maker: object, holder: object, key: PropertyKey, part: string): Value | undefined {
+    if (typeof member !== "function" || member === maker || this.#ids.has(member) || this.#portableOf(member)) return;
+    const text = originalText(rewrittenText(member));
+    if (!this.#portableOf(maker)?.text.includes(text)) return;
+    const node: Node = { k: "member", a: [holder, key, part, text].map((it) => this.#refer(it)) };
+    const reference = this.#define(member, node);
+    const added = Reflect.ownKeys(member).filter((it) => it !== "name" && it !== "length" && it !== "prototype");
+    this.#withProperties(node, member, added);
+    return reference;
+  }
+
+  #portableOf(value: object): Portable | undefined {
+    const text = rewrittenText(value);
+    if (!this.#portables.has(text)) this.#portables.set(text, readPortable(text));
+    return this.#portables.get(text);
+  }
+
+  /** The class, or imported function, whose prototype this is. */
+  #classOf(value: object): object | undefined {
+    const maker: unknown = Object.getOwnPropertyDescriptor(value, "constructor")?.value;
+    if (!isObject(maker) || isProxy(maker)) return;
+    const own = Object.getOwnPropertyDescriptor(maker, "prototype");
+    return own?.value === value && (!own.writable || this.importOf(maker)) ? maker : undefined;
+  }
+
+  /** The built-in prototype that objects with this one are instances of. Throws if they may have hidden state. */
+  #baseOf(prototype: object | null): string {
+    if (prototype === null) return "Object.prototype";
+    let base = this.#bases.get(prototype) ?? this.builtins.pathOf(prototype);
+    if (base) return base;
+    const maker = isProxy(prototype) ? prototype : this.#classOf(prototype);
+    if (maker && (isProxy(maker) || this.#portableOf(maker)?.hidesState !== false)) {
+      throw new TypeError("An instance with private state cannot be saved");
+    }
+    base = this.#baseOf(Object.getPrototypeOf(prototype));
+    this.#bases.set(prototype, base);
+    return base;
+  }
+
+  /** Returns the offset and length. */
+  #store(bytes: BlobPart): [number, number] {
+    const length = bytes instanceof Blob ? bytes.size : (bytes as Uint8Array).length;
+    this.binary.push(bytes);
+    this.#binaryBytes += length;
+    return [this.#binaryBytes - length, length];
+  }
+}
+
+const STACK_GETTER = Object.getOwnPropertyDescriptor(new Error(), "stack")?.get;
+const INHERITED_STACK_GETTER = Object.getOwnPropertyDescriptor(Error.prototype, "stack")?.get;

@@ -1,0 +1,46 @@
+import { checksum } from "../checksum.js";
+import type { Node, SavedVariable } from "./graph.js";
+
+export interface Contents {
+  nodes: Node[];
+  variables: SavedVariable[];
+  /** The specifiers of the modules that nodes refer to. */
+  modules: string[];
+  lostNames: string[];
+  notes: string[];
+}
+
+export interface Image {
+  contents: Contents;
+  /** The bytes of every buffer and Blob, end to end. */
+  binary: Uint8Array<ArrayBuffer>;
+}
+
+/** The checksum of all that follows it, and the length of the JSON. The binary part comes after the JSON. */
+const HEADER_BYTES = 8;
+
+export async function writeImage(contents: Contents, binary: BlobPart[], maxBytes: number): Promise<Blob> {
+  const json = new TextEncoder().encode(JSON.stringify(contents));
+  const whole = new Blob([new Uint8Array(HEADER_BYTES), json, ...binary]);
+  if (whole.size > maxBytes) throw tooLarge(maxBytes);
+  const bytes = new Uint8Array(await whole.arrayBuffer());
+  const header = new DataView(bytes.buffer);
+  header.setUint32(4, json.length);
+  header.setUint32(0, checksum(bytes.subarray(4)));
+  return new Blob([bytes.subarray(0, HEADER_BYTES), whole.slice(HEADER_BYTES)]);
+}
+
+export async function readImage(blob: Blob): Promise<Image> {
+  const bytes = new Uint8Array(await blob.arrayBuffer());
+  const header = new DataView(bytes.buffer);
+  if (bytes.length < HEADER_BYTES || header.getUint32(0) !== checksum(bytes.subarray(4))) {
+    throw new Error("The saved state is damaged");
+  }
+  const end = HEADER_BYTES + header.getUint32(4);
+  const contents = JSON.parse(new TextDecoder().decode(bytes.subarray(HEADER_BYTES, end)));
+  return { contents, binary: bytes.subarray(end) };
+}
+
+export function tooLarge(maxBytes: number): RangeError {
+  return new RangeError(`The variables are over the limit of ${Math.round(maxBytes / 2 ** 20)} MB for saved state`);
+}

@@ -1,0 +1,128 @@
+import type { StopFlag, StopReason } from "../shared/stop-flag.js";
+import { settle } from "./event-loop.js";
+import { FUEL_SITES } from "./rewrite/marks.js";
+
+/** The run that started a piece of work. Its awaits and timers end with it if it is stopped. */
+export interface Owner {
+  stop?: Stop;
+}
+
+/** Thrown through guest code to end it. */
+export class Stop extends Error {
+  readonly #reason: StopReason;
+
+  constructor(reason: StopReason) {
+    super(reason === "timeout" ? "The run took too long and was stopped" : "The run was interrupted");
+    const name = reason === "timeout" ? "TimeoutError" : "InterruptError";
+    Object.defineProperty(this, "name", { value: name, writable: true, configurable: true });
+    this.#reason = reason;
+  }
+
+  /** Unlike `instanceof`, this enters no proxy's trap. */
+  static reasonOf(value: unknown): StopReason | undefined {
+    return typeof value === "object" && value !== null && #reason in value ? value.#reason : undefined;
+  }
+}
+
+/** Each loop and function learns how many passes it makes in this time, and polls once in that many. */
+const POLL_MS = 2;
+const MAX_FUEL = 8191;
+/** What the next piece of background code is allowed after one was stopped. */
+const IDLE_MS = 5000;
+
+/** Ends guest code when the stop flag says so. Rewritten code calls `poll`, `heed` and `resume`. */
+export class Supervisor {
+  readonly fuel = new Int32Array(FUEL_SITES);
+  /** On whose behalf code is now running. */
+  owner: Owner = {};
+  readonly #paces = new Map<number, { fuel: number; time: number }>();
+  #task: { owner: Owner; abort(stop: Stop): void } | undefined;
+  /** Set while the stack and the microtasks unwind: every check throws it. */
+  #halt: Stop | undefined;
+
+  /** `onIdleStop` hears of code that was stopped between runs. */
+  constructor(
+    private readonly flag: StopFlag,
+    private readonly onIdleStop: (stop: Stop) => void,
+  ) {}
+
+  get halting(): boolean {
+    return this.#halt !== undefined;
+  }
+
+  /** What rewritten code sees of this. */
+  addHooks<T extends object>(hooks: T): T {
+    const own = { poll: this.poll, heed: this.heed, resume: this.resume };
+    return Object.defineProperty({ ...hooks, ...own }, "owner", { get: () => this.owner });
+  }
+
+  /** Does a run's work, and rejects with a `Stop` as soon as it is stopped, whatever the work is waiting for. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    this.#halt = undefined;
+    this.#drain();
+    const owner: Owner = {};
+    this.owner = owner;
+    try {
+      return await new Promise<T>((resolve, abort) => {
+        this.#task = { owner, abort };
+        work().then(resolve, abort);
+      });
+    } finally {
+      if (this.#halt) await this.#recover(this.#halt);
+      this.#task = undefined;
+    }
+  }
+
+  /** Stops the run under way, which is waiting. */
+  cancel(reason: StopReason): void {
+    if (this.#task && !this.#task.owner.stop) this.#begin(reason, this.#task.owner);
+  }
+
+  readonly poll = (site: number): void => {
+    const reason = this.#halt ? undefined : this.flag.check();
+    if (reason) this.#begin(reason, this.owner);
+    this.heed();
+    const time = performance.now();
+    const pace = this.#paces.get(site) ?? { fuel: 0, time };
+    const elapsed = time - pace.time;
+    const fuel = elapsed < POLL_MS ? Math.min(2 * pace.fuel + 1, MAX_FUEL) : Math.ceil((pace.fuel * POLL_MS) / elapsed);
+    this.#paces.set(site, { fuel, time });
+    this.fuel[site] = fuel;
+  };
+
+  readonly heed = (): void => {
+    if (this.#halt) throw this.#halt;
+  };
+
+  readonly resume = <T>(owner: Owner, value: T): T => {
+    if (owner.stop) throw owner.stop;
+    this.owner = owner;
+    return value;
+  };
+
+  #begin(reason: StopReason, culprit: Owner): void {
+    const stop = new Stop(reason);
+    this.#halt = culprit.stop = stop;
+    this.#drain();
+    if (this.#task) {
+      this.#task.owner.stop = stop;
+      this.#task.abort(stop);
+      return;
+    }
+    this.onIdleStop(stop);
+    void this.#recover(stop).then(() => this.#task || this.flag.arm(IDLE_MS));
+  }
+
+  async #recover(stop: Stop): Promise<void> {
+    await settle();
+    if (this.#halt !== stop) return;
+    this.#halt = undefined;
+    this.owner = {};
+  }
+
+  /** Makes every site poll on its next pass, and learn its pace again. */
+  #drain(): void {
+    for (const site of this.#paces.keys()) this.fuel[site] = 0;
+    this.#paces.clear();
+  }
+}

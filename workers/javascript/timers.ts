@@ -1,0 +1,41 @@
+import { defineBuiltin } from "./realm.js";
+import type { Owner, Supervisor } from "./supervisor.js";
+
+/** Gives guests timers that belong to the run which set them. Returns a function that counts those still to fire. */
+export function installTimers(supervisor: Supervisor, evaluate: (code: string) => unknown): () => number {
+  const pending = new Map<number, Owner>();
+
+  function clear(id?: number): void {
+    // The kernel's own timers are not the guest's to clear.
+    if (pending.delete(Number(id))) clearTimeout(Number(id));
+  }
+
+  function start(repeats: boolean, handler: unknown, delay: number | undefined, args: unknown[]): number {
+    const { owner } = supervisor;
+    const fire = (): void => {
+      if (owner.stop) clear(id);
+      if (!pending.has(id)) return;
+      if (supervisor.halting) {
+        // Another run is being stopped, and would take this callback with it.
+        if (!repeats) setTimeout(fire);
+        return;
+      }
+      if (!repeats) pending.delete(id);
+      supervisor.owner = owner;
+      if (typeof handler === "function") Reflect.apply(handler, globalThis, args);
+      else evaluate(String(handler));
+    };
+    const id = repeats ? setInterval(fire, delay) : setTimeout(fire, delay);
+    pending.set(id, owner);
+    return id;
+  }
+
+  const timers = {
+    setTimeout: (handler: unknown, delay?: number, ...args: unknown[]) => start(false, handler, delay, args),
+    setInterval: (handler: unknown, delay?: number, ...args: unknown[]) => start(true, handler, delay, args),
+    clearTimeout: (id?: number) => clear(id),
+    clearInterval: (id?: number) => clear(id),
+  };
+  for (const [name, value] of Object.entries(timers)) defineBuiltin(globalThis, name, value);
+  return () => [...pending.values()].filter((owner) => !owner.stop).length;
+}
