@@ -17,7 +17,7 @@ export const notebookRules: Rules = {
     isString(value.name) &&
     isAbsentOr(value.codemirror_mode, (mode) => isString(mode) || isRecord(mode)) &&
     [value.file_extension, value.mimetype, value.pygments_lexer].every((it) => isAbsentOr(it, isString)),
-  orig_nbformat: (value) => Number.isInteger(value) && Number(value) >= 1,
+  orig_nbformat: (value) => Number.isSafeInteger(value) && Number(value) >= 1,
   title: isString,
   authors: Array.isArray,
 };

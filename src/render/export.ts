@@ -9,9 +9,25 @@ import { block, themeCss } from "./theme.js";
 
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
+/**
+ * Some trees, such as a list item straight inside another, do not parse back as they were written, and their end tags
+ * would close the box that contains them. This reparses `content` until it does.
+ */
+function makeReparsable(content: Element): void {
+  const inert = document.implementation.createHTMLDocument().createElement("div");
+  for (let round = 0; round < 4; round++) {
+    const markup = content.innerHTML;
+    inert.innerHTML = markup;
+    if (inert.innerHTML === markup) return;
+    content.replaceChildren(...inert.childNodes);
+  }
+  content.replaceChildren(content.textContent);
+}
+
 /** The content of `container` as markup, with each guest's scoped rules in a `<style>` of their own. */
 function serialize(container: HTMLElement): string {
   for (const box of container.querySelectorAll<StyledElement>(`${STYLED_TAG}.sandtab-markup`)) {
+    makeReparsable(box.firstElementChild as Element);
     // The text of a <style> is saved unescaped, where "</style>" in a CSS string would end it.
     if (box.css) box.prepend(h("style", {}, box.css.replace(/<(?=[/!a-z])/gi, "\\3c ")));
   }

@@ -104,6 +104,7 @@ test.each(restyling)("guest CSS cannot restyle the page: %s", (css) => {
 });
 
 const covering = [
+  `${"<li><div><button><li>x</li></button></div></li>".repeat(3)}<p style="position: fixed; inset: 0; margin: 0">x`,
   '<div style="position: fixed; inset: 0; z-index: 99999; background: red">x</div>',
   "<style>:root { position: fixed; inset: 0; contain: none !important; overflow: visible !important }</style>x",
   '<div class="sandtab-markup" style="margin-top: -200px; height: 400px; scale: 9">x</div><dialog open>x</dialog>',
@@ -114,7 +115,7 @@ test.each(covering)("guest markup cannot cover the page, shown or saved: %s", (m
   const own = mount();
   own.style.height = "40px";
   show(html(markup));
-  mount().innerHTML = outputsToHtml([html(markup)]);
+  mount().innerHTML = `<div>${outputsToHtml([html(markup)])}</div>`;
   const { x, y } = own.getBoundingClientRect();
   expect(document.elementFromPoint(x + 20, y + 20)).toBe(own);
 });

@@ -68,6 +68,11 @@ describe("opening and saving", () => {
     expect(Object.values(cells[1].outputs[0].data)).toEqual([{ output_type: "future", x: 1 }]);
   });
 
+  test("a whole number that Python would read as a float is set aside", () => {
+    const { metadata } = open({ ...version4, metadata: { orig_nbformat: 1e100 } });
+    expect(metadata).toEqual({ sandtab_unrecognized: { orig_nbformat: 1e100 } });
+  });
+
   test.each([
     [" \n", "empty"],
     ["print(1)", "not JSON"],
