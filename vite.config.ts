@@ -1,8 +1,47 @@
 import { defineConfig } from "vite";
+import { VitePWA } from "vite-plugin-pwa";
 import { sandtab } from "./scripts/vite/index.js";
+import { sitePackages } from "./scripts/vite/site-packages.js";
+
+const offline = VitePWA({
+  registerType: "prompt",
+  injectRegister: false,
+  includeManifestIcons: false,
+  manifest: {
+    name: "Sandtab",
+    short_name: "Sandtab",
+    description: "A Python and JavaScript notebook that runs in your tab, online or not.",
+    theme_color: "#f4f1ea",
+    background_color: "#f4f1ea",
+    icons: [
+      { src: "icon.svg", sizes: "any", type: "image/svg+xml" },
+      { src: "icon-192.png", sizes: "192x192", type: "image/png" },
+      { src: "icon-512.png", sizes: "512x512", type: "image/png" },
+    ],
+  },
+  workbox: {
+    // The library keeps the Python core and packages in IndexedDB itself.
+    globPatterns: ["**/*.{html,js,mjs,css,svg,png,woff2,ttf}"],
+    maximumFileSizeToCacheInBytes: 8 * 2 ** 20,
+    // Routes live in the fragment, so no other URL may be answered with index.html.
+    navigateFallback: null,
+    ignoreURLParametersMatching: [/./],
+    clientsClaim: true,
+    inlineWorkboxRuntime: true,
+  },
+});
 
 export default defineConfig({
   base: "./",
-  plugins: [sandtab()],
-  build: { outDir: "dist/site", target: "es2023", rolldownOptions: { input: ["index.html"] } },
+  appType: "mpa",
+  plugins: [sandtab(), sitePackages(process.env.SANDTAB_PACKAGES), offline],
+  build: {
+    outDir: "dist/site",
+    target: "es2023",
+    // Older targets would have light-dark() rewritten into something that the theme switch cannot reach.
+    cssTarget: ["chrome123", "firefox128", "safari17.5"],
+    chunkSizeWarningLimit: 4000,
+    reportCompressedSize: false,
+    rolldownOptions: { input: ["index.html"] },
+  },
 });

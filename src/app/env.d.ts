@@ -1,0 +1,6 @@
+/// <reference types="vite-plugin-pwa/vanillajs" />
+
+interface ImportMetaEnv {
+  /** Where the site serves its own packages, when it was built with SANDTAB_PACKAGES. */
+  readonly PACKAGES_PATH?: string;
+}

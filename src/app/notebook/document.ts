@@ -1,0 +1,110 @@
+import { computed, signal } from "@preact/signals";
+import type { Completion, Context, ContextInfo, Language } from "sandtab";
+import type { Notebook } from "sandtab/notebook";
+import { contexts, hasCode, sandbox } from "../state/sandbox.js";
+import type { NotebookEntry, NotebookRecord, NotebookShell } from "../storage/database.js";
+import { addNotebook, updateEntry } from "../storage/notebooks.js";
+import { Autosave } from "./autosave.js";
+import { CellList } from "./cell-list.js";
+import { Runner } from "./runner.js";
+
+/** An open notebook. It goes on running and saving while another is shown. */
+export class NotebookDocument {
+  readonly id: string;
+  readonly language: Language;
+  readonly entry;
+  readonly cells: CellList;
+  readonly runner: Runner;
+  readonly autosave: Autosave;
+  /** Says which variables did not come back, and why. */
+  readonly loss = signal<string>();
+  readonly isStarting = signal(false);
+  readonly contextInfo = computed((): ContextInfo | undefined =>
+    contexts.value.find(({ id }) => id === this.entry.value.contextId),
+  );
+  readonly #restarts = signal(0);
+  /** Changes whenever the variables may have. */
+  readonly variablesStamp = computed((): string =>
+    [this.contextInfo.value?.id, this.runner.finishedRuns.value, this.#restarts.value].join(),
+  );
+  readonly #shell: NotebookShell;
+
+  constructor(record: NotebookRecord, { cells, ...shell }: Notebook) {
+    this.id = record.id;
+    this.language = record.language;
+    this.#shell = shell;
+    this.entry = signal<NotebookEntry>(record);
+    this.cells = new CellList(cells);
+    this.runner = new Runner(this.cells, {
+      connect: () => this.connect(),
+      onLoss: (message) => {
+        this.loss.value = message;
+      },
+    });
+    this.autosave = new Autosave(
+      {
+        id: this.id,
+        cells: () => this.cells.snapshot(),
+        replaceCells: (merged) => this.cells.replace(merged),
+        restore: (kept) => addNotebook(this.entry.value, { ...shell, cells: kept }),
+      },
+      { revision: record.revision, cells },
+    );
+  }
+
+  toNotebook(): Notebook {
+    return { ...this.#shell, cells: this.cells.snapshot() };
+  }
+
+  update(changes: Partial<NotebookEntry>): Promise<void> {
+    this.entry.value = { ...this.entry.value, ...changes };
+    return updateEntry(this.id, changes);
+  }
+
+  /** The context that the notebook has, without making one. */
+  async existingContext(): Promise<Context | undefined> {
+    const { contextId } = this.entry.value;
+    try {
+      return contextId ? await sandbox.getContext(contextId) : undefined;
+    } catch (error) {
+      if (!hasCode(error, "CONTEXT_NOT_FOUND")) throw error;
+    }
+  }
+
+  async connect(): Promise<Context> {
+    const existing = await this.existingContext();
+    if (existing) return existing;
+    const { name, language, workspace, contextId } = this.entry.value;
+    this.isStarting.value = true;
+    try {
+      // No time limit, since someone is there to press Stop.
+      const timeoutMs = Number.POSITIVE_INFINITY;
+      const context = await sandbox.createContext({ key: this.id, name, language, workspace, timeoutMs, network: [] });
+      if (contextId) this.loss.value = "The notebook's context was stopped, so it now runs in another.";
+      await this.update({ contextId: context.id });
+      return context;
+    } finally {
+      this.isStarting.value = false;
+    }
+  }
+
+  /** Typing never starts a context, and never waits behind a run. */
+  async complete(code: string, cursor: number): Promise<Completion | undefined> {
+    if (this.runner.isBusy.value) return;
+    return (await this.existingContext())?.complete(code, cursor);
+  }
+
+  async stop(): Promise<void> {
+    if (this.runner.isBusy.value) this.runner.stop();
+    else await (await this.existingContext())?.interrupt();
+  }
+
+  async restart(): Promise<void> {
+    this.runner.stop();
+    const context = await this.existingContext();
+    if (context) await context.restart();
+    else await this.update({ contextId: undefined });
+    this.loss.value = undefined;
+    this.#restarts.value++;
+  }
+}

@@ -1,0 +1,51 @@
+export const DEFAULT_WORKSPACE = "default";
+
+/** Leaves room under the library's 200 for a number. */
+export const MAX_NAME_CHARS = 180;
+
+/** `wanted`, made fit to name a notebook and its context, and numbered if it is taken. */
+export function freeName(wanted: string, taken: ReadonlySet<string>): string {
+  const base = wanted.trim().slice(0, MAX_NAME_CHARS) || "Untitled";
+  let name = base;
+  for (let number = 2; taken.has(name); number++) name = `${base} ${number}`;
+  return name;
+}
+
+/** `path`, or if that is taken the same with a number before its extension. */
+export function freePath(path: string, taken: ReadonlySet<string>): string {
+  let free = path;
+  for (let number = 2; taken.has(free); number++) free = path.replace(/(\.[^./]+)?$/, ` (${number})$1`);
+  return free;
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function stem(path: string): string {
+  return baseName(path).replace(/\.[^.]+$/, "");
+}
+
+export function isNotebookPath(path: string): boolean {
+  return /\.ipynb$/i.test(path);
+}
+
+/** A name that every file system takes. */
+export function fileNameOf(name: string, extension: string): string {
+  return `${name.replace(/[\\/:*?"<>|\p{Cc}]/gu, "-").replace(/^\.+/, "") || "notebook"}.${extension}`;
+}
+
+export function encodePath(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
+}
+
+/** The workspace path that a relative link in the file `from` means. Undefined for any other kind of URL. */
+export function resolveLink(href: string, from = ""): string | undefined {
+  const base = `workspace://files/${encodePath(from)}`;
+  try {
+    const url = new URL(href, base);
+    return url.href.startsWith("workspace://files/") ? decodeURIComponent(url.pathname.slice(1)) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,138 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Context, Output, OutputEdit } from "sandtab";
+import { reportError } from "../state/notices.js";
+import { type CellModel, OutputFeed } from "./cell.js";
+import type { CellList } from "./cell-list.js";
+import { withLateOutput, withUpdatedDisplay } from "./late-output.js";
+
+export interface RunTarget {
+  connect(): Promise<Context>;
+  onLoss(message: string): void;
+}
+
+/** Runs a notebook's cells one at a time, in the order they were asked for. */
+export class Runner {
+  readonly current = signal<CellModel>();
+  readonly isBusy = computed(() => this.current.value !== undefined);
+  readonly finishedRuns = signal(0);
+  #queue: { cell: CellModel; pastErrors: boolean }[] = [];
+  #stop = new AbortController();
+  #lastRun?: CellModel;
+  readonly #byCount = new Map<number, CellModel>();
+
+  constructor(
+    private readonly cells: CellList,
+    private readonly target: RunTarget,
+  ) {}
+
+  /** An error drops the cells that wait behind it, unless `pastErrors`. */
+  run(cells: readonly CellModel[], { pastErrors = false } = {}): void {
+    batch(() => {
+      for (const cell of cells) {
+        cell.isEditing.value = false;
+        if (cell.type.value !== "code" || cell.phase.value === "queued") continue;
+        if (cell.phase.value === "idle") cell.phase.value = "queued";
+        this.#queue.push({ cell, pastErrors });
+      }
+    });
+    if (!this.isBusy.value) this.#drain();
+  }
+
+  stop(): void {
+    this.#dropQueue();
+    this.#stop.abort();
+  }
+
+  /** The cell that a traceback means. Counts repeat after a restart, so this tab's own record comes first. */
+  cellOfRun(executionCount: number): CellModel | undefined {
+    const all = this.cells.all.value;
+    const known = this.#byCount.get(executionCount);
+    return known && all.includes(known) ? known : all.find((cell) => cell.executionCount.value === executionCount);
+  }
+
+  /** What a timer or task printed between runs goes under the cell that ran last. */
+  showLateOutput(output: Output | OutputEdit): void {
+    this.#updateDisplays(output);
+    this.#lastRun?.setOutputs(withLateOutput(this.#lastRun.outputs.value, output));
+  }
+
+  async #drain(): Promise<void> {
+    for (let next = this.#queue.shift(); next; next = this.#queue.shift()) {
+      const { cell, pastErrors } = next;
+      this.current.value = cell;
+      cell.phase.value = "running";
+      try {
+        if (!(await this.#execute(cell)) && !pastErrors) this.#dropQueue();
+      } catch (error) {
+        if (error !== this.#stop.signal.reason) reportError(error);
+        this.#dropQueue();
+      }
+      batch(() => {
+        cell.feed.value = undefined;
+        cell.question.value = undefined;
+        cell.phase.value = "idle";
+      });
+    }
+    this.current.value = undefined;
+  }
+
+  async #execute(cell: CellModel): Promise<boolean> {
+    this.#stop = new AbortController();
+    const { signal } = this.#stop;
+    if (cell.type.value !== "code" || this.cells.indexOf(cell) < 0) return true;
+    const code = cell.source.value;
+    if (code.trim() === "") {
+      cell.setResult();
+      return true;
+    }
+    const context = await unlessAborted(this.target.connect(), signal);
+    const feed = new OutputFeed();
+    cell.feed.value = feed;
+    const result = await context.run(code, {
+      signal,
+      onInput: (prompt) => ask(cell, prompt),
+      onOutput: (output) => {
+        feed.push(output);
+        this.#updateDisplays(output);
+      },
+    });
+    cell.setResult(result);
+    this.finishedRuns.value++;
+    this.#lastRun = cell;
+    this.#byCount.set(result.executionCount, cell);
+    if (result.recovery) this.target.onLoss(result.recovery.message);
+    return result.success;
+  }
+
+  #updateDisplays(output: Output | OutputEdit): void {
+    if (output.output_type !== "update_display_data") return;
+    for (const cell of this.cells.all.value) {
+      const updated = withUpdatedDisplay(cell.outputs.value, output);
+      if (updated) cell.setOutputs(updated);
+    }
+  }
+
+  #dropQueue(): void {
+    batch(() => {
+      for (const { cell } of this.#queue) if (cell.phase.value === "queued") cell.phase.value = "idle";
+    });
+    this.#queue = [];
+  }
+}
+
+function ask(cell: CellModel, prompt: string): Promise<string | null> {
+  return new Promise((resolve) => {
+    const answer = (text: string | null) => {
+      cell.question.value = undefined;
+      resolve(text);
+    };
+    cell.question.value = { prompt, answer };
+  });
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    work.then(resolve, reject);
+  });
+}

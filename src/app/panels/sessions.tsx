@@ -1,0 +1,47 @@
+import { ClipboardList } from "lucide";
+import type { Session } from "sandtab";
+import { calculations } from "../examples/index.js";
+import { baseName } from "../notebook/names.js";
+import { navigate, route } from "../state/route.js";
+import { sessions } from "../state/sessions.js";
+import { Dot, Empty, Icon } from "../ui/controls.js";
+import { count } from "../ui/format.js";
+import { Panel, Row } from "./panel.js";
+
+export const sessionStatuses = {
+  running: { label: "Running", tone: "busy" },
+  waiting_input: { label: "Waiting for you", tone: "warning" },
+  completed: { label: "Completed", tone: "ok" },
+  error: { label: "Failed", tone: "error" },
+  cancelled: { label: "Cancelled", tone: "off" },
+} as const satisfies Record<Session["status"], unknown>;
+
+export function SessionsPanel() {
+  return (
+    <Panel title="Sessions">
+      {sessions.value.length === 0 && (
+        <Empty icon={ClipboardList}>
+          <p>A session is a calculation that pauses to ask you for values. Open a .py or .js file and press Run.</p>
+        </Empty>
+      )}
+      <ul aria-label="Sessions">
+        {sessions.value.map(({ sessionId: id, filePath, status, inputs }) => (
+          <Row
+            key={id}
+            lead={<Dot tone={sessionStatuses[status].tone} />}
+            name={baseName(filePath)}
+            detail={`${sessionStatuses[status].label} · ${count(inputs.length, "form")} answered`}
+            isCurrent={route.value.view === "session" && route.value.id === id}
+            onOpen={() => navigate({ view: "session", id })}
+          />
+        ))}
+      </ul>
+      <h3>Examples</h3>
+      <ul aria-label="Examples">
+        {calculations.map(({ name, summary, icon, open }) => (
+          <Row key={name} lead={<Icon of={icon} />} name={name} detail={summary} onOpen={open} />
+        ))}
+      </ul>
+    </Panel>
+  );
+}

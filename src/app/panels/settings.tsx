@@ -1,0 +1,143 @@
+import { useSignal } from "@preact/signals";
+import { Download, Keyboard, Upload } from "lucide";
+import { useEffect } from "preact/hooks";
+import { attempt, notify } from "../state/notices.js";
+import { isPersistent, isReadyOffline, offlineProblem, requestPersistence } from "../state/offline.js";
+import { health, refreshHealth, sandbox } from "../state/sandbox.js";
+import { theme, webMcp } from "../state/settings.js";
+import { browserHasWebMcp } from "../state/web-mcp.js";
+import { exportEverything } from "../transfer/backup.js";
+import { download, pickFiles } from "../transfer/download.js";
+import { fromPicker, receive } from "../transfer/receive.js";
+import { Button } from "../ui/controls.js";
+import { formatBytes } from "../ui/format.js";
+import { showShortcuts } from "../views/shortcuts.js";
+import { Panel } from "./panel.js";
+
+export function SettingsPanel() {
+  return (
+    <Panel title="Settings">
+      <Appearance />
+      <Storage />
+      <Offline />
+      <Agents />
+    </Panel>
+  );
+}
+
+function Appearance() {
+  return (
+    <section class="setting">
+      <fieldset class="segmented" aria-label="Theme">
+        {(["auto", "light", "dark"] as const).map((choice) => (
+          <label key={choice}>
+            <input
+              type="radio"
+              name="theme"
+              checked={theme.value === choice}
+              onChange={() => {
+                theme.value = choice;
+              }}
+            />
+            {choice}
+          </label>
+        ))}
+      </fieldset>
+      <Button look="outline" icon={Keyboard} label="Keyboard shortcuts" action={showShortcuts} />
+    </section>
+  );
+}
+
+function Storage() {
+  useEffect(() => void refreshHealth(), []);
+  const { usedBytes = 0, quotaBytes = 1 } = health.value?.storage ?? {};
+  const save = async () => download(`sandtab-${new Date().toISOString().slice(0, 10)}.zip`, await exportEverything());
+  const load = async () => receive(fromPicker(await pickFiles({ accept: ".zip" })));
+  async function ask() {
+    if (await requestPersistence()) return;
+    notify({ text: "The browser declined. Installing or bookmarking Sandtab often changes its mind." });
+  }
+  return (
+    <section class="setting">
+      <h3>Storage</h3>
+      <progress aria-label="Storage in use" value={usedBytes} max={quotaBytes} />
+      <p class="hint">
+        {formatBytes(usedBytes)} of {formatBytes(quotaBytes)} in use.{" "}
+        {isPersistent.value ? "The browser will keep it." : "The browser may clear it when the disk runs low."}
+      </p>
+      {!isPersistent.value && <Button look="outline" label="Ask it to keep my work" action={ask} />}
+      <div class="field-row">
+        <Button look="outline" icon={Download} label="Export all" action={save} />
+        <Button look="outline" icon={Upload} label="Import" action={load} />
+      </div>
+    </section>
+  );
+}
+
+function Offline() {
+  const isBusy = useSignal(false);
+  async function store(form: HTMLFormElement) {
+    const names = String(new FormData(form).get("packages"))
+      .split(/[\s,]+/)
+      .filter(Boolean);
+    isBusy.value = true;
+    await attempt(async () => {
+      await sandbox.prefetch(names);
+      notify({ text: `Stored for use offline: ${names.join(", ")}.` });
+      form.reset();
+      await refreshHealth();
+    });
+    isBusy.value = false;
+  }
+  return (
+    <section class="setting">
+      <h3>Offline</h3>
+      <p class="hint">
+        {isReadyOffline.value
+          ? "Sandtab, Python and every package that you have used work without a connection. Name more to store them now."
+          : (offlineProblem.value ?? "Storing Sandtab and Python…")}
+      </p>
+      <form
+        class="copyable"
+        onSubmit={(event) => {
+          event.preventDefault();
+          store(event.currentTarget);
+        }}
+      >
+        <input
+          name="packages"
+          required
+          aria-label="Packages to store"
+          placeholder="numpy, pandas"
+          autocapitalize="off"
+        />
+        <Button type="submit" look="outline" label="Store" disabled={isBusy.value} />
+      </form>
+    </section>
+  );
+}
+
+function Agents() {
+  const isOn = webMcp.value === "on";
+  return (
+    <section class="setting">
+      <h3>Agents</h3>
+      <label class="check">
+        <input
+          type="checkbox"
+          role="switch"
+          checked={isOn}
+          aria-checked={isOn}
+          onChange={() => {
+            webMcp.value = isOn ? "off" : "on";
+          }}
+        />
+        Offer tools over WebMCP
+      </label>
+      <p class="hint">
+        An agent in this browser can then run code in your contexts, and read and change your files.
+        {!browserHasWebMcp() && " This browser does not have WebMCP, so the switch has no effect here."}
+      </p>
+    </section>
+  );
+}

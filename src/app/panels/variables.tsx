@@ -1,0 +1,61 @@
+import { useSignal } from "@preact/signals";
+import { Braces } from "lucide";
+import { useEffect } from "preact/hooks";
+import type { Variable } from "sandtab";
+import type { NotebookDocument } from "../notebook/document.js";
+import { currentDocument } from "../notebook/library.js";
+import { coalesce } from "../state/coalesce.js";
+import { hasCode } from "../state/sandbox.js";
+import { Empty } from "../ui/controls.js";
+import { Panel } from "./panel.js";
+
+export function VariablesPanel() {
+  const notebook = currentDocument.value;
+  return (
+    <Panel title="Variables">
+      {notebook ? (
+        <Variables key={notebook.id} notebook={notebook} />
+      ) : (
+        <Empty icon={Braces}>
+          <p>Open a notebook to see its variables.</p>
+        </Empty>
+      )}
+    </Panel>
+  );
+}
+
+function Variables({ notebook }: { notebook: NotebookDocument }) {
+  const variables = useSignal<Variable[]>();
+  useEffect(() => {
+    const refresh = coalesce(async () => {
+      try {
+        variables.value = (await (await notebook.existingContext())?.variables()) ?? [];
+      } catch (error) {
+        if (!hasCode(error, "CONTEXT_NOT_FOUND")) throw error;
+        variables.value = [];
+      }
+    });
+    return notebook.variablesStamp.subscribe(refresh);
+  }, []);
+
+  if (!variables.value) return <p class="hint">Looking…</p>;
+  if (variables.value.length === 0) {
+    return (
+      <Empty icon={Braces}>
+        <p>No variables yet. Those that your cells define appear here.</p>
+      </Empty>
+    );
+  }
+  return (
+    <dl class="variables">
+      {variables.value.map(({ name, type, preview }) => (
+        <div key={name}>
+          <dt>
+            <b>{name}</b> <span>{type}</span>
+          </dt>
+          <dd>{preview}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

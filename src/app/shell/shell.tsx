@@ -1,0 +1,95 @@
+import { Activity, Braces, ClipboardList, Cpu, Folder, type IconNode, NotebookText, Settings2 } from "lucide";
+import type { FunctionComponent } from "preact";
+import { useRef } from "preact/hooks";
+import { ContextsPanel } from "../panels/contexts.js";
+import { FilesPanel } from "../panels/files.js";
+import { HealthPanel } from "../panels/health.js";
+import { NotebooksPanel } from "../panels/notebooks.js";
+import { SessionsPanel } from "../panels/sessions.js";
+import { SettingsPanel } from "../panels/settings.js";
+import { VariablesPanel } from "../panels/variables.js";
+import { type PanelName, panel, route } from "../state/route.js";
+import { health } from "../state/sandbox.js";
+import { isNarrow } from "../state/settings.js";
+import { Dot, Icon } from "../ui/controls.js";
+import { Home, SharedArrival } from "../views/arrival.js";
+import { FileView } from "../views/file.js";
+import { NotebookView } from "../views/notebook.js";
+import { SessionView } from "../views/session.js";
+import { DropTarget } from "./drop-target.js";
+import { Notices } from "./notices.js";
+import { StatusBar } from "./status-bar.js";
+
+const PANELS: Record<PanelName, { label: string; icon: IconNode; View: FunctionComponent }> = {
+  notebooks: { label: "Notebooks", icon: NotebookText, View: NotebooksPanel },
+  files: { label: "Files", icon: Folder, View: FilesPanel },
+  variables: { label: "Variables", icon: Braces, View: VariablesPanel },
+  contexts: { label: "Contexts", icon: Cpu, View: ContextsPanel },
+  sessions: { label: "Sessions", icon: ClipboardList, View: SessionsPanel },
+  health: { label: "Health", icon: Activity, View: HealthPanel },
+  settings: { label: "Settings", icon: Settings2, View: SettingsPanel },
+};
+
+export function Shell() {
+  const OpenPanel = panel.value && PANELS[panel.value].View;
+  const main = useRef<HTMLElement>(null);
+  const skip = () => (main.current?.querySelector<HTMLElement>(".cell.selected") ?? main.current)?.focus();
+  return (
+    <div class="shell">
+      <nav class="rail" aria-label="Panels">
+        <button type="button" class="button primary-button skip" onClick={skip}>
+          Skip to the page
+        </button>
+        <img src={`${import.meta.env.BASE_URL}icon.svg`} alt="Sandtab" width="30" height="30" />
+        {(Object.keys(PANELS) as PanelName[]).map((name) => (
+          <RailButton key={name} name={name} />
+        ))}
+      </nav>
+      {OpenPanel && <OpenPanel />}
+      <main ref={main} tabIndex={-1} inert={isNarrow.value && OpenPanel !== undefined}>
+        <RoutedView />
+      </main>
+      <StatusBar />
+      <Notices />
+      <DropTarget />
+    </div>
+  );
+}
+
+function RoutedView() {
+  const shown = route.value;
+  const first = useRef(shown);
+  switch (shown.view) {
+    case "home":
+      return <Home isFirstView={shown === first.current} />;
+    case "notebook":
+      return <NotebookView key={shown.id} id={shown.id} />;
+    case "file":
+      return <FileView key={`${shown.workspace}/${shown.path}`} workspace={shown.workspace} path={shown.path} />;
+    case "session":
+      return <SessionView key={shown.id} id={shown.id} />;
+    case "share":
+      return <SharedArrival payload={shown.payload} />;
+  }
+}
+
+function RailButton({ name }: { name: PanelName }) {
+  const { label, icon } = PANELS[name];
+  const isOpen = panel.value === name;
+  const hasAlert = name === "health" && Boolean(health.value?.alerts.length);
+  return (
+    <button
+      type="button"
+      class="rail-button"
+      aria-expanded={isOpen}
+      aria-label={hasAlert ? `${label}, has alerts` : undefined}
+      onClick={() => {
+        panel.value = isOpen ? undefined : name;
+      }}
+    >
+      <Icon of={icon} />
+      <span>{label}</span>
+      {hasAlert && <Dot tone="error" />}
+    </button>
+  );
+}

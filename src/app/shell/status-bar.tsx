@@ -1,0 +1,38 @@
+import { Check, CloudCheck, CloudOff } from "lucide";
+import { applyUpdate, isReadyOffline, offlineProblem } from "../state/offline.js";
+import { progress } from "../state/sandbox.js";
+import { isUnsaved, saveEverything } from "../state/saving.js";
+import { Button, Dot, Icon } from "../ui/controls.js";
+import { Progress } from "../ui/progress.js";
+
+export function StatusBar() {
+  async function update() {
+    await saveEverything();
+    applyUpdate.value?.();
+  }
+  const offline = isReadyOffline.value
+    ? "Ready offline"
+    : offlineProblem.value
+      ? "Needs a connection"
+      : "Preparing for offline";
+  return (
+    <footer class="status-bar">
+      <span class="status-main">
+        {progress.value ? (
+          <Progress {...progress.value} />
+        ) : (
+          <span class="motto">Runs in this tab. Nothing is uploaded.</span>
+        )}
+      </span>
+      {applyUpdate.value && <Button look="primary" label="New version: reload" action={update} />}
+      <span class="state">
+        {isUnsaved.value ? <Dot tone="off" /> : <Icon of={Check} />}
+        {isUnsaved.value ? "Saving" : "Saved"}
+      </span>
+      <span class="state" role="status" title={isReadyOffline.value ? undefined : offlineProblem.value}>
+        <Icon of={isReadyOffline.value ? CloudCheck : CloudOff} />
+        {offline}
+      </span>
+    </footer>
+  );
+}

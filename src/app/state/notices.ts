@@ -1,0 +1,39 @@
+import { signal } from "@preact/signals";
+
+export interface Notice {
+  text: string;
+  /** An error stays until it is dismissed. */
+  isError?: boolean;
+  action?: { label: string; run(): void };
+}
+
+const SHOWN_MS = 7000;
+const MOST_SHOWN = 3;
+
+export const notices = signal<Notice[]>([]);
+
+export function notify(notice: Notice): void {
+  notices.value = [...notices.value.filter((other) => other.text !== notice.text), notice].slice(-MOST_SHOWN);
+  if (!notice.isError) setTimeout(() => dismiss(notice), SHOWN_MS);
+}
+
+export function dismiss(notice: Notice): void {
+  notices.value = notices.value.filter((other) => other !== notice);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message || error.name : String(error);
+}
+
+export function reportError(error: unknown): void {
+  notify({ text: messageOf(error), isError: true });
+}
+
+/** Runs what a person asked for, and tells them if it fails. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    reportError(error);
+  }
+}

@@ -1,0 +1,66 @@
+import { registerSW } from "virtual:pwa-register";
+import { computed, signal } from "@preact/signals";
+import { messageOf } from "./notices.js";
+import { sandbox } from "./sandbox.js";
+
+const UPDATE_CHECK_MS = 3_600_000;
+
+const siteIsStored = signal(false);
+const pythonIsStored = signal(false);
+
+export const isReadyOffline = computed(() => siteIsStored.value && pythonIsStored.value);
+/** Why it is not ready, once that is known. */
+export const offlineProblem = signal<string>();
+/** Switches this tab to the new version. Set while there is one. */
+export const applyUpdate = signal<() => void>();
+export const isPersistent = signal(false);
+
+export function prepareForOffline(): void {
+  storePython();
+  addEventListener("online", storePython);
+  navigator.storage.persisted().then((granted) => {
+    isPersistent.value = granted;
+  });
+  if ("serviceWorker" in navigator) storeSite();
+  else fail("This browser window has no service workers.");
+}
+
+/** Some browsers ask the person, so this waits until they have made something worth keeping. */
+export async function requestPersistence(): Promise<boolean> {
+  isPersistent.value = await navigator.storage.persist();
+  return isPersistent.value;
+}
+
+function fail(error: unknown): void {
+  offlineProblem.value = messageOf(error);
+}
+
+function storePython(): void {
+  sandbox.prefetch().then(() => {
+    pythonIsStored.value = true;
+  }, fail);
+}
+
+function storeSite(): void {
+  const { serviceWorker } = navigator;
+  serviceWorker.ready.then(() => {
+    siteIsStored.value = true;
+  });
+  registerSW({
+    onRegisterError: fail,
+    // Any tab may let the new version in. Only the one that asked for it reloads.
+    onNeedReload() {},
+    onNeedRefresh() {
+      applyUpdate.value = async () => {
+        const waiting = (await serviceWorker.getRegistration())?.waiting;
+        if (!waiting) return location.reload();
+        waiting.addEventListener("statechange", () => waiting.state === "activated" && location.reload());
+        waiting.postMessage({ type: "SKIP_WAITING" });
+      };
+    },
+    onRegisteredSW(_url, registration) {
+      // The check fails while offline, and the next one makes up for it.
+      setInterval(() => registration?.update().catch(() => {}), UPDATE_CHECK_MS);
+    },
+  });
+}

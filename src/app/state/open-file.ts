@@ -1,0 +1,94 @@
+import { signal } from "@preact/signals";
+import { readBlob } from "../notebook/links.js";
+import { freePath } from "../notebook/names.js";
+import { coalesce } from "./coalesce.js";
+import { messageOf, notify } from "./notices.js";
+import { hasCode, sandbox } from "./sandbox.js";
+
+const MOST_EDITABLE_BYTES = 10 * 2 ** 20;
+const DELAY_MS = 300;
+
+export const openFiles = signal<OpenFile[]>([]);
+
+/** A workspace file on the page. Edits are saved by themselves, and changes made by code or other tabs show up. */
+export class OpenFile {
+  /** A Blob when it cannot be edited. */
+  readonly content = signal<string | Blob>();
+  readonly isEdited = signal(false);
+  readonly failure = signal<string>();
+  /** Where someone else's version went, when it arrived during an edit. */
+  readonly setAside = signal<string>();
+  #stored?: string | Blob;
+  #timer?: ReturnType<typeof setTimeout>;
+  readonly #unsubscribe;
+
+  readonly sync = coalesce(async () => {
+    try {
+      await (this.isEdited.value ? this.#save() : this.#load());
+      this.failure.value = undefined;
+    } catch (error) {
+      this.failure.value = this.isEdited.value ? `Your edits are not saved. ${messageOf(error)}` : messageOf(error);
+    }
+  });
+
+  constructor(
+    private readonly workspace: string,
+    private readonly path: string,
+  ) {
+    this.#unsubscribe = sandbox.on("files", (change) => {
+      if (change.workspace === workspace && change.paths.includes(path) && !this.isEdited.value) this.sync();
+    });
+    openFiles.value = [...openFiles.peek(), this];
+    this.sync();
+  }
+
+  edit(text: string): void {
+    if (text === this.content.value) return;
+    this.content.value = text;
+    this.isEdited.value = true;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(this.sync, DELAY_MS);
+  }
+
+  async close(): Promise<void> {
+    this.#unsubscribe();
+    clearTimeout(this.#timer);
+    if (this.isEdited.value) await this.sync();
+    if (this.isEdited.value) notify({ text: `${this.path}: ${this.failure.value}`, isError: true });
+    openFiles.value = openFiles.value.filter((file) => file !== this);
+  }
+
+  async #read(): Promise<string | Blob> {
+    const blob = await readBlob(this.workspace, this.path);
+    if (blob.size > MOST_EDITABLE_BYTES || blob.type.startsWith("image/")) return blob;
+    const bytes = await blob.arrayBuffer();
+    try {
+      return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    } catch {
+      return blob;
+    }
+  }
+
+  async #load(): Promise<void> {
+    const stored = await this.#read();
+    if (this.isEdited.value) return;
+    this.#stored = stored;
+    this.content.value = stored;
+  }
+
+  async #save(): Promise<void> {
+    const files = sandbox.files(this.workspace);
+    const theirs = await this.#read().catch((error) =>
+      hasCode(error, "FILE_NOT_FOUND") ? undefined : Promise.reject(error),
+    );
+    const mine = this.content.value ?? "";
+    if (theirs !== undefined && theirs !== this.#stored && theirs !== mine) {
+      const aside = freePath(this.path, new Set((await files.list()).map((it) => it.path)));
+      await files.write(aside, theirs);
+      this.setAside.value = aside;
+    }
+    await files.write(this.path, mine);
+    this.#stored = mine;
+    this.isEdited.value = this.content.value !== mine;
+  }
+}

@@ -1,0 +1,65 @@
+import { signal } from "@preact/signals";
+import {
+  type ContextInfo,
+  createSandbox,
+  type ErrorCode,
+  type Health,
+  type Sandbox,
+  SandboxError,
+  type SandboxEvents,
+} from "sandtab";
+import { coalesce } from "./coalesce.js";
+
+/** Set before anything is rendered. */
+export let sandbox: Sandbox;
+
+export const contexts = signal<ContextInfo[]>([]);
+export const health = signal<Health>();
+/** The download under way. */
+export const progress = signal<SandboxEvents["progress"]>();
+
+export const refreshContexts = coalesce(async () => {
+  contexts.value = await sandbox.listContexts();
+});
+
+export const refreshHealth = coalesce(async () => {
+  health.value = await sandbox.health();
+});
+
+export async function openSandbox(): Promise<void> {
+  const { PACKAGES_PATH } = import.meta.env;
+  sandbox = await createSandbox({
+    name: "playground",
+    packagesUrl: PACKAGES_PATH && new URL(PACKAGES_PATH, document.baseURI).href,
+    preload: {},
+    // A person may open one context to the network. Notebooks, sessions and agents start with none.
+    maxNetwork: "*",
+    // Typos and the Stop button are everyday use of a notebook.
+    health: { reasons: ["timeout", "memory", "crash"] },
+  });
+  const refresh = () => Promise.all([refreshContexts(), refreshHealth()]);
+  sandbox.on("context", refresh);
+  sandbox.on("alert", refreshHealth);
+  sandbox.on("progress", showProgress);
+  refresh();
+}
+
+export function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof SandboxError && error.code === code;
+}
+
+/** A failed download sends no last event, so silence ends the display too. */
+const SILENCE_MS = 4000;
+let progressTimer: ReturnType<typeof setTimeout> | undefined;
+
+function showProgress(event: SandboxEvents["progress"]): void {
+  const isDone = event.loaded >= (event.total ?? Number.POSITIVE_INFINITY);
+  progress.value = event;
+  clearTimeout(progressTimer);
+  progressTimer = setTimeout(
+    () => {
+      progress.value = undefined;
+    },
+    isDone ? 200 : SILENCE_MS,
+  );
+}

@@ -1,0 +1,82 @@
+import { type UnzipFileInfo, unzipSync, Zip, ZipDeflate } from "fflate";
+
+export interface PathedFile {
+  path: string;
+  data: Blob;
+}
+
+export const MAX_ZIP_ENTRIES = 20_000;
+export const MAX_UNZIPPED_BYTES = 2 ** 30;
+
+class ZipRefusal extends Error {}
+
+/** What macOS and Windows leave in folders. */
+export function isSystemLitter(path: string): boolean {
+  return /(^|\/)(__MACOSX(\/|$)|(\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)$)/.test(path);
+}
+
+/** Gives every file or none. Its directory is checked before anything is inflated. */
+export async function readZip(zip: Blob, name: string): Promise<PathedFile[]> {
+  try {
+    if (zip.size > MAX_UNZIPPED_BYTES) throw new ZipRefusal("it is larger than 1 GB");
+    const bytes = new Uint8Array(await zip.arrayBuffer());
+    checkDirectory(bytes);
+    // fflate inflates into a buffer of the declared size and never past it, so a false size costs no memory.
+    const entries = Object.entries(unzipSync(bytes, { filter: (entry) => isWanted(entry.name) }));
+    return entries.map(([path, data]) => ({ path: pathOf(path), data: new Blob([data as Uint8Array<ArrayBuffer>]) }));
+  } catch (cause) {
+    const why = cause instanceof ZipRefusal ? cause.message : "it is not a zip file, is damaged, or needs a password";
+    throw new Error(`Could not unpack ${name}: ${why}.`, { cause });
+  }
+}
+
+/** Holds one file in memory at a time. */
+export async function writeZip(files: AsyncIterable<PathedFile> | Iterable<PathedFile>): Promise<Blob> {
+  const parts: Blob[] = [];
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    parts.push(new Blob([chunk as Uint8Array<ArrayBuffer>]));
+  });
+  for await (const { path, data } of files) {
+    const entry = new ZipDeflate(path, { level: 3 });
+    zip.add(entry);
+    const reader = data.stream().getReader();
+    for (let next = await reader.read(); !next.done; next = await reader.read()) entry.push(next.value);
+    entry.push(new Uint8Array(), true);
+  }
+  zip.end();
+  return new Blob(parts);
+}
+
+function checkDirectory(bytes: Uint8Array): void {
+  let [count, total] = [0, 0];
+  const check = ({ name, size, originalSize, compression }: UnzipFileInfo) => {
+    total += Math.max(size, originalSize);
+    if (++count > MAX_ZIP_ENTRIES) throw new ZipRefusal(`it holds more than ${MAX_ZIP_ENTRIES} files`);
+    if (total > MAX_UNZIPPED_BYTES) throw new ZipRefusal("it unpacks to more than 1 GB");
+    // Deflate never grows data by much, so this is a bomb that hides its size, or a header of encryption.
+    if (compression === 0 ? size !== originalSize : size > originalSize * 1.15 + 64) throw new Error("False size");
+    if (isWanted(name)) pathOf(name);
+    return false;
+  };
+  unzipSync(bytes, { filter: check });
+}
+
+function isWanted(name: string): boolean {
+  return !/[\\/]$/.test(name) && !isSystemLitter(name.replaceAll("\\", "/"));
+}
+
+function pathOf(name: string): string {
+  const segments = asUtf8(name).split(/[\\/]/);
+  if (segments.includes("..")) throw new ZipRefusal(`the path ${JSON.stringify(name)} leads outside it`);
+  return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
+}
+
+/** macOS writes UTF-8 names without setting the flag that says so, and fflate then reads them as Latin-1. */
+function asUtf8(name: string): string {
+  try {
+    return decodeURIComponent(escape(name));
+  } catch {
+    return name;
+  }
+}

@@ -1,0 +1,160 @@
+import { signal, useComputed } from "@preact/signals";
+import { Play, Square } from "lucide";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { renderMarkdown } from "sandtab/render";
+import { Editor } from "../editor/editor.js";
+import { monaco } from "../editor/load.js";
+import { StillCode } from "../editor/still-code.js";
+import type { CellModel } from "../notebook/cell.js";
+import { commandFor, commands, keysLabel } from "../notebook/commands.js";
+import type { NotebookDocument } from "../notebook/document.js";
+import { followLink, resolveImage } from "../notebook/links.js";
+import { attempt } from "../state/notices.js";
+import { Button } from "../ui/controls.js";
+import { CellOutputs, CellStatus, QuestionForm } from "./cell-output.js";
+import { CellTools } from "./cell-tools.js";
+
+export interface CellProps {
+  cell: CellModel;
+  notebook: NotebookDocument;
+}
+
+const TYPE_LABELS = { code: "Code cell", markdown: "Markdown cell", raw: "Raw cell" };
+
+/** Only this cell and the selected one have a live editor: the first press of the mouse must already find one. */
+const underMouse = signal<CellModel>();
+
+export function CellView({ cell, notebook }: CellProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const isSelected = useComputed(() => notebook.cells.selected.value === cell).value;
+  const type = cell.type.value;
+  const focus = cell.focusRequest.value;
+  const showsProse = useComputed(
+    () => cell.type.value === "markdown" && !cell.isEditing.value && cell.source.value.trim() !== "",
+  ).value;
+
+  useLayoutEffect(() => {
+    if (focus?.on !== "cell") return;
+    element.current?.focus({ preventScroll: true });
+    element.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    cell.focusRequest.value = undefined;
+  }, [focus]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const inEditor = (event.target as Element).closest(".editor") !== null;
+    if (event.defaultPrevented || event.isComposing || !(inEditor || event.target === element.current)) return;
+    const command = commandFor(event, inEditor);
+    if (!command) return;
+    event.preventDefault();
+    attempt(() => command.run(cell, notebook));
+  }
+
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls, and a cell is mostly content
+    <div
+      ref={element}
+      class={`cell ${type} ${isSelected ? "selected" : ""}`}
+      role="group"
+      aria-label={TYPE_LABELS[type]}
+      aria-busy={cell.phase.value !== "idle"}
+      tabIndex={isSelected ? 0 : -1}
+      onKeyDown={onKeyDown}
+      onFocusIn={() => {
+        notebook.cells.selected.value = cell;
+      }}
+    >
+      {showsProse ? <Prose cell={cell} notebook={notebook} /> : <Source cell={cell} notebook={notebook} />}
+      {type === "code" && <RunButton cell={cell} notebook={notebook} isSelected={isSelected} />}
+      {isSelected && <CellTools cell={cell} notebook={notebook} />}
+      {type === "code" && (
+        <>
+          <CellOutputs cell={cell} notebook={notebook} />
+          <QuestionForm cell={cell} notebook={notebook} />
+          <CellStatus cell={cell} notebook={notebook} />
+        </>
+      )}
+    </div>
+  );
+}
+
+function RunButton({ cell, notebook, isSelected }: CellProps & { isSelected: boolean }) {
+  const isIdle = cell.phase.value === "idle";
+  return (
+    <div class="cell-run">
+      <Button
+        look="icon"
+        tabIndex={isSelected ? 0 : -1}
+        icon={isIdle ? Play : Square}
+        label={isIdle ? "Run cell" : "Stop cell"}
+        keys={keysLabel(isIdle ? commands.run : commands.stop)}
+        action={() => (isIdle ? notebook.runner.run([cell]) : notebook.stop())}
+      />
+    </div>
+  );
+}
+
+function Source({ cell, notebook }: CellProps) {
+  const { cells } = notebook;
+  const type = cell.type.value;
+  const language = { code: notebook.language, markdown: "markdown", raw: "plaintext" }[type];
+  const isLive = useComputed(
+    () => cells.selected.value === cell || (underMouse.value === cell && monaco.value !== undefined),
+  ).value;
+  const focus = cell.focusRequest.value;
+
+  useEffect(() => {
+    // Or an empty Markdown cell would turn to prose at its first character.
+    if (isLive && cell.source.peek().trim() === "") cell.isEditing.value = true;
+  }, [isLive]);
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the cell does the same
+    <div
+      class="cell-source"
+      onPointerMove={({ pointerType, buttons }) => {
+        if (pointerType === "mouse" && buttons === 0) underMouse.value = cell;
+      }}
+      onMouseDown={(event) => {
+        if (isLive) return;
+        event.preventDefault();
+        cells.focus(cell, { on: "editor", point: { x: event.clientX, y: event.clientY } });
+      }}
+    >
+      {isLive ? (
+        <Editor
+          owner={cell}
+          fit="text"
+          label={`${TYPE_LABELS[type]} editor. Escape leaves it`}
+          language={language}
+          value={cell.source.value}
+          onChange={(source) => cell.setSource(source)}
+          complete={type === "code" ? (code, cursor) => notebook.complete(code, cursor) : undefined}
+          focus={focus?.on === "editor" ? focus : undefined}
+          onFocused={() => {
+            cell.focusRequest.value = undefined;
+          }}
+          onLeave={(step) => {
+            const next = cells.neighbour(cell, step);
+            const line = step === 1 ? 1 : Number.POSITIVE_INFINITY;
+            cells.focus(next, next?.type.value === "markdown" ? { on: "cell" } : { on: "editor", line });
+          }}
+        />
+      ) : (
+        <StillCode value={cell.source.value} language={language} />
+      )}
+    </div>
+  );
+}
+
+function Prose({ cell, notebook }: CellProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const source = cell.source.value;
+  useLayoutEffect(() => {
+    renderMarkdown(source, element.current as HTMLElement, {
+      resolveImage: (src) => resolveImage(src, cell, notebook.entry.peek()),
+      onLink: (href) => attempt(() => followLink(href, notebook.entry.peek())),
+    });
+  }, [source]);
+  // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the cell does the same
+  return <div ref={element} class="prose" onDblClick={() => notebook.cells.focus(cell, { on: "editor" })} />;
+}

@@ -1,0 +1,132 @@
+import { useSignal } from "@preact/signals";
+import { CircleAlert, Code, FileQuestion, GitMerge, Link, Text, TriangleAlert } from "lucide";
+import type { VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { declaredLanguage } from "sandtab/notebook";
+import type { CellModel, CellType } from "../notebook/cell.js";
+import type { NotebookDocument } from "../notebook/document.js";
+import { currentDocument, notebooks, openDocument } from "../notebook/library.js";
+import { DEFAULT_WORKSPACE } from "../notebook/names.js";
+import { attempt } from "../state/notices.js";
+import { downloadIpynb } from "../transfer/export.js";
+import { Banner, Button, Empty } from "../ui/controls.js";
+import { CellView } from "./cell.js";
+import { NotebookToolbar } from "./notebook-toolbar.js";
+import { Page } from "./page.js";
+
+/** Cells are added to the page this many at a time, so that a long notebook shows at once and never blocks typing. */
+const BATCH = 50;
+
+export function NotebookView({ id }: { id: string }) {
+  const exists = notebooks.value.some((it) => it.id === id);
+  const notebook = currentDocument.value;
+  useEffect(() => void attempt(() => openDocument(id)), [id, exists]);
+
+  if (!notebook) {
+    return (
+      <Page title={exists ? "Opening…" : "No such notebook"}>
+        {!exists && (
+          <Empty icon={FileQuestion}>
+            <p>This notebook was deleted, or is kept in another browser. To send one to someone, use Share.</p>
+          </Empty>
+        )}
+      </Page>
+    );
+  }
+  return (
+    <Page
+      title={notebook.entry.value.name}
+      toolbar={<NotebookToolbar notebook={notebook} />}
+      banners={<Banners notebook={notebook} />}
+    >
+      <Cells notebook={notebook} />
+    </Page>
+  );
+}
+
+function Cells({ notebook }: { notebook: NotebookDocument }) {
+  const { cells } = notebook;
+  const all = cells.all.value;
+  const shown = useSignal(BATCH);
+  /** Preact skips an element that it has seen before, so adding a cell renders no other. */
+  const elements = useMemo(() => new WeakMap<CellModel, VNode>(), []);
+  const elementOf = (cell: CellModel) => {
+    if (!elements.has(cell)) elements.set(cell, <CellView key={cell.id} cell={cell} notebook={notebook} />);
+    return elements.get(cell);
+  };
+
+  useEffect(() => {
+    shown.value = shown.value < all.length ? shown.value + BATCH : Number.POSITIVE_INFINITY;
+  }, [shown.value]);
+
+  const add = (type: CellType) => cells.add(all.length, type);
+  return (
+    <div class="cells">
+      {all.slice(0, shown.value).map(elementOf)}
+      <div class="add-cell">
+        <Button look="outline" icon={Code} label="Add code" action={() => add("code")} />
+        <Button look="outline" icon={Text} label="Add text" action={() => add("markdown")} />
+      </div>
+    </div>
+  );
+}
+
+function Banners({ notebook }: { notebook: NotebookDocument }) {
+  const { autosave, loss, runner, cells } = notebook;
+  const declared = useMemo(() => declaredLanguage(notebook.toNotebook()), []);
+  const hasRun = notebook.entry.value.contextId !== undefined;
+  const forget = () => {
+    loss.value = undefined;
+  };
+  const runAll = () => {
+    forget();
+    runner.run(cells.all.value);
+  };
+  return (
+    <>
+      {autosave.failure.value && (
+        <Banner
+          tone="error"
+          icon={CircleAlert}
+          actions={<Button look="outline" label="Download" action={() => downloadIpynb(notebook)} />}
+        >
+          <strong>Your latest edits are not saved.</strong> {autosave.failure.value}
+        </Banner>
+      )}
+      {autosave.conflicted.value && (
+        <Banner
+          tone="warning"
+          icon={GitMerge}
+          onDismiss={() => {
+            autosave.conflicted.value = false;
+          }}
+        >
+          <strong>Another tab changed the same cells.</strong> Where the text differed, both versions were kept, one
+          after the other.
+        </Banner>
+      )}
+      {loss.value && (
+        <Banner
+          tone="warning"
+          icon={TriangleAlert}
+          onDismiss={forget}
+          actions={<Button look="outline" label="Run all again" action={runAll} />}
+        >
+          <strong>Some variables did not come back.</strong> {loss.value}
+        </Banner>
+      )}
+      {notebook.entry.value.workspace !== DEFAULT_WORKSPACE && !hasRun && (
+        <Banner icon={Link}>
+          <strong>This notebook came from a link.</strong> Nothing has run. When you run it, it gets files of its own
+          and no network.
+        </Banner>
+      )}
+      {declared !== notebook.language && !hasRun && (
+        <Banner icon={TriangleAlert}>
+          This notebook was written for {declared.slice(0, 40)}. You can read and edit it, but its cells would run as
+          Python.
+        </Banner>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,139 @@
+import { useSignal } from "@preact/signals";
+import { Check, Copy } from "lucide";
+import { useEffect } from "preact/hooks";
+import type { Notebook } from "sandtab/notebook";
+import type { NotebookDocument } from "../notebook/document.js";
+import { messageOf } from "../state/notices.js";
+import { hrefOf } from "../state/route.js";
+import { embedSnippet, type Snippet } from "../transfer/embed-snippet.js";
+import { encodeShared } from "../transfer/share-link.js";
+import { Button } from "../ui/controls.js";
+import { showDialog } from "../ui/dialog.js";
+
+export function showShareDialog(notebook: NotebookDocument): Promise<void> {
+  return showDialog("Share", () => (
+    <>
+      <LinkSection notebook={notebook} />
+      <EmbedSection notebook={notebook} />
+    </>
+  ));
+}
+
+function withoutOutputs(notebook: Notebook): Notebook {
+  const cells = notebook.cells.map((cell) =>
+    cell.cell_type === "code" ? { ...cell, outputs: [], execution_count: null } : cell,
+  );
+  return { ...notebook, cells };
+}
+
+function LinkSection({ notebook }: { notebook: NotebookDocument }) {
+  const hasOutputs = useSignal(false);
+  const link = useSignal<{ url?: string; problem?: string }>({});
+
+  useEffect(() => {
+    const wanted = hasOutputs.value;
+    const whole = notebook.toNotebook();
+    link.value = {};
+    encodeShared({ name: notebook.entry.value.name, notebook: wanted ? whole : withoutOutputs(whole) })
+      .then(
+        (payload) => ({ url: new URL(hrefOf({ view: "share", payload }), location.href).href }),
+        (error) => ({ problem: messageOf(error) }),
+      )
+      .then((made) => {
+        if (wanted === hasOutputs.value) link.value = made;
+      });
+  }, [hasOutputs.value]);
+
+  return (
+    <section>
+      <h3>As a link</h3>
+      <p class="hint">The notebook travels inside the link and reaches no server. Your files stay here.</p>
+      <Copyable label="Link" text={link.value.url ?? ""} />
+      {link.value.problem && (
+        <p class="problem" role="alert">
+          {link.value.problem}
+        </p>
+      )}
+      <label class="check">
+        <input
+          type="checkbox"
+          onChange={(event) => {
+            hasOutputs.value = event.currentTarget.checked;
+          }}
+        />
+        Include outputs
+      </label>
+    </section>
+  );
+}
+
+function EmbedSection({ notebook }: { notebook: NotebookDocument }) {
+  const selected = notebook.cells.selected.value;
+  const scope = useSignal(selected?.type.value === "code" && selected.source.value.trim() ? "selected" : "all");
+  const theme = useSignal<Snippet["theme"]>("auto");
+  const code = notebook.cells.all.value
+    .filter((cell) => cell.type.value === "code" && (scope.value === "all" || cell === selected))
+    .map((cell) => cell.source.value)
+    .join("\n\n")
+    .trim();
+
+  return (
+    <section>
+      <h3>In a web page</h3>
+      <p class="hint">An editor with Run, Stop and Reset, for docs or a blog.</p>
+      <Copyable
+        label="Snippet"
+        text={embedSnippet({ language: notebook.language, code, theme: theme.value }, location.href)}
+      />
+      <div class="field-row">
+        <label class="field">
+          Code
+          <select
+            value={scope.value}
+            onChange={(event) => {
+              scope.value = event.currentTarget.value;
+            }}
+          >
+            <option value="selected" disabled={selected?.type.value !== "code"}>
+              The selected cell
+            </option>
+            <option value="all">All code cells</option>
+          </select>
+        </label>
+        <label class="field">
+          Theme
+          <select
+            onChange={(event) => {
+              theme.value = event.currentTarget.value as Snippet["theme"];
+            }}
+          >
+            <option value="auto">The reader's</option>
+            <option value="light">Light</option>
+            <option value="dark">Dark</option>
+          </select>
+        </label>
+      </div>
+    </section>
+  );
+}
+
+function Copyable({ label, text }: { label: string; text: string }) {
+  const copied = useSignal<string>();
+  const isCopied = copied.value === text;
+  async function copy() {
+    await navigator.clipboard.writeText(text);
+    copied.value = text;
+  }
+  return (
+    <div class="copyable">
+      <input readOnly aria-label={label} value={text} onFocus={(event) => event.currentTarget.select()} />
+      <Button
+        look="outline"
+        icon={isCopied ? Check : Copy}
+        label={isCopied ? "Copied" : `Copy ${label.toLowerCase()}`}
+        disabled={text === ""}
+        action={copy}
+      />
+    </div>
+  );
+}
