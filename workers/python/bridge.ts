@@ -42,6 +42,7 @@ export function createBridge(runtime: Runtime, { output, stop, host }: Services,
       block(ms);
       return stop.check() !== undefined;
     },
+    guardStack: () => runtime.guardStack(),
     canSuspend: () => runtime.canSuspend,
     isLost: (value: unknown) => runtime.references.isLost(value),
   };

@@ -34,6 +34,7 @@ export class Interpreter {
     readonly runtime: Runtime,
     private readonly services: Services,
   ) {
+    runtime.onFatal((error) => this.#fail(error));
     this.#channel.port1.onmessage = () => this.#enter("tick");
     this.#bridge = createBridge(runtime, services, {
       finish: (outcomeJson) => {
@@ -51,9 +52,8 @@ export class Interpreter {
   static async boot({ core, base, checkpoint, wheels }: BootRequest, services: Services): Promise<Interpreter> {
     const { "pyodide.asm.wasm": wasm, "python_stdlib.zip": library } = core;
     if (!wasm || !library) throw new Error("The Python core is incomplete");
-    let interpreter: Interpreter | undefined;
     const [runtime, baseImage, checkpointImage] = await Promise.all([
-      Runtime.load(wasm, (error) => interpreter && interpreter.#fail(error)),
+      Runtime.load(wasm),
       base && readImage(base),
       checkpoint && readImage(checkpoint),
     ]);
@@ -61,7 +61,7 @@ export class Interpreter {
     connectStandardStreams(files, services);
     files.fill(files.make(STANDARD_LIBRARY, FILE), new BlobSource(library));
 
-    interpreter = new Interpreter(runtime, services);
+    const interpreter = new Interpreter(runtime, services);
     const image = checkpointImage ?? baseImage;
     if (image) restoreSnapshot(runtime, interpreter.#bridge, image, baseImage, wheels);
     else interpreter.#startAfresh();

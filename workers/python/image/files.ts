@@ -101,7 +101,7 @@ export function rejoinWorkspace(files: FileSystem, { open, unlinked, cwd }: Save
   const folder = files.find(cwd);
   if (folder && files.isFolder(folder)) files.raw.currentPath = cwd;
   return open.filter((file) => {
-    if (file.path === undefined) return !(file.inode in unlinked);
+    if (file.path === undefined) return !file.dead && !(file.inode in unlinked);
     const node = files.find(file.path);
     reopen(files, file, node);
     return !node;

@@ -1,4 +1,5 @@
-export const PAGE_BYTES = 4096;
+/** Small, because reference counts change a word here and there all over the heap. */
+export const PAGE_BYTES = 1024;
 
 /** Runs of neighbouring pages, as [first, count]. */
 export type PageRuns = [first: number, count: number][];

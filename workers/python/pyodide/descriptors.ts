@@ -10,6 +10,8 @@ export interface OpenFile {
   inode: number;
   /** Missing for a deleted file, a pipe or a socket. */
   path?: string;
+  /** It was lost by an earlier restore. */
+  dead?: boolean;
 }
 
 export function listOpenFiles(files: FileSystem): (OpenFile & { node: FileNode })[] {
@@ -19,6 +21,7 @@ export function listOpenFiles(files: FileSystem): (OpenFile & { node: FileNode }
     const { shared, node } = stream;
     const { flags, position } = shared;
     const entry = found.get(shared) ?? { fds: [], flags, position, inode: node.id, path: files.pathOf(node), node };
+    if (node.mode === 0) entry.dead = true;
     found.set(shared, entry);
     entry.fds.push(stream.fd);
   }

@@ -48,7 +48,8 @@ export class FileSystem {
   }
 
   child(node: FileNode, name: string): FileNode | undefined {
-    const names = node.contents as Record<string, FileNode>;
+    // The folders of pipes and sockets list nothing.
+    const names = (node.contents ?? {}) as Record<string, FileNode>;
     return this.isFolder(node) && Object.hasOwn(names, name) ? names[name] : undefined;
   }
 

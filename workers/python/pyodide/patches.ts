@@ -25,6 +25,27 @@ const patches: { why: string; find: string; replace: string }[] = [
     replace: 'if(Module.relinking)return moduleExports;var applyRelocs=moduleExports["__wasm_apply_data_relocs"];',
   },
   {
+    why: "each library that loads would search every symbol for the few that are unresolved (1 of 3)",
+    find: "var GOT={};",
+    replace: "var GOT={},unresolvedSymbols=[];",
+  },
+  {
+    why: "unresolved symbols (2 of 3)",
+    find: 'rtn=GOT[symName]=new WebAssembly.Global({value:"i32",mutable:true},-1)',
+    replace:
+      'rtn=GOT[symName]=new WebAssembly.Global({value:"i32",mutable:true},-1);unresolvedSymbols.push([symName,rtn])',
+  },
+  {
+    why: "unresolved symbols (3 of 3)",
+    find: "for(var[symName,entry]of Object.entries(GOT))",
+    replace: "for(var[symName,entry]of unresolvedSymbols=unresolvedSymbols.filter(it=>it[1].value==-1))",
+  },
+  {
+    why: "a fatal error would write the kernel's own frames to the cell's stdout",
+    find: "e||_dump_traceback();",
+    replace: "",
+  },
+  {
     why: "the monotonic clock must not go back in a restored worker",
     find: "var _emscripten_get_now=()=>performance.now();",
     replace: "var _emscripten_get_now=()=>performance.now()+Module.clockOffset;",

@@ -4,8 +4,8 @@ import type { PyodideModule } from "./types.js";
 const FIRST_INTERNED = 7;
 const DEDUPLICATION_SLOT = 6;
 
-/** null is an empty slot; an array is a path from one of the roots. */
-type Slot = null | "lost" | string[];
+/** null is an empty slot, and an array is a path from one of the roots. A loss is reported only once. */
+type Slot = null | "lost" | "lost before" | string[];
 
 export interface SavedReferences {
   slots: Slot[];
@@ -17,14 +17,18 @@ export interface SavedReferences {
  * as `fetch`, are found again by path. Any other comes back as a stand-in that throws when it is touched.
  */
 export class References {
-  readonly #lost = new WeakSet<object>();
+  /** Whether each stands for an object that was lost only now. */
+  readonly #standIns = new Map<unknown, boolean>();
   #paths: Map<unknown, string[]> | undefined;
-  anyLost = false;
 
   constructor(private readonly module: PyodideModule) {}
 
+  get anyLost(): boolean {
+    return [...this.#standIns.values()].includes(true);
+  }
+
   isLost(value: unknown): boolean {
-    return this.#lost.has(value as object);
+    return this.#standIns.get(value) === true;
   }
 
   save(bridge: object): SavedReferences {
@@ -33,6 +37,7 @@ export class References {
     const slots = readTable(this.module.__hiwire_get, 0).map((value, index): Slot => {
       if (value === null || index === DEDUPLICATION_SLOT) return null;
       if (rootPaths.has(value)) return rootPaths.get(value) ?? null;
+      if (this.#standIns.has(value)) return "lost before";
       this.#paths ??= indexPaths(roots);
       return this.#paths.get(value) ?? "lost";
     });
@@ -48,8 +53,8 @@ export class References {
     const roots = this.#roots(bridge);
     for (const [index, slot] of slots.entries()) {
       if (slot === null) continue;
-      const found = slot === "lost" ? undefined : slot.reduce<unknown>((at, key) => Object(at)[key], roots);
-      this.module.__hiwire_set(index, found ?? this.#standIn());
+      const found = typeof slot === "string" ? undefined : slot.reduce<unknown>((at, key) => Object(at)[key], roots);
+      this.module.__hiwire_set(index, found ?? this.#standIn(slot !== "lost before"));
     }
     this.module.__hiwire_set(DEDUPLICATION_SLOT, new Map());
   }
@@ -59,13 +64,12 @@ export class References {
     return { bridge, api: API, pyodide: API.public_api, schedule: API.scheduleCallback as object, js: globalThis };
   }
 
-  #standIn(): object {
+  #standIn(isNews: boolean): object {
     const refuse = () => {
       throw new Error("This JavaScript object was lost when the context was restored: make it again");
     };
     const standIn = new Proxy(() => {}, new Proxy({}, { get: () => refuse }));
-    this.#lost.add(standIn);
-    this.anyLost = true;
+    this.#standIns.set(standIn, isNews);
     return standIn;
   }
 }

@@ -16,6 +16,7 @@ const BRIDGE_MODULE = "_sandtab_js";
 const STOP_SIGNAL = 24;
 /** Bytecodes this slow are calls into C, and must not go uncounted for fifty at a time. */
 const SLOW_MS = 5;
+const C_STACK_BYTES = 288 * 1024;
 
 /** One instance of Pyodide. It stands in for `loadPyodide`, which fetches by URL and cannot resume our images. */
 export class Runtime {
@@ -32,7 +33,7 @@ export class Runtime {
   }
 
   /** Instantiates the WebAssembly. Python is not running until `start` or `resume`. */
-  static async load(wasm: Blob, onFatal: (error: unknown) => void): Promise<Runtime> {
+  static async load(wasm: Blob): Promise<Runtime> {
     const compiled = WebAssembly.compileStreaming(
       new Response(wasm, { headers: { "Content-Type": "application/wasm" } }),
     );
@@ -50,7 +51,6 @@ export class Runtime {
         sitePackages: SITE_PACKAGES,
         lockfile_info: {},
         lockfile_packages: {},
-        on_fatal: onFatal,
       },
       preRun: [],
       noInitialRun: true,
@@ -95,6 +95,10 @@ export class Runtime {
     this.module.clockOffset = time - performance.now();
   }
 
+  onFatal(listener: (error: unknown) => void): void {
+    this.module.API.on_fatal = listener;
+  }
+
   /** Starts a new interpreter, in which `bridge` can be imported. */
   start(bridge: object): void {
     const { module } = this;
@@ -118,6 +122,16 @@ export class Runtime {
 
   import<Names extends string>(name: string): Record<Names, PyFunction> {
     return this.module.API.public_api.pyimport(name);
+  }
+
+  /**
+   * Makes recursion through C a RecursionError before it overflows the browser's stack, which would be fatal. Python
+   * can see only the C stack in the heap, of which such a call takes a third as much.
+   */
+  guardStack(): void {
+    const { module } = this;
+    const start = this.heap.stack.to - C_STACK_BYTES;
+    module._PyUnstable_ThreadState_SetStackProtection(module._PyThreadState_Get(), start, C_STACK_BYTES);
   }
 
   /** Sends on what C code left in its own stdio buffers. */

@@ -112,6 +112,8 @@ export interface PyodideModule {
   UTF8ToString(address: number): string;
   _calloc(size: number, count: number): number;
   _sbrk(increment: number): number;
+  _PyThreadState_Get(): number;
+  _PyUnstable_ThreadState_SetStackProtection(threadState: number, start: number, size: number): number;
   _fflush(stream: number): number;
   _emscripten_stack_get_base(): number;
   _emscripten_stack_get_end(): number;

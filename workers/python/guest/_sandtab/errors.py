@@ -32,8 +32,8 @@ def describe(error: BaseException) -> RunError:
 def describe_stop(reason: str, where: BaseException | None) -> RunError:
     """`where` is the exception by which the code was stopped, which has the frames that it was in."""
     error = TimeoutError("The run took longer than its time limit") if reason == "timeout" else KeyboardInterrupt()
-    # Each cancelled task raises an exception of its own, so the innermost frames may be those of an earlier one.
-    while isinstance(where, KeyboardInterrupt | CancelledError) and where.__context__ and not _has_own_frames(where):
+    # Code that caught the first and was stopped again in its handler was really at the first.
+    while where and isinstance(where.__context__, KeyboardInterrupt | CancelledError):
         where = where.__context__
     return describe(error.with_traceback(where.__traceback__ if where else None))
 

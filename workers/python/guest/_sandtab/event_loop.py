@@ -60,9 +60,11 @@ class Loop(WebLoop):  # type: ignore[misc]
     def enter(self) -> None:
         """Called on the way in from JavaScript: after a suspension, that is on a thread state that has no loop."""
         asyncio._set_running_loop(self)
+        js.guardStack()
         self.step_started = time.monotonic()
 
     def turn(self, run_step: Callable[[asyncio.Handle], None]) -> None:
+        self.enter()
         self._turn_requested = False
         now = self.time()
         while self._timers and self._timers[0].when() <= now:
@@ -75,7 +77,7 @@ class Loop(WebLoop):  # type: ignore[misc]
             if self._ready:
                 self._request_turn()
             if not handle.cancelled():
-                self.enter()
+                self.step_started = time.monotonic()
                 run_step(handle)
 
     def forget_timers(self) -> int:
@@ -107,7 +109,7 @@ loop = Loop()
 
 def install() -> None:
     """Makes `loop` the only one, whatever asks for a new loop."""
-    policy = asyncio.events._get_event_loop_policy()  # type: ignore[attr-defined]
+    policy: Any = asyncio.events._get_event_loop_policy()
     policy.new_event_loop = policy.get_event_loop = lambda: loop
     loop.enter()
 

@@ -9,7 +9,9 @@ SITE_PACKAGES = os.path.dirname(OURS[:-1]) + "/"
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 
 _PYODIDE = (f"{STANDARD_LIBRARY}pyodide/", f"{STANDARD_LIBRARY}_pyodide/")
-_HIDDEN = (OURS, f"{SITE_PACKAGES}sandtab/", *_PYODIDE, "<frozen importlib.", "blob:", "wasm:", "???.js")
+_JAVASCRIPT = ("blob:", "wasm:", "???.js")
+_PLUMBING = ("<frozen importlib.", f"{STANDARD_LIBRARY}asyncio/events.py")
+_HIDDEN = (OURS, f"{SITE_PACKAGES}sandtab/", *_PYODIDE, *_JAVASCRIPT, *_PLUMBING)
 # An exception from nowhere would leave these with a task that never wakes, or a job that never reports.
 _CRITICAL = (
     *(f"{OURS}{name}.py" for name in ("errors", "event_loop", "frames", "jobs", "kernel", "stopping")),

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source
+from itertools import takewhile
 from pathlib import Path
 from types import FrameType, ModuleType
+from typing import Any
 
 import _sandtab_js as js
 
@@ -119,21 +121,23 @@ def _is_wanted(name: str, stack: list[FrameType]) -> bool:
         return True
     if frames.is_standard(importers[0].f_code.co_filename):
         return name == _TIME_ZONES
-    library = []
-    for frame in importers:
-        if frame.f_code.co_filename.startswith(frames.SITE_PACKAGES):
-            library.append(frame)
-        elif not frames.is_standard(frame.f_code.co_filename):
-            break
+    below_user = takewhile(lambda frame: not frame.f_code.co_filename.startswith(("<cell ", host.WORKSPACE)), importers)
+    library = [frame for frame in below_user if frame.f_code.co_filename.startswith(frames.SITE_PACKAGES)]
     if not library or library[-1].f_code.co_name != "<module>":
         return True
-    # What it needs came with it. Even so, an import with no `try` round it is taken at its word.
-    return library[0].f_code.co_name == "<module>" and not _is_guarded(library[0]) and not _is_probe(stack)
+    # What it needs came with it. Even so, an import statement with no `try` round it is taken at its word.
+    return _is_bare_import(library[0], name)
 
 
-def _is_guarded(frame: FrameType) -> bool:
-    entries = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]
-    return any(entry.start <= frame.f_lasti < entry.end for entry in entries)
+def _is_bare_import(frame: FrameType, name: str) -> bool:
+    code = frame.f_code
+    if code.co_name != "<module>" or not any(each.partition(".")[0] == name for each in code.co_names):
+        return False
+    bytecode: Any = dis.Bytecode(code)
+    if any(handler.start <= frame.f_lasti < handler.end for handler in bytecode.exception_entries):
+        return False
+    current = next(instruction for instruction in bytecode if instruction.offset >= frame.f_lasti)
+    return bool(current.opname == "IMPORT_NAME" and current.argval.partition(".")[0] == name)
 
 
 def _is_probe(stack: list[FrameType]) -> bool:

@@ -84,7 +84,7 @@ async def _supervise(job: Job, is_cell: bool) -> Outcome:
         hooks.run_after_cell()
 
     if reason:
-        return {"error": errors.describe_stop(reason, _deepest(interrupt, failure)), "abortReason": reason}
+        return {"error": errors.describe_stop(reason, interrupt or failure), "abortReason": reason}
     if failure is None or (isinstance(failure, SystemExit) and failure.code in (None, 0)):
         if not _reserve:
             with suppress(MemoryError):
@@ -96,7 +96,3 @@ async def _supervise(job: Job, is_cell: bool) -> Outcome:
     sys.last_exc = sys.last_value = failure
     sys.last_type, sys.last_traceback = type(failure), failure.__traceback__
     return {"error": errors.describe(failure), "abortReason": "error"}
-
-
-def _deepest(*candidates: BaseException | None) -> BaseException | None:
-    return max(filter(None, candidates), key=lambda it: len(list(traceback.walk_tb(it.__traceback__))), default=None)

@@ -67,8 +67,8 @@ def _compile(tree: ast.Module, source: str, filename: str) -> tuple[CodeType | N
     """The statements, and the last one apart if its value is the result. Nothing runs unless both compile."""
     global _flags
     body, last = tree.body, None
-    if body and isinstance(body[-1], ast.Expr) and not _ends_with_semicolon(body[-1], source):
-        body, last = body[:-1], ast.Expression(body[-1].value)
+    if body and isinstance(final := body[-1], ast.Expr) and not _ends_with_semicolon(final, source):
+        body, last = body[:-1], ast.Expression(final.value)
     statements = compile(ast.Module(body, []), filename, "exec", _flags, dont_inherit=True) if body else None
     if statements:
         _flags |= statements.co_flags & _FUTURE_FLAGS

@@ -22,7 +22,7 @@ _running: list[threading.Thread] = []
 def install() -> None:
     thread: Any = threading.Thread
     thread.start, thread.join, thread.is_alive = _start, _join, _is_alive
-    threading.Condition.wait = _wait  # type: ignore[assignment]
+    threading.Condition.wait = _wait  # type: ignore[method-assign]
     hooks.after_cell(_run_all)
     hooks.after_import("concurrent.futures.thread", _patch_executor)
 
