@@ -46,7 +46,8 @@ async function bundleWorker(language: string): Promise<{ source: string; inputs:
   try {
     const { output } = await bundle.generate({ format: "iife", strict: true, minify: true, codeSplitting: false });
     const names = CAPTURED.join(",");
-    const source = `((globalThis,{${names}})=>{${output[0].code}\n})(globalThis,globalThis);`;
+    // A function that destructures its parameters may not say "use strict", hence the inner one.
+    const source = `((globalThis,{${names}})=>(()=>{${output[0].code}\n})())(globalThis,globalThis);`;
     return { source, inputs: (await bundle.watchFiles).filter((file) => file.startsWith(root)) };
   } finally {
     await bundle.close();
