@@ -28,6 +28,11 @@ function inBrowser(name: string, include: string[], browser: "chromium", provide
   } satisfies TestProjectInlineConfiguration;
 }
 
+/** Tests in which Node drives real tabs over a build. */
+function inTabs(name: string, include: string[]) {
+  return { test: { name, include, globalSetup: "tests/support/servers.ts", ...timeouts } };
+}
+
 const chromium = () => playwright({ launchOptions: { executablePath: findChromium(), args: chromiumArgs } });
 
 export default defineConfig({
@@ -38,15 +43,8 @@ export default defineConfig({
       { plugins: [sandtab()], test: { name: "nbformat", include: ["tests/nbformat/*.test.ts"], ...timeouts } },
       inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
-      // Node drives real tabs over what `npm run build` made.
-      {
-        test: {
-          name: "e2e",
-          include: ["tests/e2e/**/*.test.ts"],
-          globalSetup: "tests/support/servers.ts",
-          ...timeouts,
-        },
-      },
+      inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
+      inTabs("e2e-science", ["tests/e2e-science/*.test.ts"]),
     ],
   },
 });

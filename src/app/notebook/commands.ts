@@ -2,7 +2,6 @@
 
 import type { Cell } from "sandtab/notebook";
 import { notify } from "../state/notices.js";
-import { requestPersistence } from "../state/offline.js";
 import type { CellModel } from "./cell.js";
 import type { NotebookDocument } from "./document.js";
 
@@ -60,8 +59,9 @@ function paste(cell: CellModel, { cells }: NotebookDocument): void {
   if (clipboard) cells.addCopy(cells.indexOf(cell) + 1, clipboard);
 }
 
-function saveNow(_cell: CellModel, { autosave }: NotebookDocument): Promise<unknown> {
-  return Promise.all([autosave.sync(), requestPersistence()]);
+async function saveNow(_cell: CellModel, notebook: NotebookDocument): Promise<void> {
+  await notebook.save();
+  if (!notebook.autosave.failure.value) notify({ text: "All saved." });
 }
 
 export const commands = {

@@ -94,6 +94,12 @@ export class NotebookDocument {
     return (await this.existingContext())?.complete(code, cursor);
   }
 
+  /** Stores cells and variables now. Both also happen by themselves, the second about a second after a run. */
+  async save(): Promise<void> {
+    await this.autosave.sync();
+    if (this.contextInfo.value?.state === "idle") await (await this.existingContext())?.checkpoint();
+  }
+
   async stop(): Promise<void> {
     if (this.runner.isBusy.value) this.runner.stop();
     else await (await this.existingContext())?.interrupt();

@@ -1,4 +1,5 @@
 import { Check, CloudCheck, CloudOff } from "lucide";
+import { documents } from "../notebook/library.js";
 import { applyUpdate, isReadyOffline, offlineProblem } from "../state/offline.js";
 import { progress } from "../state/sandbox.js";
 import { isUnsaved, saveEverything } from "../state/saving.js";
@@ -8,6 +9,8 @@ import { Progress } from "../ui/progress.js";
 export function StatusBar() {
   async function update() {
     await saveEverything();
+    // Variables may not outlive an update anyway, so failing to store them does not hold it up.
+    await Promise.allSettled([...documents.value.values()].map((open) => open.save()));
     applyUpdate.value?.();
   }
   const offline = isReadyOffline.value

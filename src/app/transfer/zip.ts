@@ -1,4 +1,4 @@
-import { type UnzipFileInfo, unzipSync, Zip, ZipDeflate } from "fflate";
+import { type UnzipFileInfo, unzipSync, Zip, ZipDeflate, ZipPassThrough } from "fflate";
 
 export interface PathedFile {
   path: string;
@@ -20,10 +20,12 @@ export async function readZip(zip: Blob, name: string): Promise<PathedFile[]> {
   try {
     if (zip.size > MAX_UNZIPPED_BYTES) throw new ZipRefusal("it is larger than 1 GB");
     const bytes = new Uint8Array(await zip.arrayBuffer());
-    checkDirectory(bytes);
+    const checksums = checksumsOf(bytes, checkDirectory(bytes));
     // fflate inflates into a buffer of the declared size and never past it, so a false size costs no memory.
-    const entries = Object.entries(unzipSync(bytes, { filter: (entry) => isWanted(entry.name) }));
-    return entries.map(([path, data]) => ({ path: pathOf(path), data: new Blob([data as Uint8Array<ArrayBuffer>]) }));
+    return Object.entries(unzipSync(bytes, { filter: (entry) => isWanted(entry.name) })).map(([path, data]) => {
+      if (crc32(data) !== checksums.get(path)) throw new Error(`Wrong checksum: ${path}`);
+      return { path: pathOf(path), data: new Blob([data as Uint8Array<ArrayBuffer>]) };
+    });
   } catch (cause) {
     const why = cause instanceof ZipRefusal ? cause.message : "it is not a zip file, is damaged, or needs a password";
     throw new Error(`Could not unpack ${name}: ${why}.`, { cause });
@@ -48,11 +50,13 @@ export async function writeZip(files: AsyncIterable<PathedFile> | Iterable<Pathe
   return new Blob(parts);
 }
 
-function checkDirectory(bytes: Uint8Array): void {
-  let [count, total] = [0, 0];
+/** Gives the names of all entries, in order. */
+function checkDirectory(bytes: Uint8Array): string[] {
+  const names: string[] = [];
+  let total = 0;
   const check = ({ name, size, originalSize, compression }: UnzipFileInfo) => {
     total += Math.max(size, originalSize);
-    if (++count > MAX_ZIP_ENTRIES) throw new ZipRefusal(`it holds more than ${MAX_ZIP_ENTRIES} files`);
+    if (names.push(name) > MAX_ZIP_ENTRIES) throw new ZipRefusal(`it holds more than ${MAX_ZIP_ENTRIES} files`);
     if (total > MAX_UNZIPPED_BYTES) throw new ZipRefusal("it unpacks to more than 1 GB");
     // Deflate never grows data by much, so this is a bomb that hides its size, or a header of encryption.
     if (compression === 0 ? size !== originalSize : size > originalSize * 1.15 + 64) throw new Error("False size");
@@ -60,6 +64,25 @@ function checkDirectory(bytes: Uint8Array): void {
     return false;
   };
   unzipSync(bytes, { filter: check });
+  return names;
+}
+
+/** fflate neither checks nor reports these. The directory ends the file, with a signature before each entry. */
+function checksumsOf(bytes: Uint8Array, names: string[]): Map<string, number> {
+  const [SIGNATURE, CHECKSUM_OFFSET] = [0x02014b50, 16];
+  const view = new DataView(bytes.buffer);
+  const found: number[] = [];
+  for (let at = bytes.length - 4; found.length < names.length; at--) {
+    if (view.getUint32(at, true) === SIGNATURE) found.push(view.getInt32(at + CHECKSUM_OFFSET, true));
+  }
+  return new Map(names.map((name) => [name, found.pop() as number]));
+}
+
+function crc32(data: Uint8Array): number {
+  const entry = new ZipPassThrough("");
+  entry.ondata = () => {};
+  entry.push(data, true);
+  return entry.crc | 0;
 }
 
 function isWanted(name: string): boolean {

@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { button, downloaded, launchVisitor, openPanel, sees } from "./support.js";
+
+const { visit } = await launchVisitor();
+
+async function startExample(name) {
+  const page = await visit();
+  await (await openPanel(page, "Sessions")).getByRole("button", { name }).click();
+  await button(page, "Run").click();
+  return page;
+}
+
+async function answer(page, title, fields = {}) {
+  const form = page.getByRole("form", { name: title, exact: true });
+  for (const [label, value] of Object.entries(fields)) {
+    const field = form.getByLabel(label);
+    if (typeof value === "boolean") await field.setChecked(value);
+    else if (typeof value === "string") await field.selectOption(value);
+    else await field.fill(String(value));
+  }
+  await button(form, "Continue").click();
+}
+
+const row = (page, name) => page.getByRole("row", { name }).innerText();
+
+test("the beam check is filled in across a reload, revised, and saved as a printable report", async () => {
+  const page = await startExample("Beam check");
+  await answer(page, "Beam", { Span: 6, Section: "IPE 160", "Uniform load": 4 });
+  await answer(page, "Point load 1", { Force: 10, "From the left": 2, "Add another": true });
+  await page.getByRole("form", { name: "Point load 2" }).waitFor();
+  await page.reload();
+  await answer(page, "Point load 2", { Force: 10, "From the left": 4 });
+  await sees(page, "The beam fails in bending and deflection.");
+
+  await button(page, "Revise step 1").click();
+  expect(await page.getByLabel("Section").inputValue()).toBe("IPE 160");
+  await answer(page, "Beam", { Section: "IPE 240" });
+  await sees(page, "The beam passes every check.");
+  // With w = 4.301 kN/m: 1.5 (wL²/8 + PL/3) / W, and (5wL⁴/384 + 23PL³/648) / EI.
+  expect(await row(page, "Bending")).toContain("182.2 MPa");
+  expect(await row(page, "Deflection")).toContain("18.3 mm");
+
+  const { name, bytes } = await downloaded(page, () => button(page, "Save report").click());
+  expect(name).toBe("beam_check report.html");
+  await page.goto("about:blank");
+  await page.setContent(bytes.toString());
+  expect(await row(page, "Point load 2")).toMatch(/10 kN\s+4 m/);
+  expect(await page.locator("math").count()).toBeGreaterThan(0);
+  expect((await page.pdf()).length).toBeGreaterThan(1000);
+});
+
+test("the pipe losses refuse a bad answer, are worked out, and can be cancelled", async () => {
+  const page = await startExample("Pipe losses");
+  await answer(page, "Duty", { "Pump efficiency": 140 });
+  await page.locator("[aria-invalid=true]").waitFor();
+  await answer(page, "Duty", { "Pump efficiency": 70 });
+  await answer(page, "Pipe 1");
+  // Re = 126,800 and ε/D = 0.00056, for which the Moody chart gives 0.020.
+  expect(await row(page, "Steel")).toMatch(/1\.59 m\/s\s+0\.020\d\s+3\.7\d m/);
+  await sees(page, "15.7 m");
+
+  await button(page, "Revise step 2").click();
+  await answer(page, "Pipe 1", { "Add another": true });
+  await page.getByRole("form", { name: "Pipe 2" }).waitFor();
+  await button(page, "Cancel").click();
+  await sees(page.getByRole("main"), "Cancelled");
+});

@@ -1,0 +1,88 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { createCell, createNotebook } from "sandtab/notebook";
+import { expect, test } from "vitest";
+import { embedSnippet } from "../../../src/app/transfer/embed-snippet.js";
+import {
+  decodeShared,
+  encodeShared,
+  MAX_INFLATED_BYTES,
+  MAX_PAYLOAD_CHARS,
+  ShareLinkError,
+} from "../../../src/app/transfer/share-link.js";
+
+const pack = (content) => gzipSync(content).toString("base64url");
+const notebookOf = (...sources) => ({
+  ...createNotebook("javascript"),
+  cells: sources.map((it) => createCell("code", it)),
+});
+const text = fc.string({ unit: "grapheme" });
+
+test("any name and cells come back from a link, which needs no escaping", async () => {
+  const property = fc.asyncProperty(text, fc.array(text), async (name, sources) => {
+    const shared = { name, notebook: notebookOf(...sources) };
+    const payload = await encodeShared(shared);
+    expect(payload).toMatch(/^[\w-]+$/);
+    expect(await decodeShared(payload)).toEqual(shared);
+  });
+  await fc.assert(property, { seed: 11 });
+});
+
+test("any payload gives a name and a notebook and nothing else, or a ShareLinkError", async () => {
+  const good = await encodeShared({ name: "n", notebook: notebookOf("1 + 1") });
+  const json = fc.jsonValue();
+  const cells = fc.array(
+    fc.record({
+      cell_type: fc.constantFrom("code", "markdown", 3),
+      id: json,
+      source: json,
+      outputs: json,
+      metadata: json,
+    }),
+  );
+  const ipynb = fc
+    .record({ nbformat: fc.constantFrom(3, 4, "4"), metadata: json, cells })
+    .map((it) => JSON.stringify(it));
+  const payloads = fc.oneof(
+    fc.string({ unit: "binary" }),
+    fc.uint8Array().map((bytes) => Buffer.from(bytes).toString("base64url")),
+    fc
+      .tuple(fc.nat(good.length), fc.string({ maxLength: 2 }))
+      .map(([at, it]) => good.slice(0, at) + it + good.slice(at + 1)),
+    fc.nat(good.length).map((length) => good.slice(0, length)),
+    fc.json().map(pack),
+    fc
+      .record({ name: fc.oneof(text, json), ipynb, workspace: text, packagesUrl: text })
+      .map((it) => pack(JSON.stringify(it))),
+  );
+  const outcomes = new Set();
+  const property = fc.asyncProperty(payloads, async (payload) => {
+    const result = await decodeShared(payload).catch((error) => error);
+    outcomes.add(result instanceof ShareLinkError);
+    if (result instanceof ShareLinkError) return;
+    expect(result).toEqual({ name: expect.any(String), notebook: expect.objectContaining({ nbformat: 4 }) });
+    for (const cell of result.notebook.cells)
+      expect(cell).toMatchObject({ id: expect.any(String), source: expect.any(String) });
+  });
+  await fc.assert(property, { seed: 11, numRuns: 1000 });
+  expect(outcomes.size).toBe(2);
+});
+
+test("a link that inflates past the limit, or is too long, is refused", async () => {
+  await expect(decodeShared(pack(Buffer.alloc(4 * MAX_INFLATED_BYTES, " ")))).rejects.toThrow("more than 16 MB");
+  await expect(decodeShared("A".repeat(MAX_PAYLOAD_CHARS + 1))).rejects.toThrow("longer than");
+  const notebook = notebookOf("x".repeat(MAX_INFLATED_BYTES));
+  await expect(encodeShared({ name: "", notebook })).rejects.toThrow("too large for a link");
+});
+
+test("code stays text inside the iframe snippet", () => {
+  const code = `"></iframe><script>&amp;'\n#`;
+  const snippet = embedSnippet({ language: "python", code, theme: "dark" }, "https://example.test/a/#view=home");
+  const url = new URL(snippet.match(/^<iframe src="([^"<>]+)"[^<>]+><\/iframe>$/)[1].replaceAll("&amp;", "&"));
+  expect(url.pathname).toBe("/a/embed.html");
+  expect(Object.fromEntries(new URLSearchParams(url.hash.slice(1)))).toEqual({
+    language: "python",
+    code,
+    theme: "dark",
+  });
+});
