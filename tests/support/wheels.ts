@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { strToU8, zipSync } from "fflate";
+import { buildWheel } from "./build-wheel.js";
 
 /** The packages of the test lock file. A name with "_" for "-" is the module, unless `files` says otherwise. */
 const packages = {
@@ -18,19 +18,6 @@ const packages = {
   "other-name": { imports: ["othermod"], files: { "othermod.py": "NAME = 'other'\n" } },
   tampered: { sha256: "0".repeat(64), files: { "tampered.py": "" } },
 };
-
-export function buildWheel(name, files, depends = []) {
-  const info = `${name.replaceAll("-", "_")}-1.0.dist-info`;
-  const requires = depends.map((it) => `Requires-Dist: ${it}\n`).join("");
-  const entries = Object.entries({
-    ...files,
-    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: 1.0\n${requires}`,
-    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    [`${info}/RECORD`]: "",
-  });
-  const bytes = zipSync(Object.fromEntries(entries.map(([path, text]) => [path, strToU8(text)])));
-  return { fileName: `${name.replaceAll("-", "_")}-1.0-py3-none-any.whl`, bytes };
-}
 
 /** Writes the test packages and their lock file, and one wheel that the lock does not name. */
 export function writePackages(folder) {
