@@ -17,11 +17,11 @@ export function rewrittenText(value: object): string {
 }
 
 /** Hides the rewrite from `toString`, and applies it to code that guests make from text. */
-export function installDynamicCode(realm: Realm, scripts: Scripts, isConstant: (name: string) => boolean) {
+export function installDynamicCode(realm: Realm, scripts: Scripts, isLocked: (name: string) => boolean) {
   function rewrite(source: unknown, evaluator: unknown = nativeEval, locals: string[] = []): unknown {
     if (typeof source !== "string" || evaluator !== nativeEval) return source;
     try {
-      return scripts.register(rewriteEval(source, locals, isConstant), startOf("<eval>"), false);
+      return scripts.register(rewriteEval(source, locals, isLocked), startOf("<eval>"), false);
     } catch {
       // The engine says what is wrong with it.
       return source;

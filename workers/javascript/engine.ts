@@ -6,7 +6,7 @@ import { settle } from "./event-loop.js";
 import { describeError } from "./inspect.js";
 import { complete, variables } from "./introspect.js";
 import { ModuleLoader } from "./modules/loader.js";
-import { rewriteCell } from "./rewrite/cell.js";
+import { isPlain, rewriteCell } from "./rewrite/cell.js";
 import { parsing, startOf } from "./scripts.js";
 import { SessionRunner } from "./session.js";
 import { Checkpoints } from "./state/checkpoints.js";
@@ -26,7 +26,17 @@ export function createEngine(services: Services): Engine {
   let effects = false;
 
   async function runCell(code: string, label: string): Promise<TaskOutcome> {
-    const cell = parsing(code, label, () => rewriteCell(code, label, namespace.isConstant));
+    const rewrite = () => parsing(code, label, () => rewriteCell(code, label, namespace.isConstant));
+    if (isPlain(code)) {
+      try {
+        return { result: await resultOf(scripts.evaluatePlain(code, label)) };
+      } catch (error) {
+        // If it does not parse, the parser's error says where.
+        rewrite();
+        throw error;
+      }
+    }
+    const cell = rewrite();
     const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as () => [unknown] | Promise<[unknown]>;
     effects = !cell.inert;
     const { owner } = supervisor;

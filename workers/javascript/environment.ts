@@ -53,7 +53,7 @@ export function createEnvironment(services: Services) {
 
   installStacks(scripts);
   installProxy();
-  const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isConstant);
+  const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isLocked);
   const pendingTimers = installTimers(supervisor, evaluate);
   const { prompt, awaitable } = createPrompt(host);
   const console = createConsole(output, supervisor.heed);

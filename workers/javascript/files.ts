@@ -79,9 +79,8 @@ export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files
     async list(given = "") {
       const folder = normalizePath(given);
       const type = folder === "" ? "folder" : mirror.entries.get(folder)?.type;
-      if (type !== "folder") throw notFound(given, type && "it is a file, not a folder");
-      return mirror
-        .below(folder)
+      if (!type) throw notFound(given);
+      return (type === "file" ? [mirror.entries.get(folder) as Entry] : mirror.below(folder))
         .sort((a, b) => (a.path < b.path ? -1 : 1))
         .map((entry) => ({
           path: entry.path,

@@ -42,7 +42,8 @@ export function typeOf(value: unknown): string {
   if (isProxy(value)) return "Proxy";
   const maker = findProperty(value, "constructor")?.value;
   const name = isObject(maker) && findProperty(maker, "name")?.value;
-  return typeof name === "string" && name ? name : "Object";
+  const found = name || findProperty(value, Symbol.toStringTag)?.value;
+  return typeof found === "string" ? found : "Object";
 }
 
 export function inherits(value: unknown, prototype: object): boolean {

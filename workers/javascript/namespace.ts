@@ -82,6 +82,8 @@ export class Namespace {
 
   readonly isConstant = (name: string): boolean => this.#constants.has(name);
 
+  readonly isLocked = (name: string): boolean => this.#constants.has(name) || this.#pending.has(name);
+
   /** Does what a script does before its first statement. */
   enter({ lexical, vars }: Cell): void {
     const { global } = this.realm;

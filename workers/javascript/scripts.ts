@@ -4,6 +4,7 @@ import type { Origin } from "./rewrite/portable.js";
 
 /** How many scripts that left no function behind are remembered, for errors that outlive them. */
 const RECENT_SCRIPTS = 100;
+const PLAIN_ID = 0;
 const LOCATION = /sandtab:\/\/(\d+)\/([^:\s]*):(\d+):(\d+)/;
 const LINE_BREAK = /\r\n?|[\n\u2028\u2029]/;
 
@@ -17,6 +18,12 @@ export class Scripts {
 
   evaluate(code: string, origin: Origin, lasting: boolean): unknown {
     return this.realm.evaluate(this.register(code, origin, lasting));
+  }
+
+  /** For code that was not rewritten. Its name never varies, so the engine need not compile the same text twice. */
+  evaluatePlain(code: string, label: string): unknown {
+    this.#known.set(PLAIN_ID, { code, origin: startOf(label) });
+    return this.realm.evaluate(`${code}\n//# sourceURL=sandtab://${PLAIN_ID}/`);
   }
 
   /** Returns the code with its name attached. */
@@ -36,7 +43,7 @@ export class Scripts {
     if (!script) return `${label}:${line}`;
     const { code, origin } = script;
     const original = originalColumn(code.split(LINE_BREAK, line)[line - 1] ?? "", column);
-    return `${label}:${origin.line + line - 1}:${original + (line === 1 ? origin.column : 0) + 1}`;
+    return `${origin.label}:${origin.line + line - 1}:${original + (line === 1 ? origin.column : 0) + 1}`;
   }
 }
 

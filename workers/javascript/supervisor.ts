@@ -52,7 +52,8 @@ export class Supervisor {
 
   /** What rewritten code sees of this. */
   addHooks<T extends object>(hooks: T): T {
-    const own = { poll: this.poll, heed: this.heed, resume: this.resume };
+    // The proxy keeps an optimiser from inlining the poll, which makes a hot loop too large to optimise well.
+    const own = { poll: new Proxy(this.poll, {}), heed: this.heed, resume: this.resume };
     return Object.defineProperty({ ...hooks, ...own }, "owner", { get: () => this.owner });
   }
 

@@ -22,6 +22,14 @@ export interface Cell extends Omit<Declarations, "hoisting"> {
 const OPTIONS: Options = { ...PARSING, allowAwaitOutsideFunction: true, allowImportExportEverywhere: true };
 const EFFECTS = /^(Call|New|Assignment|Update|Await|Import|TaggedTemplate)Expression$|Declaration$|^For(In|Of)/;
 
+const PLAIN = /^[\w \t.+\-*%<>!&|^~?:,[\]]{1,200}$/;
+const NOT_PLAIN = /\+\+|--|\b(await|const|delete|export|import|let|new|var)\b/;
+
+/** Whether the cell is one line that only reads and computes, such as `rows[0].total * 2`, and can run as it is. */
+export function isPlain(source: string): boolean {
+  return PLAIN.test(source) && !NOT_PLAIN.test(source);
+}
+
 export function rewriteCell(source: string, label: string, wasConstant: (name: string) => boolean): Cell {
   const draft = new Draft(source, parseObjectLiteral(source) ?? parse(source, OPTIONS));
   const { tree } = draft;

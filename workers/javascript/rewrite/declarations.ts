@@ -71,11 +71,17 @@ function liftBlockFunction(draft: Draft, node: FunctionDeclaration, { lexical, v
   const block = tree.blockOf(node);
   const isBare = block.type === "IfStatement";
   const hides = (it: AnyNode) => it !== tree.program && it.type !== "CatchClause" && tree.declares(it, name);
-  const isCopied = !lexical.has(name) && !tree.closest(isBare ? node : block, (it) => it !== block && hides(it));
-  const copy = isCopied ? `${HOOKS}.ref.${name}=${name};` : "";
+  const isHidden = tree.closest(block, hides) !== undefined;
+  const copy = isHidden || lexical.has(name) ? "" : `${HOOKS}.ref.${name}=${name};`;
   draft.wrap(node, isBare ? "{" : "", isBare ? `${copy}}` : copy);
-  if (!isCopied) return;
-  vars.add(name);
+  if (copy) vars.add(name);
+  if (isHidden) return;
   // This `let` keeps the engine from making a `var` of its own, which would be local to the cell.
   draft.surround(isBare ? node : block, `let ${name};`);
+  if (block.type !== "SwitchStatement") return;
+  const { start, end } = block.discriminant;
+  for (const use of tree.nodes) {
+    const isHiddenByIt = use.start >= start && use.end <= end && tree.isReference(use) && use.name === name;
+    if (isHiddenByIt && tree.isTopLevelName(use)) draft.redirect(use, `${HOOKS}.ref`);
+  }
 }

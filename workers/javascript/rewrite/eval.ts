@@ -8,11 +8,11 @@ import { addStopChecks } from "./stop-checks.js";
 const OPTIONS: Options = { ...PARSING, allowSuperOutsideMethod: true, checkPrivateFields: false };
 
 /** Rewrites text for `eval`, which sees `locals` as well as the globals. Throws if it does not parse. */
-export function rewriteEval(source: string, locals: string[], isConstant: (name: string) => boolean): string {
+export function rewriteEval(source: string, locals: string[], isLocked: (name: string) => boolean): string {
   const draft = new Draft(source, parse(source, OPTIONS));
   const { tree } = draft;
   const isGlobal = (name: string) => !locals.includes(name) && !tree.declares(tree.program, name);
-  guardGlobals(draft, { isGlobal, isConstant, readyAt: () => undefined });
+  guardGlobals(draft, { isGlobal, isConstant: isLocked, readyAt: () => undefined });
   redirectDynamicCode(draft, HOOKS, [...locals, ...tree.namesOf(tree.program)]);
   addStopChecks(draft, { keepsCompletion: true });
   return draft.finish();

@@ -17,10 +17,12 @@ const nextSite = () => ++lastSite % FUEL_SITES;
 /** An expression as a statement with no completion value, which code given to `eval` could otherwise see. */
 const quietly = (expression: string) => `{let ${PREFIX}unused=${expression}}`;
 
-function tick(): string {
+function countDown(): string {
   const site = nextSite();
-  return quietly(`(${FUEL}[${site}]=${FUEL}[${site}]-1|0)<0&&${HOOKS}.poll(${site})`);
+  return `(${FUEL}[${site}]=${FUEL}[${site}]-1|0)<0&&${HOOKS}.poll(${site})`;
 }
+
+const tick = () => quietly(countDown());
 
 /**
  * Makes code stoppable. Loops, and functions that might recurse, poll now and then; `catch` and `finally` are skipped
@@ -31,6 +33,7 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
   const callers = new Set<AnyNode>();
   /** Loops that hold another loop or might make a closure. */
   const complex = new Set<AnyNode>();
+  const indexing = new Set<AnyNode | undefined>();
   const heed = (node: AnyNode) => {
     const host = tree.hostOf(node);
     const hasOwner = isFunction(host) ? host.async : host === tree.program && !keepsCompletion;
@@ -39,6 +42,7 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
 
   for (const node of tree.nodes) {
     if (mayCallGuest(node)) callers.add(tree.hostOf(node));
+    if (node.type === "MemberExpression" && node.computed) indexing.add(tree.closest(node, isLoop));
     if (isLoop(node) || isFunction(node) || isClass(node) || (node.type === "Identifier" && node.name === "eval")) {
       complex.add(tree.closest(node, isLoop) ?? tree.program);
     }
@@ -50,8 +54,12 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
     else if (node.type === "ForOfStatement" && node.await) {
       draft.enclose(node.body, `{${heed(node)}${tick()}`, "}");
       draft.surround(node, "", heed(node));
-    } else if (isLoop(node) && (keepsCompletion || complex.has(node) || !runInStrips(draft, node))) {
-      draft.enclose(node.body, `{${tick()}`, "}");
+    } else if (isLoop(node)) {
+      const suitsStrips = !keepsCompletion && !complex.has(node) && (indexing.has(node) || tree.closest(node, isLoop));
+      if (suitsStrips && runInStrips(draft, node)) continue;
+      // Measured: a check at the end of a pass lets numbers stay in registers, and one at the start does not.
+      if (node.type === "ForStatement" && node.update) draft.enclose(node.update, "", `,${countDown()}`);
+      else draft.enclose(node.body, `{${tick()}`, "}");
     }
   }
 }

@@ -64,7 +64,7 @@ export class Tree {
   scopeOf(name: string, from: AnyNode): AnyNode {
     const binds = (it: AnyNode, child: AnyNode) => {
       if (it.type === "WithStatement") return it.body === child;
-      return this.declares(it, name) && !(it.type === "SwitchStatement" && it.discriminant === child);
+      return this.declares(it, name) && covers(it, child);
     };
     return this.closest(from, binds) ?? this.program;
   }
@@ -84,9 +84,10 @@ export class Tree {
   /** The names visible at a node, but for those of the top level. */
   localsAt(node: AnyNode): string[] {
     const names: string[] = [];
-    for (let scope = this.parentOf(node); scope && scope !== this.program; scope = this.parentOf(scope)) {
-      names.push(...this.namesOf(scope));
-    }
+    this.closest(node, (scope, child) => {
+      if (scope !== this.program && covers(scope, child)) names.push(...this.namesOf(scope));
+      return false;
+    });
     return names;
   }
 
@@ -134,4 +135,9 @@ export class Tree {
       this.#scopes.set(scope, (this.#scopes.get(scope) ?? new Set<string>()).add(target.name));
     }
   }
+}
+
+/** What a `switch` tests is outside its scope. */
+function covers(scope: AnyNode, child: AnyNode): boolean {
+  return scope.type !== "SwitchStatement" || scope.discriminant !== child;
 }

@@ -1,0 +1,113 @@
+import { createContext, runInContext, Script } from "node:vm";
+import { parse } from "acorn";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Namespace } from "../../workers/javascript/namespace.js";
+import { exposeHooks } from "../../workers/javascript/realm.js";
+import { rewriteCell } from "../../workers/javascript/rewrite/cell.js";
+import { rewriteEval } from "../../workers/javascript/rewrite/eval.js";
+import { FUEL_SITES, originalText } from "../../workers/javascript/rewrite/marks.js";
+import { NAMES, programs } from "./support/programs.js";
+
+const numRuns = Number(process.env.SANDTAB_FUZZ_RUNS ?? 600);
+const seed = Number(process.env.SANDTAB_FUZZ_SEED ?? 1);
+
+/** Values as text, the same in any realm. `log` records what a program did, in order. */
+const PRELUDE = `
+  var trace = [], budget = 40;
+  function show(value, depth = 0) {
+    if (typeof value === "function") return "function " + value.name;
+    if (typeof value !== "object" || value === null) return typeof value + " " + String(value);
+    if (value === globalThis) return "global";
+    if (String(value.name).endsWith("Error")) return value.name;
+    return depth > 2 ? "…" : "{" + Object.entries(value).map(([key, it]) => key + ":" + show(it, depth + 1)) + "}";
+  }
+  function log(value) { trace.push(show(value)); return value; }
+  function more() { return budget-- > 0; }
+  function call(value) { return typeof value === "function" && more() ? value() : 0; }
+`;
+
+function newRealm() {
+  const context = createContext();
+  runInContext(PRELUDE, context);
+  const runScript = (code) => runInContext(code, context);
+  return { global: runScript("globalThis"), evaluate: runScript("eval"), runScript };
+}
+
+/** All that a program can be seen to have done. A name whose declaration was not reached cannot be read in either. */
+async function observe(realm, run) {
+  const { show, trace } = realm.global;
+  const attempt = async (work) => {
+    try {
+      return show((await work())[0]);
+    } catch (error) {
+      return `threw ${show(error)}`;
+    }
+  };
+  const outcome = await attempt(run);
+  const names = await Promise.all(NAMES.map((name) => attempt(() => [realm.runScript(name)])));
+  return { outcome, names, properties: NAMES.map((name) => show(realm.global[name])), trace: [...trace] };
+}
+
+function asScript(source) {
+  const realm = newRealm();
+  return observe(realm, () => [realm.runScript(source)]);
+}
+
+/** The real namespace, and a supervisor that never stops the code but makes it poll on every other pass. */
+function hookedRealm() {
+  const realm = newRealm();
+  const namespace = new Namespace(realm);
+  const fuel = new Int32Array(FUEL_SITES);
+  const poll = (site) => fuel.fill(1, site, site + 1);
+  const rewrite = (text, _, locals) => rewriteEval(text, locals, namespace.isLocked);
+  const hooks = { ...namespace.hooks, poll, heed() {}, resume: (_, value) => value, rewrite };
+  exposeHooks(realm, hooks, fuel, namespace.locks);
+  return { realm, namespace };
+}
+
+function asCell(source) {
+  const { realm, namespace } = hookedRealm();
+  return observe(realm, async () => {
+    const cell = rewriteCell(source, "<cell 1>", namespace.isConstant);
+    const run = realm.evaluate(cell.code);
+    namespace.enter(cell);
+    return run();
+  });
+}
+
+/** Valid to both parsers, and not an object literal to a cell. */
+const validPrograms = programs.filter((source) => {
+  try {
+    return new Script(source) && parse(source, { ecmaVersion: "latest" }) && !/^\s*\{/.test(source);
+  } catch {
+    return false;
+  }
+});
+
+test("a cell does what the engine does with the same script", async () => {
+  const property = fc.asyncProperty(validPrograms, async (source) => {
+    expect(await asCell(source)).toEqual(await asScript(source));
+  });
+  await fc.assert(property, { numRuns, seed });
+}, 3_600_000);
+
+test("awaiting at the top level changes nothing else", async () => {
+  const property = fc.asyncProperty(validPrograms, async (source) => {
+    const awaiting = source.replaceAll("/*await*/", "await ").replace(/^("use strict";)?/, "$1await 0;");
+    const plain = source.replaceAll("/*await*/", "0, ").replace(/^("use strict";)?/, "$10;");
+    expect(await asCell(awaiting)).toEqual(await asScript(plain));
+  });
+  await fc.assert(property, { numRuns, seed: seed + 1 });
+}, 3_600_000);
+
+test("text given to eval keeps its meaning, and can be read back", async () => {
+  const property = fc.asyncProperty(validPrograms, async (source) => {
+    const rewritten = rewriteEval(source, [], () => false);
+    expect(originalText(rewritten)).toBe(source);
+    const [plain, { realm }] = [newRealm(), hookedRealm()];
+    const expected = await observe(plain, () => [plain.evaluate(source)]);
+    expect(await observe(realm, () => [realm.evaluate(rewritten)])).toEqual(expected);
+  });
+  await fc.assert(property, { numRuns, seed: seed + 2 });
+}, 3_600_000);
