@@ -5,7 +5,11 @@ import { Archive } from "./files/archive.js";
 import { mountWheel } from "./files/wheels.js";
 import type { Runtime } from "./pyodide/runtime.js";
 
+const NEXT_STEP_MS = 2000;
+
 interface Callbacks {
+  /** Sends on what was written to descriptors 1 and 2. */
+  flush(): void;
   /** Ends the job under way, with its outcome as JSON. */
   finish(outcomeJson: string): void;
   /** Asks for one turn of the event loop. A delay replaces the last delay asked for. */
@@ -35,13 +39,15 @@ export function createBridge(runtime: Runtime, { output, stop, host }: Services,
     },
 
     stopReason: () => stop.reason,
-    rearm: () => stop.arm(Infinity),
+    /** After stopping a background step. The next in the same turn gets a deadline too, as no timer can set one. */
+    rearm: () => stop.arm(NEXT_STEP_MS),
     /** Returns whether the code should stop. */
     pause(ms: number): boolean {
       output.flush();
       block(ms);
       return stop.check() !== undefined;
     },
+    expectSlowCode: () => runtime.signals.expectSlowCode(),
     guardStack: () => runtime.guardStack(),
     canSuspend: () => runtime.canSuspend,
     isLost: (value: unknown) => runtime.references.isLost(value),

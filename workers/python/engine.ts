@@ -58,7 +58,7 @@ export class PythonEngine implements Engine {
   }
 
   cancel(): void {
-    this.#python.call("cancel");
+    this.#python?.call("cancel");
   }
 
   applyFiles(changes: FileChange[]): void {

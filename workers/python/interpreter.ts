@@ -3,7 +3,7 @@ import type { BootRequest, SaveRequest, Snapshot } from "../../src/protocol/kern
 import type { Services } from "../shared/engine.js";
 import { createBridge } from "./bridge.js";
 import { BlobSource } from "./files/sources.js";
-import { connectStandardStreams } from "./files/standard-streams.js";
+import { StandardStreams } from "./files/standard-streams.js";
 import type { SavedFiles } from "./image/files.js";
 import { readImage } from "./image/format.js";
 import { restoreSnapshot, takeSnapshot } from "./image/snapshot.js";
@@ -24,6 +24,7 @@ export class Interpreter {
   savedFiles: SavedFiles | undefined;
 
   readonly #bridge: object;
+  readonly #streams: StandardStreams;
   readonly #channel = new MessageChannel();
   #entries!: Record<EntryPoint, PyFunction>;
   #job: { resolve(outcomeJson: string): void; reject(error: unknown): void } | undefined;
@@ -36,7 +37,12 @@ export class Interpreter {
   ) {
     runtime.onFatal((error) => this.#fail(error));
     this.#channel.port1.onmessage = () => this.#enter("tick");
+    this.#streams = new StandardStreams(runtime.files, services);
     this.#bridge = createBridge(runtime, services, {
+      flush: () => {
+        runtime.flush();
+        this.#streams.flush();
+      },
       finish: (outcomeJson) => {
         this.#job?.resolve(outcomeJson);
         this.#job = undefined;
@@ -58,7 +64,6 @@ export class Interpreter {
       checkpoint && readImage(checkpoint),
     ]);
     const { files } = runtime;
-    connectStandardStreams(files, services);
     files.fill(files.make(STANDARD_LIBRARY, FILE), new BlobSource(library));
 
     const interpreter = new Interpreter(runtime, services);
@@ -69,7 +74,10 @@ export class Interpreter {
 
     const kernel = runtime.import<EntryPoint>("_sandtab.kernel");
     interpreter.#entries = Object.fromEntries(entryPoints.map((name) => [name, kernel[name]])) as typeof kernel;
-    runtime.pollWhileRunning(() => services.stop.check() !== undefined);
+    runtime.signals.start(() => {
+      interpreter.#streams.flush();
+      return services.stop.check() !== undefined;
+    });
     return interpreter;
   }
 
@@ -79,7 +87,6 @@ export class Interpreter {
       this.#job = { resolve, reject };
       this.#enter("start", JSON.stringify(job));
     });
-    this.runtime.flush();
     return JSON.parse(outcomeJson);
   }
 

@@ -2,6 +2,7 @@ import { FileSystem, FOLDER } from "./file-system.js";
 import { Heap } from "./heap.js";
 import { Linker } from "./linker.js";
 import { References, type SavedReferences } from "./references.js";
+import { Signals } from "./signals.js";
 import type { Imports, PyFunction, PyodideModule } from "./types.js";
 
 /** Defined by the build: Pyodide's own script, patched. */
@@ -12,10 +13,6 @@ export const STANDARD_LIBRARY = "/lib/python314.zip";
 const HOME = "/home/pyodide";
 
 const BRIDGE_MODULE = "_sandtab_js";
-/** SIGXCPU. Guest code is free to handle SIGINT. */
-const STOP_SIGNAL = 24;
-/** Bytecodes this slow are calls into C, and must not go uncounted for fifty at a time. */
-const SLOW_MS = 5;
 const C_STACK_BYTES = 288 * 1024;
 
 /** One instance of Pyodide. It stands in for `loadPyodide`, which fetches by URL and cannot resume our images. */
@@ -27,6 +24,7 @@ export class Runtime {
     private readonly module: PyodideModule,
     readonly heap: Heap,
     readonly linker: Linker,
+    readonly signals: Signals,
   ) {
     this.files = new FileSystem(module);
     this.references = new References(module);
@@ -39,6 +37,7 @@ export class Runtime {
     );
     let heap!: Heap;
     let linker!: Linker;
+    let signals!: Signals;
     let fail!: (error: unknown) => void;
     const failure = new Promise<never>((_, reject) => {
       fail = reject;
@@ -68,6 +67,7 @@ export class Runtime {
         imports.env.JsvError_Check = (value: unknown) => value === errorMarker;
         heap = new Heap(module, imports.env);
         linker = new Linker(module, imports.env);
+        signals = new Signals(module, imports.env);
         compiled
           .then(async (code) => done(await WebAssembly.instantiate(code, imports as WebAssembly.Imports), code))
           .catch(fail);
@@ -78,7 +78,7 @@ export class Runtime {
     module.API.install = async (buffer, filename, extract_dir, metadata) => {
       module.API.package_loader.unpack_buffer.callKwargs({ buffer, filename, extract_dir, metadata });
     };
-    return new Runtime(module, heap, linker);
+    return new Runtime(module, heap, linker, signals);
   }
 
   /** Whether synchronous Python can wait for a promise (JSPI). */
@@ -137,23 +137,5 @@ export class Runtime {
   /** Sends on what C code left in its own stdio buffers. */
   flush(): void {
     this.module._fflush(0);
-  }
-
-  /** Has running Python ask `shouldStop` about once a millisecond, and get the stop signal while it says so. */
-  pollWhileRunning(shouldStop: () => boolean): void {
-    const { module } = this;
-    const { now } = Date;
-    let askedAt = 0;
-    module.Py_EmscriptenSignalBuffer = {
-      get 0() {
-        const time = now();
-        if (time === askedAt) return 0;
-        if (time - askedAt >= SLOW_MS) module.HEAP32[module.__Py_emscripten_signal_clock >>> 2] = 0;
-        askedAt = time;
-        return shouldStop() ? STOP_SIGNAL : 0;
-      },
-      set 0(_cleared) {},
-    };
-    module.HEAPU8[module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
   }
 }

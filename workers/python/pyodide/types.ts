@@ -129,7 +129,6 @@ export interface PyodideModule {
   __hiwire_set(index: number, value: unknown): number;
   __hiwire_immortal_get(index: number): unknown;
 
-  Py_EmscriptenSignalBuffer: { 0: number };
   _Py_EMSCRIPTEN_SIGNAL_HANDLING: number;
   __Py_emscripten_signal_clock: number;
 

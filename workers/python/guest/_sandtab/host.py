@@ -22,6 +22,7 @@ def flush() -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):  # User code may have closed or replaced either.
             stream.flush()
+    js.flush()
 
 
 def display(data: Bundle, metadata: Bundle) -> None:

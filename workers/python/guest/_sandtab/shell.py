@@ -10,6 +10,8 @@ from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
 from typing import Any
 
+import _sandtab_js as js
+
 from . import habits, imports, rich
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
@@ -34,6 +36,7 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
         await imports.prefetch(tree)
 
     value = None
+    js.expectSlowCode()
     for compiled in filter(None, (statements, expression)):
         value = eval(compiled, namespace)
         if compiled.co_flags & CO_COROUTINE:

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import cases from "../../fixtures/cases/python.json";
+import { runCase } from "../../support/cases.js";
+import { sharedSandbox } from "../../support/sandbox.js";
+
+const { context } = await sharedSandbox();
+
+/** What cannot work here, with the words by which its error must say why. */
+const refusals = {
+  // The test packages have no tzdata. That it was asked for shows that it would load.
+  "py-zoneinfo": "The package tzdata is not in",
+  "py-sample-from-a-huge-range": "32 bits",
+};
+
+test.for(cases.filter(({ id }) => !(id in refusals)))("$id", async (each) => {
+  await runCase(await context(), each);
+});
+
+test.for(cases.filter(({ id }) => id in refusals))("$id names its cause", async ({ id, steps }) => {
+  const result = await (await context()).run(steps[0].code);
+  expect(result.success).toBe(false);
+  expect(result.stderr).toContain(refusals[id]);
+});

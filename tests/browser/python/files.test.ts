@@ -1,0 +1,102 @@
+import { expect, test } from "vitest";
+import { evaluate, sharedSandbox } from "../../support/sandbox.js";
+
+const { context } = await sharedSandbox();
+
+async function changes(python, code) {
+  const result = await python.run(code);
+  expect(result.success, result.stderr).toBe(true);
+  return Object.fromEntries(result.files.map(({ path, change }) => [path, change]));
+}
+
+const paths = async ({ files }) => (await files.list()).map(({ path }) => path);
+
+test("only what changed is reported", async () => {
+  const python = await context();
+  await python.files.write("in/a.txt", "alpha");
+  await python.files.write("in/b.txt", "beta");
+  await evaluate(python, "import os, shutil\nfrom pathlib import Path");
+  expect(await changes(python, "Path('in/a.txt').read_text(); open('in/b.txt', 'r+').close()")).toEqual({});
+  expect(await changes(python, "Path('brief').touch(); os.remove('brief'); Path('/tmp/x').touch()")).toEqual({});
+  expect(await changes(python, "with open('in/a.txt', 'a') as f: f.write('!')")).toEqual({ "in/a.txt": "modified" });
+  expect(await changes(python, "os.truncate('in/b.txt', 2)")).toEqual({ "in/b.txt": "modified" });
+
+  await changes(python, "os.rename('in', 'out'); os.mkdir('empty')");
+  expect(await paths(python)).toEqual(["empty", "out", "out/a.txt", "out/b.txt"]);
+  expect(await python.files.readText("out/a.txt")).toBe("alpha!");
+  expect(await python.files.readText("out/b.txt")).toBe("be");
+
+  await changes(python, "shutil.rmtree('out'); Path('/tmp/x').write_text('moved'); os.replace('/tmp/x', 'out')");
+  expect(await paths(python)).toEqual(["empty", "out"]);
+  expect(await python.files.readText("out")).toBe("moved");
+});
+
+test("names, bytes and times are kept exactly", async () => {
+  const python = await context();
+  const names = ["__proto__", "a\\b", "constructor", "e\u0301 🙂", "é 🙂"];
+  for (const name of names) await python.files.write(`in/${name}`, new Uint8Array([0, 13, 10, 255]));
+  await evaluate(
+    python,
+    "import os, shutil\nshutil.copytree('in', '__proto__')\nos.utime('__proto__/constructor', (0, 86400))",
+  );
+  for (const name of names) expect([...(await python.files.read(`__proto__/${name}`))]).toEqual([0, 13, 10, 255]);
+  const touched = (await python.files.list("__proto__")).find(({ path }) => path.endsWith("constructor"));
+  expect(touched.modifiedAt).toBe("1970-01-02T00:00:00.000Z");
+});
+
+test("a large file reads the same in pieces, whole and mapped", async () => {
+  const python = await context();
+  await python.files.write(
+    "big",
+    Uint8Array.from({ length: 9_000_000 }, (_, index) => index % 251),
+  );
+  const code = `
+import mmap
+expected = (bytes(range(251)) * 36_000)[:9_000_000]
+with open('big', 'rb') as f:
+    f.seek(2 ** 22 - 3)
+    across = f.read(6) == expected[2 ** 22 - 3:][:6]
+    f.seek(0)
+    checks = across, f.read() == expected, mmap.mmap(f.fileno(), 0, access=mmap.ACCESS_READ)[:] == expected
+checks`;
+  expect(await evaluate(python, code)).toBe("(True, True, True)");
+});
+
+test("an open handle goes on writing in later runs, under a new name too", async () => {
+  const python = await context();
+  await evaluate(python, "import os\nlog = open('log', 'w', buffering=1)\nlog.write('one\\n')");
+  await evaluate(python, "os.rename('log', 'old')");
+  expect(await changes(python, "log.write('two\\n')")).toEqual({ old: "modified" });
+  expect(await python.files.readText("old")).toBe("one\ntwo\n");
+});
+
+test("an edited module is seen by the next fresh import, and leaves no cache behind", async () => {
+  const python = await context();
+  for (const n of [1, 2]) {
+    await python.files.write("lib/tool.py", `N = ${n}`);
+    expect(await evaluate(python, "import sys\nsys.modules.pop('lib.tool', 0)\nfrom lib.tool import N\nN")).toBe(
+      `${n}`,
+    );
+  }
+  await python.files.write("top.py", "N = 3");
+  expect(await evaluate(python, "import os\nos.chdir('lib')\nimport top\ntop.N")).toBe("3");
+  expect(await paths(python)).toEqual(["lib", "lib/tool.py", "top.py"]);
+
+  await python.files.remove("lib");
+  expect(await evaluate(python, "os.getcwd()")).toBe("'/workspace'");
+});
+
+test("what the workspace cannot hold is an OSError, and the old contents stay", async () => {
+  const python = await context();
+  await python.files.write("data", "old");
+  const tooLarge = await python.run(
+    "with open('data', 'wb', 0) as f:\n    f.write(b'new')\n    f.seek(2 ** 30)\n    f.write(b'!')",
+  );
+  expect(tooLarge).toMatchObject({
+    error: { name: "OSError", message: expect.stringMatching(/too large/) },
+    files: [],
+  });
+  expect(await evaluate(python, "open('data').read()")).toBe("'old'");
+  expect((await python.run("import os\nos.symlink('data', 'link')")).error.name).toBe("PermissionError");
+  expect((await python.run("os.chdir('/')\nos.rename('/workspace', '/moved')")).error.name).toBe("OSError");
+});

@@ -1,0 +1,28 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { PYODIDE_VERSION, patchPyodide } from "../../workers/python/pyodide/patches.js";
+
+const read = (path) => readFileSync(path, "utf8");
+const script = read("node_modules/pyodide/pyodide.asm.mjs");
+
+test("Pyodide is the release that workers/python/pyodide was read against", () => {
+  // To upgrade, check that folder and guest/_sandtab/event_loop.py against the new source, then change the constant.
+  expect(JSON.parse(read("node_modules/pyodide/package.json")).version).toBe(PYODIDE_VERSION);
+  expect(JSON.parse(read("package.json")).devDependencies.pyodide).toBe(PYODIDE_VERSION);
+});
+
+test("the patched script is one function, fit for a classic worker", () => {
+  expect(new Function(`"use strict"; return (${patchPyodide(script)});`)()).toBeTypeOf("function");
+});
+
+test("a patch that no longer applies fails the build", () => {
+  expect(() => patchPyodide(script.replace("var getMemory=", "var getSpace="))).toThrow(/matches 0 places/);
+});
+
+test("nothing outside that folder holds Pyodide's module", () => {
+  const outside = readdirSync("workers/python", { recursive: true }).filter(
+    (path) => /\.(ts|py)$/.test(path) && !path.startsWith("pyodide"),
+  );
+  const users = outside.filter((path) => /PyodideModule|pyodide_js|\b_api\b/.test(read(`workers/python/${path}`)));
+  expect(users).toEqual([]);
+});

@@ -1,0 +1,63 @@
+import { type Imports, type PyodideModule, wrapImport } from "./types.js";
+
+/** SIGXCPU. Guest code is free to handle SIGINT. */
+const STOP_SIGNAL = 24;
+/** What CPython winds its countdown back to, just before it asks. */
+const CPYTHON_STRIDE = 50;
+const LONGEST_STRIDE = 128;
+/** Steps this slow are calls into C, and must each be counted. */
+const SLOW_MS = 5;
+/** `str` and `repr` ask too, on every call. Reading the clock each time would triple their cost. */
+const OTHER_ASKS_PER_READING = 64;
+
+const { now } = Date;
+
+/**
+ * Has running Python call `shouldStop` about once a millisecond, and get the stop signal while it says so. CPython asks
+ * for signals whenever a countdown of loop turns and calls runs out; this sets the countdown by how fast they go.
+ */
+export class Signals {
+  #shouldStop = () => false;
+  #stride = 0;
+  #askedAt = 0;
+  #otherAsks = 0;
+
+  constructor(
+    private readonly module: PyodideModule,
+    imports: Imports,
+  ) {
+    wrapImport(imports, "_Py_CheckEmscriptenSignals_Helper", () => () => this.#ask());
+  }
+
+  start(shouldStop: () => boolean): void {
+    this.#shouldStop = shouldStop;
+    this.module.HEAPU8[this.module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
+  }
+
+  /** For the start of code whose pace is not known yet. */
+  expectSlowCode(): void {
+    this.#setStride(0);
+  }
+
+  #ask(): number {
+    // A countdown that is only passing through this value is taken for one that ran out, which costs a reading.
+    const ranOut = this.module.HEAP32[this.module.__Py_emscripten_signal_clock >>> 2] === CPYTHON_STRIDE;
+    if (!ranOut && ++this.#otherAsks % OTHER_ASKS_PER_READING !== 0) return 0;
+    const time = now();
+    const elapsed = time - this.#askedAt;
+    if (elapsed >= SLOW_MS) this.#setStride(0);
+    else if (ranOut) this.#setStride(Math.min(this.#stride + 1, LONGEST_STRIDE));
+    if (elapsed === 0) return 0;
+    this.#askedAt = time;
+    try {
+      return this.#shouldStop() ? STOP_SIGNAL : 0;
+    } catch {
+      return 0; // The stack is nearly used up, and a throw through the interpreter would be fatal.
+    }
+  }
+
+  #setStride(stride: number): void {
+    this.#stride = stride;
+    this.module.HEAP32[this.module.__Py_emscripten_signal_clock >>> 2] = stride;
+  }
+}
