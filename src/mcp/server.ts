@@ -9,6 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
+import { asyncDispose } from "../sandbox/dispose.js";
 import { ProgressReporter } from "./progress.js";
 import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
 import { type McpTransport, MessagePortTransport } from "./transport.js";
@@ -71,5 +72,5 @@ export async function serveMcp(
   const transport = "postMessage" in target ? new MessagePortTransport(target) : target;
   // Despite its name this takes any transport. Unlike `server.connect`, it speaks the 2025 and the 2026 protocol.
   const { close } = serveStdio(createServer, { transport: transport as Transport });
-  return { close, [Symbol.asyncDispose]: close };
+  return { close, [asyncDispose]: close };
 }
