@@ -95,6 +95,10 @@ describe("errors", () => {
     expect(stderr).not.toMatch(/_sandtab|pyodide\/|importlib|blob:|wasm/);
   });
 
+  test("an error from the compiler quotes its line", async () => {
+    expect((await python.run("x = 1\nreturn x")).stderr).toContain("line 2\n    return x\n");
+  });
+
   test("an exception that cannot be printed is still reported", async () => {
     const { error } = await python.run("class Mute(Exception):\n    def __str__(self): 1 / 0\nraise Mute");
     expect(error.name).toBe("Mute");
@@ -142,6 +146,25 @@ except TimeoutError:
     order.append('late')
 order`;
     expect(await evaluate(python, code)).toBe("[0, 0.1, 0.2, 'late']");
+  });
+
+  test("asyncio.run cancels what it left running, and nothing else", async () => {
+    const code = `
+import asyncio
+async def main(): return asyncio.create_task(asyncio.sleep(1000))
+outside = await main()
+inside = asyncio.run(main())
+inside.cancelled(), asyncio.all_tasks() == {outside}, outside.cancel()`;
+    expect(await evaluate(python, code)).toBe("(True, True, True)");
+  });
+
+  test("asynchronous unit tests run", async () => {
+    const code = `
+import asyncio, unittest
+class Waits(unittest.IsolatedAsyncioTestCase):
+    async def test_wait(self): self.assertEqual(await asyncio.sleep(0, 1), 1)
+Waits('test_wait').run()`;
+    expect(await evaluate(python, code)).toContain("run=1 errors=0 failures=0");
   });
 
   test("a task goes on between cells", async () => {

@@ -19,6 +19,7 @@ const endless = {
   "an await that is retried": "while True:\n    try: await asyncio.sleep(1000)\n    except: pass",
   "a spinning asyncio.run": "async def spin():\n    while True: pass\nasyncio.run(spin())",
   "a waiting asyncio.run": "asyncio.run(asyncio.sleep(1000))",
+  "Pyodide's run_sync": "from pyodide.ffi import run_sync\nrun_sync(asyncio.sleep(1000))",
   "spinning child tasks": "async def spin():\n    while True: pass\nawait asyncio.gather(spin(), spin())",
   "code that ignores SIGINT": "signal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass",
   "a result whose repr never returns": "class A:\n    def __repr__(self):\n        while True: pass\nA()",

@@ -10,7 +10,6 @@ declare function createPyodideModule(settings: object): Promise<PyodideModule>;
 
 export const SITE_PACKAGES = "/lib/python3.14/site-packages";
 export const STANDARD_LIBRARY = "/lib/python314.zip";
-const HOME = "/home/pyodide";
 
 const BRIDGE_MODULE = "_sandtab_js";
 const C_STACK_BYTES = 288 * 1024;
@@ -102,9 +101,8 @@ export class Runtime {
   /** Starts a new interpreter, in which `bridge` can be imported. */
   start(bridge: object): void {
     const { module } = this;
-    for (const folder of [HOME, "/lib/python3.14/lib-dynload"]) this.files.make(folder, FOLDER);
-    // Without PYTHONINSPECT, Pyodide would finalize the interpreter when main() returns.
-    Object.assign(module.ENV, { HOME, PYTHONINSPECT: "1" });
+    // Python warns at start-up unless it finds this folder.
+    this.files.make("/lib/python3.14/lib-dynload", FOLDER);
     module.callMain([]);
     module.API.finalizeBootstrap();
     module.API.public_api.registerJsModule(BRIDGE_MODULE, bridge);

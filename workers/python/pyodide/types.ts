@@ -104,7 +104,6 @@ export interface PyodideModule {
   API: PrivateApi;
   FS: EmscriptenFS;
   MEMFS: MemoryFS;
-  ENV: Record<string, string>;
   HEAPU8: Uint8Array<ArrayBuffer>;
   HEAP32: Int32Array;
   jspiSupported: boolean;

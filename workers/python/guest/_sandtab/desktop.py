@@ -1,7 +1,6 @@
 """Closes small gaps between Pyodide and the Python on a desktop."""
 
 import builtins
-import os
 import sys
 
 from . import errors, hooks
@@ -23,7 +22,6 @@ class _Quitter:
 def install() -> None:
     vars(builtins).update(exit=_Quitter("exit"), quit=_Quitter("quit"))
     sys.excepthook = lambda _type, error, _traceback: errors.print_exception(error)
-    os.environ.pop("PYTHONINSPECT", None)
     hooks.after_import("hashlib", lambda module: vars(module).setdefault("pbkdf2_hmac", pbkdf2_hmac))
 
 

@@ -1,5 +1,6 @@
 """Turns an exception into a `RunError`, with the user's frames and none of ours."""
 
+import linecache
 import sys
 import traceback
 from asyncio import CancelledError
@@ -12,6 +13,7 @@ type RunError = dict[str, str]
 _HINTS = {
     "Python int too large to convert to C ssize_t": "Sizes and indexes are 32 bits wide in WebAssembly.",
     "emscripten does not support processes": "A browser tab cannot start processes.",
+    "lacks multiprocessing.synchronize": "A browser tab cannot start processes.",
     "No module named '_multiprocessing'": "A browser tab cannot start processes.",
 }
 
@@ -20,6 +22,9 @@ def describe(error: BaseException) -> RunError:
     # A StopIteration that leaves a coroutine of ours is replaced on the way.
     if type(error) is RuntimeError and isinstance(error.__cause__, StopIteration) and not _has_own_frames(error):
         error = error.__cause__
+    # The compiler quotes a line only from a real file.
+    if isinstance(error, SyntaxError) and not error.text and error.filename and error.lineno:
+        error.text = linecache.getline(error.filename, error.lineno) or None
     summary = _summarize(error)
     if isinstance(error, SystemExit):
         summary.stack = StackSummary()

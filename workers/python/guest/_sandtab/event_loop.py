@@ -10,6 +10,7 @@ from contextvars import Context
 from typing import Any
 
 import _sandtab_js as js
+import pyodide.ffi
 from pyodide.ffi import can_run_sync, run_sync
 from pyodide.webloop import PyodideFuture, PyodideTask, WebLoop
 
@@ -25,6 +26,7 @@ class Loop(WebLoop):  # type: ignore[misc]
         self._timers: list[asyncio.TimerHandle] = []
         self._cancelled_timers = 0
         self._turn_requested = False
+        self._stopped = asyncio.Event()
 
     def call_soon(self, callback: Callable[..., object], *args: Any, context: Context | None = None) -> asyncio.Handle:
         handle = asyncio.Handle(callback, args, self, context)
@@ -55,7 +57,14 @@ class Loop(WebLoop):  # type: ignore[misc]
         return factory(self, coro, **options) if factory else PyodideTask(coro, loop=self, **options)
 
     def run_until_complete[T](self, future: Awaitable[T]) -> T:
-        return block_on(future, "asyncio.run()")
+        return block_on(future, "run_until_complete()")
+
+    def run_forever(self) -> None:
+        block_on(self._stopped.wait(), "run_forever()")
+        self._stopped.clear()
+
+    def stop(self) -> None:
+        self._stopped.set()
 
     def enter(self) -> None:
         """Called on the way in from JavaScript: after a suspension, that is on a thread state that has no loop."""
@@ -111,6 +120,7 @@ def install() -> None:
     """Makes `loop` the only one, whatever asks for a new loop."""
     policy: Any = asyncio.events._get_event_loop_policy()
     policy.new_event_loop = policy.get_event_loop = lambda: loop
+    pyodide.ffi.run_sync = block_on  # So that a stop can end the wait.
     loop.enter()
 
 
@@ -118,8 +128,7 @@ def can_block() -> bool:
     return bool(can_run_sync())
 
 
-def block_on[T](awaitable: Awaitable[T], doing: str = "Waiting for a result") -> T:
-    """Waits from synchronous code, while other tasks run. `doing` names the wait in the error where that cannot be."""
+def require_blocking(awaitable: object, doing: str) -> None:
     if not can_block():
         if asyncio.iscoroutine(awaitable):
             awaitable.close()
@@ -127,6 +136,10 @@ def block_on[T](awaitable: Awaitable[T], doing: str = "Waiting for a result") ->
             raise RuntimeError(f"{doing} cannot block inside a function that JavaScript called. Use await instead.")
         raise RuntimeError(f"{doing} needs JavaScript Promise Integration (JSPI), which this browser lacks.")
 
+
+def block_on[T](awaitable: Awaitable[T], doing: str = "Waiting for a result") -> T:
+    """Waits from synchronous code, while other tasks run. `doing` names the wait in the error where that cannot be."""
+    require_blocking(awaitable, doing)
     future = asyncio.ensure_future(awaitable, loop=loop)
     # The outcome stays on this side: through JavaScript, an exception would be converted twice.
     done = loop.create_future()

@@ -1,9 +1,9 @@
 """What guest code may ask of the page."""
 
-import json
 import sys
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
+from json import dumps, loads
 from typing import Any
 
 import _sandtab_js as js
@@ -42,7 +42,7 @@ def clear_output(wait: bool) -> None:
 
 def encode_bundle(data: Bundle, metadata: Bundle) -> str:
     """Raises TypeError or ValueError for what JSON cannot hold, NaN included."""
-    return json.dumps({"data": dict(data), "metadata": dict(metadata)}, allow_nan=False)
+    return dumps({"data": dict(data), "metadata": dict(metadata)}, allow_nan=False)
 
 
 async def call(name: str, args_json: str) -> str:
@@ -54,7 +54,7 @@ async def call(name: str, args_json: str) -> str:
 
 async def ask(request: Awaitable[str]) -> Any:
     """The answer to a request made through the bridge. A failure is a RuntimeError with the page's message."""
-    reply = json.loads(await request)
+    reply = loads(await request)
     if "error" in reply:
         raise RuntimeError(reply["error"])
     return reply.get("value")

@@ -1,12 +1,12 @@
 """Runs one job at a time under the stop flag, and reports how it ended."""
 
 import asyncio
-import json
 import sys
 import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import copy_context
+from json import dumps
 from typing import Any
 
 import _sandtab_js as js
@@ -18,7 +18,7 @@ type Outcome = dict[str, Any]
 type Job = Callable[[], Awaitable[Outcome]]
 
 _RESERVE_BYTES = 4 * 2**20
-_OUT_OF_MEMORY = json.dumps(
+_OUT_OF_MEMORY = dumps(
     {"error": {"name": "MemoryError", "message": "", "traceback": "MemoryError\n"}, "abortReason": "memory"}
 )
 
@@ -55,12 +55,12 @@ async def _report(job: Job, conclude: Callable[[], Outcome] | None) -> None:
     report = _OUT_OF_MEMORY
     try:
         outcome = await _supervise(job, conclude is not None)
-        report = json.dumps(outcome | conclude() if conclude else outcome)
+        report = dumps(outcome | conclude() if conclude else outcome)
     except MemoryError:
         pass
     except BaseException as error:  # Guest code has broken something that reporting relies on.
         name = type(error).__name__
-        report = json.dumps({"error": {"name": name, "message": "", "traceback": f"{name}\n"}, "abortReason": "error"})
+        report = dumps({"error": {"name": name, "message": "", "traceback": f"{name}\n"}, "abortReason": "error"})
     finally:
         host.flush()
         js.finish(report)

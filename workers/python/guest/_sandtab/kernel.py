@@ -1,11 +1,11 @@
 """What the worker calls. Importing it sets the interpreter up."""
 
 import gc
-import json
 import linecache
 import os
 import sys
 from importlib import import_module
+from json import dumps, loads
 from typing import Any
 
 from . import (
@@ -18,6 +18,7 @@ from . import (
     jobs,
     recovery,
     rich,
+    runners,
     shell,
     stopping,
     streams,
@@ -26,7 +27,7 @@ from . import (
 from .event_loop import loop
 from .jobs import Outcome
 
-for _part in (event_loop, stopping, streams, desktop, threads, imports, rich):
+for _part in (event_loop, runners, stopping, streams, desktop, threads, imports, rich):
     _part.install()
 
 cancel = stopping.cancel_job
@@ -37,7 +38,7 @@ _PRELOADED_WITH = {"matplotlib": "matplotlib.pyplot"}
 
 def start(job_json: str) -> None:
     """Begins a `Task`, or one of the worker's own jobs. Its outcome goes to the bridge's `finish`."""
-    job = json.loads(job_json)
+    job = loads(job_json)
     if job["kind"] == "cell" or job["kind"].startswith("session"):
         bindings = shell.Bindings()
         jobs.start(lambda: _perform(job), lambda: {"names": bindings.changes()})
@@ -59,12 +60,12 @@ def freeze() -> None:
 def open_context(losses_json: str) -> str:
     """`losses` is null for a new context. Returns the `OpenReport`."""
     loop.enter()
-    if losses := json.loads(losses_json):
-        return json.dumps(recovery.settle_checkpoint(losses["files"], losses["objects"]))
+    if losses := loads(losses_json):
+        return dumps(recovery.settle_checkpoint(losses["files"], losses["objects"]))
     sys.path[:0] = ["", host.WORKSPACE]
     os.environ["PWD"] = host.WORKSPACE
     recovery.reseed()
-    return json.dumps({"lostNames": [], "notes": []})
+    return dumps({"lostNames": [], "notes": []})
 
 
 async def _perform(job: dict[str, Any]) -> Outcome:

@@ -42,7 +42,10 @@ def install() -> None:
 
 def begin_job() -> None:
     global _job
-    _job = asyncio.current_task()
+    _job = task = asyncio.current_task()
+    # Code that cancels or awaits `all_tasks()` would otherwise wait for the cell that is waiting for it.
+    assert task is not None
+    asyncio._unregister_task(task)
 
 
 def end_job() -> tuple[str | None, KeyboardInterrupt | None]:

@@ -1,8 +1,8 @@
 """Gets wheels from the page, which knows the lock file and checks their hashes."""
 
-import json
 import sys
 from importlib.machinery import PathFinder
+from json import dumps
 from typing import Literal, TypedDict
 
 import _sandtab_js as js
@@ -31,7 +31,7 @@ async def fetch(kind: Literal["packages", "modules"], names: list[str]) -> None:
     """Installs lock packages by name, or those that provide the top-level modules, with all that they depend on."""
     host.flush()
     try:
-        record(await host.ask(js.fetchWheels(json.dumps({"kind": kind, "names": names, "installed": [*versions]}))))
+        record(await host.ask(js.fetchWheels(dumps({"kind": kind, "names": names, "installed": [*versions]}))))
     except RuntimeError as error:
         raise PackageError(str(error)) from None
 
