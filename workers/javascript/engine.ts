@@ -2,7 +2,6 @@ import type { Task, TaskOutcome } from "../../src/protocol/kernel.js";
 import type { Engine, Services } from "../shared/engine.js";
 import { importAll, resultOf } from "./cells.js";
 import { createEnvironment } from "./environment.js";
-import { settle } from "./event-loop.js";
 import { describeError } from "./inspect.js";
 import { complete, variables } from "./introspect.js";
 import { ModuleLoader } from "./modules/loader.js";
@@ -44,11 +43,10 @@ export function createEngine(services: Services): Engine {
     namespace.enter(cell);
     try {
       const [value] = await run();
-      // What follows at once from the cell, such as the output of an async function, is part of its run.
-      if (effects) await settle();
+      if (effects) await supervisor.finish();
       return { result: await resultOf(supervisor.resume(owner, value)) };
     } catch (error) {
-      if (effects) await settle();
+      if (effects) await supervisor.finish();
       throw error;
     }
   }

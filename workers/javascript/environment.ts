@@ -65,9 +65,8 @@ export function createEnvironment(services: Services) {
   namespace.seal();
 
   function report(event: Event, label: string, thrown: unknown): void {
-    const isHandled = event.defaultPrevented;
     event.preventDefault();
-    if (isHandled || supervisor.halting || Stop.reasonOf(thrown)) return;
+    if (supervisor.halting || Stop.reasonOf(thrown)) return;
     output.write("stderr", `${label} ${describeError(thrown).traceback.replace(/^Uncaught /, "")}\n`);
   }
   addEventListener("error", (event) => report(event, "Uncaught", event.error ?? event.message));

@@ -94,8 +94,8 @@ export class Namespace {
     }
     for (const name of vars) {
       const own = Object.getOwnPropertyDescriptor(global, name);
-      if (own?.configurable !== false)
-        this.bind([{ name, kind: "var", value: this.lookUp(name)?.value ?? own?.value }]);
+      const value = (this.lookUp(name) ?? own)?.value;
+      if (own?.configurable !== false && value !== ACCESSOR) this.bind([{ name, kind: "var", value }]);
     }
     const fresh = [...lexical.keys()].filter((name) => !this.#lexical.has(name));
     if (fresh.length > SINGLE_DECLARATIONS) this.bind(fresh.map((name) => ({ name, kind: "let", value: undefined })));

@@ -2,7 +2,7 @@ import type { Files } from "../../src/protocol/files.js";
 import { limits } from "../../src/protocol/limits.js";
 import type { HostLink } from "../shared/host-link.js";
 import { createDisplay, type GuestOutputs, Markup } from "./display.js";
-import { Field, UI } from "./forms.js";
+import { Field, Form, UI } from "./forms.js";
 
 /** JSON text for the host, within the limit. Undefined when the value has none. */
 export function toJson(value: unknown, what: string): string | undefined {
@@ -32,7 +32,7 @@ export function createSandtabModule(host: HostLink, output: GuestOutputs, files:
 
   const exports = { UI, Field, HTML, Markdown, display: createDisplay(output), call, files };
   // The bundler shortens names.
-  for (const [name, value] of Object.entries(exports)) {
+  for (const [name, value] of Object.entries({ ...exports, Markup, Form })) {
     if (typeof value === "function") Object.defineProperty(value, "name", { value: name });
   }
   return exports;

@@ -27,10 +27,6 @@ export class SessionRunner {
     private readonly supervisor: Supervisor,
   ) {}
 
-  get waiting(): boolean {
-    return this.#paused !== undefined;
-  }
-
   async start(loader: ModuleLoader, filePath: string, funcName: string, paramsJson: string): Promise<Standing> {
     const { owner } = this.supervisor;
     this.#paused = undefined;

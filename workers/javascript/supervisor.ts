@@ -39,6 +39,7 @@ export class Supervisor {
   #task: { owner: Owner; abort(stop: Stop): void } | undefined;
   /** Set while the stack and the microtasks unwind: every check throws it. */
   #halt: Stop | undefined;
+  #finishing = 0;
 
   /** `onIdleStop` hears of code that was stopped between runs. */
   constructor(
@@ -48,6 +49,18 @@ export class Supervisor {
 
   get halting(): boolean {
     return this.#halt !== undefined;
+  }
+
+  /** Guests' timers must wait: a stop would take them with it, or they would become part of a run that has ended. */
+  get holdsTimers(): boolean {
+    return this.halting || this.#finishing > 0;
+  }
+
+  /** Waits for what follows at once from a cell, such as the output of an async function that it called. */
+  async finish(): Promise<void> {
+    this.#finishing++;
+    await settle();
+    this.#finishing--;
   }
 
   /** What rewritten code sees of this. */

@@ -4,26 +4,38 @@ import type { Owner, Supervisor } from "./supervisor.js";
 /** Gives guests timers that belong to the run which set them. Returns a function that counts those still to fire. */
 export function installTimers(supervisor: Supervisor, evaluate: (code: string) => unknown): () => number {
   const pending = new Map<number, Owner>();
+  const due = new Set<() => void>();
 
   function clear(id?: number): void {
     // The kernel's own timers are not the guest's to clear.
     if (pending.delete(Number(id))) clearTimeout(Number(id));
   }
 
+  /** Calls the callback that has been due for longest. It is scheduled once for each. */
+  function pump(): void {
+    const [callback] = supervisor.holdsTimers ? [] : due;
+    if (!callback) {
+      setTimeout(pump);
+      return;
+    }
+    due.delete(callback);
+    callback();
+  }
+
   function start(repeats: boolean, handler: unknown, delay: number | undefined, args: unknown[]): number {
     const { owner } = supervisor;
-    const fire = (): void => {
+    const callback = (): void => {
       if (owner.stop) clear(id);
       if (!pending.has(id)) return;
-      if (supervisor.halting) {
-        // Another run is being stopped, and would take this callback with it.
-        if (!repeats) setTimeout(fire);
-        return;
-      }
       if (!repeats) pending.delete(id);
       supervisor.owner = owner;
       if (typeof handler === "function") Reflect.apply(handler, globalThis, args);
       else evaluate(String(handler));
+    };
+    const fire = (): void => {
+      if (due.has(callback)) return;
+      due.add(callback);
+      pump();
     };
     const id = repeats ? setInterval(fire, delay) : setTimeout(fire, delay);
     pending.set(id, owner);

@@ -20,6 +20,7 @@ export class Builtins {
   readonly #paths = new Map<unknown, string>();
   /** Each built-in object's own values, as they began. */
   readonly #originals = new Map<object, unknown[]>();
+  readonly #firstNames = new Set(Object.getOwnPropertyNames(globalThis));
   readonly #globals = [...OTHERS, ...ERRORS, ...VIEWS].filter((name) => name in globalThis);
 
   constructor(sandtab: object) {
@@ -39,13 +40,20 @@ export class Builtins {
     return this.#values.get(path) as T;
   }
 
-  /** Those that guest code has added to or changed. */
-  altered(): string[] {
-    return [...this.#originals].flatMap(([holder, original]) => {
+  /** Those that guest code has added to, changed or replaced, and the unlisted globals that it has made. */
+  altered(isVariable: (name: string) => boolean): string[] {
+    const globals = Object.getOwnPropertyNames(globalThis).filter((name) => {
+      if (isVariable(name)) return false;
+      if (!this.#values.has(name)) return !this.#firstNames.has(name);
+      const own = Object.getOwnPropertyDescriptor(globalThis, name);
+      return own && "value" in own && own.value !== this.#values.get(name);
+    });
+    const objects = [...this.#originals].flatMap(([holder, original]) => {
       const now = ownValues(holder);
       const isSame = now.length === original.length && now.every((value, at) => Object.is(value, original[at]));
       return isSame ? [] : (this.#paths.get(holder) ?? []);
     });
+    return [...globals.map((name) => `globalThis.${name}`), ...objects];
   }
 
   #add(path: string, value: unknown): void {

@@ -132,7 +132,8 @@ export class Checkpoints {
 
   #notes(): string[] {
     const timers = this.environment.pendingTimers();
-    const altered = this.#builtins.altered();
+    const variables = new Set(this.environment.namespace.list().map(({ name }) => name));
+    const altered = this.#builtins.altered((name) => variables.has(name));
     return [
       ...(timers > 0 ? [`${timers === 1 ? "A pending timer was" : `${timers} pending timers were`} cancelled.`] : []),
       ...(altered.length > 0 ? [`Changes to ${altered.join(", ")} were not kept.`] : []),

@@ -1,0 +1,91 @@
+import { expect, onTestFinished, test } from "vitest";
+import { evaluate } from "../../support/sandbox.js";
+import { javascriptSandbox } from "./support.js";
+
+const { sandbox, js } = await javascriptSandbox();
+
+/** A closure is never saved, so it is still there only if the worker is. */
+const WITNESS = "var after = 0; const witness = ((n) => () => n)(7)";
+
+async function expectIntact(context) {
+  const result = await context.run("await new Promise((resolve) => setTimeout(resolve)); [witness(), after]");
+  expect(result).toMatchObject({ result: "[ 7, 0 ]", stderr: "" });
+  expect(result.recovery).toBeUndefined();
+}
+
+test.each([
+  "while (true) {}",
+  "for (;;);",
+  "do {} while (1)",
+  "for (let i = 0; i < 1e15; i++) after *= i",
+  "again: for (;;) { try { while (1); } catch { after++ } finally { continue again } }",
+  "(function f() { try { while (1); } finally { return } })(); after++",
+  "const fib = (n) => n < 2 ? n : fib(n - 1) + fib(n - 2); fib(200)",
+  "function deep() { try { deep() } catch { deep() } } deep()",
+  "for (const n of (function* () { for (;;) yield 1 })());",
+  "const big = Array.from({ length: 1e5 }, Math.random); for (let i = 0; i < 1e6; i++); while (1) big.toSorted()",
+  "for (;;) await 0",
+  "const spin = () => Promise.resolve().then(spin).catch(spin); spin()",
+  "const spin = () => { queueMicrotask(spin) }; spin()",
+  "for (;;) console.log('flood')",
+  "await new Promise(() => {})",
+  "await new Promise(() => setInterval(() => { for (;;); }))",
+  "new Promise(() => { for (;;); }).catch(() => {}); await 0; after++",
+  "eval('while (1);')",
+  "(0, eval)('for (;;);')",
+  "new Function('for (;;);')()",
+  "await (async () => {}).constructor('for (;;) await 0')()",
+  "import { spin } from './spin.js'; spin()",
+  "await import('./stuck.js')",
+  "({ [Symbol.for('nodejs.util.inspect.custom')]() { for (;;); } })",
+])("a timeout ends %s", async (code) => {
+  const context = await js({ "spin.js": "export function spin() { for (;;); }", "stuck.js": "while (true);" });
+  await evaluate(context, WITNESS);
+  const result = await context.run(code, { timeoutMs: 100 });
+  expect(result).toMatchObject({ abortReason: "timeout", error: { name: "TimeoutError" } });
+  await expectIntact(context);
+});
+
+test.each(["for (;;);", "await new Promise(() => {})", "prompt()"])("an interrupt ends %s", async (code) => {
+  const context = await js();
+  await evaluate(context, WITNESS);
+  const options = { onOutput: () => context.interrupt(), onInput: () => new Promise(() => {}) };
+  const result = await context.run(`console.log("started"); ${code}`, options);
+  expect(result).toMatchObject({ abortReason: "interrupt", error: { name: "InterruptError" } });
+  await expectIntact(context);
+});
+
+test.each([
+  "await gate.promise; after++",
+  "try { await gate.promise.then(() => { throw 1 }) } catch { after++ } finally { after++ }",
+  "async function main() { await gate.promise; after++ } await main()",
+  "for await (const n of [gate.promise]) after++",
+])("a stopped run does not go on later: %s", async (code) => {
+  const context = await js();
+  await evaluate(context, `${WITNESS}; const gate = Promise.withResolvers()`);
+  expect((await context.run(code, { timeoutMs: 50 })).abortReason).toBe("timeout");
+  expect((await context.run("gate.resolve()")).stderr).toBe("");
+  await expectIntact(context);
+});
+
+test("a stop ends the run's own timers, and leaves earlier work going", async () => {
+  const context = await js();
+  const sleep = "const sleep = () => new Promise((resolve) => setTimeout(resolve, 1))";
+  await evaluate(context, `${sleep}; let old = 0, own = 0; void (async () => { for (;;) { await sleep(); old++ } })()`);
+  await context.run("setInterval(() => own++, 1); await new Promise(() => {})", { timeoutMs: 50 });
+  const code = "const [was, until] = [own, old + 5]; while (old < until) await sleep(); own - was";
+  expect(await evaluate(context, code, { timeoutMs: 10_000 })).toBe("0");
+});
+
+test("a timer that spins between runs is stopped, and the variables stay", async () => {
+  const context = await js();
+  let heard = "";
+  onTestFinished(
+    sandbox.on("output", ({ output }) => {
+      heard += output.text;
+    }),
+  );
+  await evaluate(context, `${WITNESS}; setInterval(() => { for (;;); })`);
+  await expect.poll(() => heard).toContain("between runs was stopped");
+  await expectIntact(context);
+});
