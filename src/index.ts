@@ -6,4 +6,4 @@ export type { AbortReason, Completion, RunError, Variable } from "./protocol/ker
 export type { MimeBundle, Output, OutputEdit } from "./protocol/outputs.js";
 export type * from "./protocol/sessions.js";
 export { createSandbox, deleteSandbox } from "./sandbox/open.js";
-export { SandboxTool } from "./tools/sandbox-tool.js";
+export { SandboxTool, type SandboxToolInput, type SandboxToolOptions } from "./tools/sandbox-tool.js";

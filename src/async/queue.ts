@@ -4,6 +4,8 @@ import { abortable, ignore } from "./signals.js";
 export class Queue {
   #tail: Promise<unknown> = Promise.resolve();
   #size = 0;
+  /** Resolves when the job under way has ended. */
+  current: Promise<void> | undefined;
 
   /** Jobs waiting or under way. */
   get size(): number {
@@ -21,6 +23,7 @@ export class Queue {
     try {
       if (previous) await abortable(previous, signal);
       signal?.throwIfAborted();
+      this.current = finished;
       return await job();
     } finally {
       this.#size--;

@@ -111,7 +111,7 @@ export class IsolatedWorker {
       this.#kernel[method](...args).catch((thrown) => Promise.reject(new Error(describe(thrown)))),
     );
     const parsed = replySchemas[method].safeParse(reply);
-    if (parsed.success) return parsed.data;
+    if (parsed.success) return parsed.data as KernelReply<M>;
     this.end(new Error(`it sent a malformed reply to ${method}`, { cause: parsed.error }));
     throw this.#endedBy;
   }
@@ -137,9 +137,9 @@ export class IsolatedWorker {
   }
 
   #receive(data: unknown): void {
-    if (++this.#messages > MESSAGE_FLOOD) return this.end(new Error("it flooded the page with messages"));
+    if (++this.#messages > MESSAGE_FLOOD) this.end(new Error("it flooded the page with messages"));
     // One with an id is a reply, which Comlink takes.
-    if ((data as { id?: unknown } | null)?.id) return;
+    if (this.#endedBy || (data as { id?: unknown } | null)?.id) return;
     const { data: message } = guestMessageSchema.safeParse(data);
     if (message?.type === "output") this.listener?.output(message.outputs);
     else if (message?.type === "request") void this.#answer(message.requestId, message.request);

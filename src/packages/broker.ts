@@ -4,6 +4,7 @@ import type { GuestRequest, Wheel } from "../protocol/kernel.js";
 import type { WheelRef } from "../storage/records.js";
 import type { AssetCache } from "./asset-cache.js";
 import { cdnUrl, dependencyClosure, LOCK_FILE, type Lock, normalizeName, parseLock, providerOf } from "./lock.js";
+import { isWheelUrl } from "./wheel-url.js";
 
 export type PackageRequest = Extract<GuestRequest, { kind: "packages" | "modules" }>;
 export type Progress = (label: string, loaded: number, total?: number) => void;
@@ -21,14 +22,13 @@ export class PackageBroker {
 
   /** What the page asked for: lock names or wheel URLs. */
   async forHost(packages: string[], progress: Progress): Promise<LoadedWheel[]> {
-    const isUrl = (it: string) => /\.whl($|[?#])/.test(it);
     const [named, linked] = await Promise.all([
       this.#named(
-        packages.filter((it) => !isUrl(it)),
+        packages.filter((it) => !isWheelUrl(it)),
         [],
         progress,
       ),
-      Promise.all(packages.filter(isUrl).map((url) => this.#linked(url, progress))),
+      Promise.all(packages.filter(isWheelUrl).map((url) => this.#linked(url, progress))),
     ]);
     return [...named, ...linked];
   }

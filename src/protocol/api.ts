@@ -27,6 +27,8 @@ export interface SandboxOptions extends Policy {
   maxWorkers?: number;
   /** Workspace folders that sessions may load from. The whole workspace by default. */
   safeDirs?: string[];
+  /** The most that a context may ask for in `network`, which is then only the default. `network` by default. */
+  maxNetwork?: string[] | "*";
   health?: Partial<HealthRules>;
 }
 
@@ -92,6 +94,11 @@ export interface ContextOptions extends Policy {
   key?: string;
   /** Lock names or wheel URLs. The host fetches them, so they need no `network`. They outlive restart(). */
   packages?: string[];
+  /**
+   * It is stopped when this sandbox object closes or its tab does, and its variables are never written to storage.
+   * Unless it names a workspace it has one of its own, which goes with it. false.
+   */
+  temporary?: boolean;
   /** What guest code may call, with JSON in and out. The handle that started the run answers. */
   functions?: Record<string, HostFunction>;
 }
@@ -122,6 +129,8 @@ export interface ContextInfo extends Required<Policy> {
 /** Disposing of the handle that created a context stops it. */
 export interface Context extends AsyncDisposable {
   readonly id: string;
+  /** The files of its workspace. */
+  readonly files: Files;
   info(): Promise<ContextInfo>;
   /** Runs of one context go in call order. What guest code does wrong is a result, never a rejection. */
   run(code: string, options?: RunOptions): Promise<RunResult>;

@@ -2,13 +2,16 @@ import { ignore } from "../async/signals.js";
 import type { Checkpoint, SharedImage } from "./records.js";
 import type { Store } from "./store.js";
 
-/** Shared images that no checkpoint needs, kept beyond the newest few only until the next is stored. */
+/** How many older shared images that no checkpoint needs are kept when a new one is stored. */
 const SPARE_IMAGES = 3;
 
 /** Heap images. They belong to one build, and losing one costs variables or time, never files. */
 export class Images {
   /** Shared images made here that are not in the store yet, or did not fit in it. */
   readonly #unstored = new Map<string, SharedImage>();
+
+  /** The checkpoints of temporary contexts. */
+  readonly #volatile = new Map<string, Checkpoint>();
 
   constructor(private readonly store: Store) {}
 
@@ -39,12 +42,13 @@ export class Images {
     await this.store.write(["images"], (tx) => tx.delete("images", id));
   }
 
-  getCheckpoint(contextId: string): Promise<Checkpoint | undefined> {
-    return this.store.get("checkpoints", contextId);
+  async getCheckpoint(contextId: string): Promise<Checkpoint | undefined> {
+    return this.#volatile.get(contextId) ?? this.store.get("checkpoints", contextId);
   }
 
   /** Puts the base back too, should it have been evicted since the worker started. */
-  putCheckpoint(checkpoint: Checkpoint, base: SharedImage | undefined): Promise<void> {
+  async putCheckpoint(checkpoint: Checkpoint, base: SharedImage | undefined, volatile: boolean): Promise<void> {
+    if (volatile) return void this.#volatile.set(checkpoint.contextId, checkpoint);
     return this.store.write(["checkpoints", "images"], async (tx) => {
       if (base && !(await tx.get("images", base.id))) await tx.put("images", base.id, base);
       await tx.put("checkpoints", checkpoint.contextId, checkpoint);
@@ -52,6 +56,7 @@ export class Images {
   }
 
   dropCheckpoint(contextId: string): Promise<void> {
+    this.#volatile.delete(contextId);
     return this.store.write(["checkpoints"], (tx) => tx.delete("checkpoints", contextId));
   }
 }

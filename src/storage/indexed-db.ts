@@ -1,4 +1,4 @@
-import { deleteDB, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
+import { deleteDB, type IDBPDatabase, type IDBPTransaction, type OpenDBCallbacks, openDB } from "idb";
 import { ignore } from "../async/signals.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Database, Transaction } from "./database.js";
@@ -14,59 +14,30 @@ const migrations: ((db: IDBPDatabase) => void)[] = [
 
 const databaseName = (sandbox: string) => `sandtab:${sandbox}`;
 
-export interface DatabaseEvents {
-  /** Another tab wants to delete or upgrade the database, and this connection has stepped aside for good. */
-  displaced(reason: string): void;
-  /** The browser dropped the database, as when a person clears site data. The next use starts an empty one. */
-  cleared(): void;
-}
-
-export async function openIndexedDb(sandbox: string, events: DatabaseEvents): Promise<Database> {
-  let connection: Promise<IDBPDatabase> | undefined;
+/** `onLost` is told, in words that follow "because", when the connection is taken away for good. */
+export async function openIndexedDb(sandbox: string, onLost: (reason: string) => void): Promise<Database> {
   let closed = false;
-
-  async function connect(): Promise<IDBPDatabase> {
-    try {
-      return await openDB(databaseName(sandbox), migrations.length, {
-        upgrade(db, from) {
-          for (const migrate of migrations.slice(from)) migrate(db);
-        },
-        blocking(_from, to) {
-          close();
-          events.displaced(
-            to === null ? "it was deleted" : "a newer version opened it in another tab; reload this page",
-          );
-        },
-        terminated() {
-          connection = undefined;
-          events.cleared();
-        },
-      });
-    } catch (cause) {
-      connection = undefined;
-      const advice =
-        (cause as Error).name === "VersionError"
-          ? "It was stored by a newer version of Sandtab; reload this page."
-          : "Pass persist: false to run without storage.";
-      throw new SandboxError("STORAGE_FAILED", `IndexedDB could not be opened: ${messageOf(cause)} ${advice}`, {
-        cause,
-      });
-    }
-  }
-
-  function close(): void {
+  const close = () => {
     closed = true;
-    connection?.then((db) => db.close(), ignore);
-  }
-
-  connection = connect();
-  await connection;
+    db.close();
+  };
+  const lose = (reason: string) => {
+    close();
+    onLost(reason);
+  };
+  const db = await connect(sandbox, {
+    upgrade(upgrading, from) {
+      for (const migrate of migrations.slice(from)) migrate(upgrading);
+    },
+    blocking: (_from, to) =>
+      lose(to === null ? "it was deleted" : "a newer version opened it in another tab; reload this page"),
+    terminated: () => lose("the browser cleared its storage"),
+  });
   return {
     close,
     async transact(tables, mode, work) {
       if (closed) throw new SandboxError("SANDBOX_CLOSED", "The sandbox is closed");
-      connection ??= connect();
-      const tx = (await connection).transaction(tables, mode, { durability: "relaxed" });
+      const tx = db.transaction(tables, mode, { durability: "relaxed" });
       tx.done.catch(ignore);
       try {
         const result = await work(adapt(tx as IDBPTransaction<unknown, Table[], "readwrite">));
@@ -84,6 +55,20 @@ export async function openIndexedDb(sandbox: string, events: DatabaseEvents): Pr
       }
     },
   };
+}
+
+async function connect(sandbox: string, callbacks: OpenDBCallbacks<unknown>): Promise<IDBPDatabase> {
+  try {
+    return await openDB(databaseName(sandbox), migrations.length, callbacks);
+  } catch (cause) {
+    const advice =
+      (cause as Error).name === "VersionError"
+        ? "A newer version of Sandtab stored it: reload this page."
+        : "Pass persist: false to run without storage.";
+    throw new SandboxError("STORAGE_FAILED", `IndexedDB could not be opened (${messageOf(cause)}). ${advice}`, {
+      cause,
+    });
+  }
 }
 
 export function deleteIndexedDb(sandbox: string): Promise<void> {

@@ -31,12 +31,16 @@ export interface ContextRecord extends Required<Policy> {
   key?: string;
   /** Set on the context behind a session, which is not listed. */
   sessionId?: string;
+  /** Set on a temporary context: the tab that it ends with. */
+  tabId?: string;
   packages: string[];
   /** Holds only while some tab has the context's lock. */
   state: ContextInfo["state"];
   createdAt: number;
   lastUsed: number;
   executionCount: number;
+  /** Why the last run did not finish. */
+  abortReason?: AbortReason;
   ledger: Ledger;
   abortLog: AbortLog;
   /** Why the last worker ended unsaved, or why its last checkpoint failed. */

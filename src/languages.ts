@@ -1,0 +1,44 @@
+import { files as pyodideFiles } from "virtual:pyodide-core";
+import wasmUrl from "pyodide/pyodide.asm.wasm?url";
+import stdlibUrl from "pyodide/python_stdlib.zip?url";
+import type { Language } from "./protocol/api.js";
+
+export interface LanguageSpec {
+  label: string;
+  /** Of a session's file. */
+  extensions: string[];
+  loadWorker(): Promise<{ source: string; build: string }>;
+  /** Runtime files, with where they lie when `assetsUrl` is not given. */
+  core: { name: string; url: string; sha256: string; size: number }[];
+  /** Its state is a heap: it starts from a shared image, and a checkpoint holds everything, paused generators too. */
+  heapImages: boolean;
+  takesPackages: boolean;
+}
+
+/** The one place where the host tells the languages apart. */
+export const languages: Record<Language, LanguageSpec> = {
+  python: {
+    label: "Python",
+    extensions: [".py"],
+    loadWorker: () => import("virtual:worker/python"),
+    core: [
+      { name: "pyodide.asm.wasm", url: wasmUrl, ...pyodideFiles["pyodide.asm.wasm"] },
+      { name: "python_stdlib.zip", url: stdlibUrl, ...pyodideFiles["python_stdlib.zip"] },
+    ],
+    heapImages: true,
+    takesPackages: true,
+  },
+  javascript: {
+    label: "JavaScript",
+    extensions: [".js", ".mjs"],
+    loadWorker: () => import("virtual:worker/javascript"),
+    core: [],
+    heapImages: false,
+    takesPackages: false,
+  },
+};
+
+export const languageNames = Object.keys(languages) as [Language, ...Language[]];
+
+/** The language of a context that names none, and the one that `preload` and `prefetch` are about. */
+export const DEFAULT_LANGUAGE: Language = "python";

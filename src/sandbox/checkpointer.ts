@@ -1,0 +1,64 @@
+import { Queue } from "../async/queue.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
+import type { Environment } from "./environment.js";
+import type { RecordKeeper } from "./record-keeper.js";
+import { copyBlob, type Runtime } from "./runtime.js";
+
+const QUIET_MS = 750;
+/** Waiting this much longer for each megabyte keeps a large state from being saved over and over. */
+const QUIET_MS_PER_MB = 100;
+const QUIET_MS_AFTER_FAILURE = 30_000;
+
+/** Saves one worker's state. Only the snapshot needs the worker; storing it goes on while the next run does. */
+export class Checkpointer {
+  /** How long the context should be quiet before a checkpoint. */
+  quietMs = QUIET_MS;
+  readonly #writes = new Queue();
+
+  /** `takenAtRuns` is the ledger's count at the latest snapshot, or at the state that the worker started from. */
+  constructor(
+    private readonly env: Environment,
+    private readonly keeper: RecordKeeper,
+    private readonly runtime: Runtime,
+    public takenAtRuns: number,
+  ) {}
+
+  get isBehind(): boolean {
+    return this.keeper.record.ledger.runs > this.takenAtRuns;
+  }
+
+  /** Call it between runs. It resolves when the worker is free again, and `stored` when the checkpoint is safe. */
+  async take(): Promise<{ stored: Promise<void> }> {
+    const { env, runtime, keeper } = this;
+    const { id: contextId, ledger } = keeper.record;
+    this.takenAtRuns = ledger.runs;
+    const runs = ledger.runs;
+    const snapshot = await runtime.snapshot(runtime.base).catch((error) => this.#fail("LIMIT_EXCEEDED", error));
+    this.quietMs = QUIET_MS + (QUIET_MS_PER_MB * snapshot.data.size) / 2 ** 20;
+    const store = async () => {
+      const volatile = keeper.record.tabId !== undefined;
+      const data = env.settings.persist && !volatile ? snapshot.data : await copyBlob(snapshot.data);
+      // The record first: one that is behind its checkpoint would lose count of the names.
+      keeper.update({ lossCause: undefined });
+      await keeper.flush();
+      await env.images.putCheckpoint(
+        { ...snapshot, data, contextId, runs, baseId: runtime.base?.id },
+        runtime.base,
+        volatile,
+      );
+    };
+    return { stored: this.#writes.add(store).catch((error) => this.#fail("STORAGE_FAILED", error)) };
+  }
+
+  /** Resolves when no checkpoint is being written. */
+  settled(): Promise<void> {
+    return this.#writes.drained();
+  }
+
+  #fail(code: "LIMIT_EXCEEDED" | "STORAGE_FAILED", cause: unknown): never {
+    const why = messageOf(cause).replace(/\.$/, "");
+    this.quietMs = QUIET_MS_AFTER_FAILURE;
+    if (!this.runtime.worker.endedBy) this.keeper.update({ lossCause: `its state could not be saved (${why})` });
+    throw new SandboxError(code, `The context's state could not be saved: ${why}`, { cause });
+  }
+}

@@ -1,0 +1,107 @@
+import * as z from "zod/mini";
+import { notify } from "../async/emitter.js";
+import { languages } from "../languages.js";
+import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
+import { SandboxError } from "../protocol/errors.js";
+import { limits } from "../protocol/limits.js";
+import { signalSchema, validate } from "../protocol/validate.js";
+import type { Command, Question, RunHooks } from "./commands.js";
+import type { Core, Guard } from "./core.js";
+import type { Found } from "./directory.js";
+import { asyncDispose, warnOnFailure } from "./dispose.js";
+import { filesHandle } from "./files-handle.js";
+import { packagesSchema, readCode, readContextOptions, readRunOptions } from "./options.js";
+import { infoOf } from "./record.js";
+
+type Functions = ContextOptions["functions"];
+
+const installOptionsSchema = z.optional(z.object({ signal: z.optional(signalSchema) }));
+
+/** `created` says that this handle made the context, and so stops it when disposed of. */
+export function contextHandle(
+  core: Core,
+  guard: Guard,
+  { record: { id, workspace }, created }: Found,
+  functions: Functions,
+): Context {
+  const { router, directory, env } = core;
+  const send = <C extends Command>(command: C, hooks?: RunHooks) => router.send(id, command, hooks);
+  const stop = () => guard(() => send({ type: "stop" }));
+  return {
+    id,
+    files: filesHandle(env.workspaces, guard, workspace),
+    info: () => guard(async () => infoOf(await directory.get(id))),
+    run: (code, options) =>
+      guard(async () => {
+        const task = { kind: "cell", code: readCode(code) } as const;
+        const { signal, onInput, onOutput, ...settings } = readRunOptions(options);
+        const hooks: RunHooks = {
+          signal,
+          onOutput: onOutput && ((output) => notify(onOutput, output)),
+          ask: (question) => answer(question, onInput, functions),
+        };
+        return (await send({ type: "run", task, ...settings, interactive: onInput !== undefined }, hooks)).result;
+      }),
+    interrupt: () => guard(() => send({ type: "interrupt" })),
+    restart: () => guard(() => send({ type: "restart" })),
+    checkpoint: () => guard(() => send({ type: "checkpoint" })),
+    fork: (options = {}) =>
+      guard(async () => {
+        const parent = await directory.get(id);
+        const settings = readContextOptions(options, env.settings, { ...parent, functions });
+        if (settings.language !== parent.language) {
+          throw new SandboxError(
+            "INVALID_LANGUAGE",
+            `language: a fork of this context is ${languages[parent.language].label} too`,
+          );
+        }
+        return contextHandle(core, guard, await directory.fork(id, settings), settings.functions);
+      }),
+    install: (requirements, options) =>
+      guard(async () => {
+        const task = {
+          kind: "install" as const,
+          wheels: [],
+          requirements: validate(packagesSchema, requirements, "requirements"),
+        };
+        const signal = validate(installOptionsSchema, options, "options")?.signal;
+        const { error } = (await send({ type: "run", task }, { signal })).result;
+        if (error)
+          throw new SandboxError(
+            "PACKAGE_UNAVAILABLE",
+            signal?.aborted ? "The install was interrupted" : error.message,
+          );
+      }),
+    complete: (code, cursor) =>
+      guard(() => {
+        validate(z.int().check(z.gte(0), z.lte(readCode(code).length)), cursor, "cursor");
+        return send({ type: "complete", code, cursor });
+      }),
+    variables: () => guard(() => send({ type: "variables" })),
+    stop,
+    [asyncDispose]: async () => (created ? warnOnFailure(stop()) : undefined),
+  };
+}
+
+async function answer(
+  question: Question,
+  onInput: RunOptions["onInput"],
+  functions: Functions = {},
+): Promise<string | null> {
+  if (question.kind === "input") {
+    const line = await onInput?.(question.prompt);
+    return line === null || line === undefined ? null : String(line);
+  }
+  const { name, argsJson } = question;
+  const target = Object.hasOwn(functions, name) ? functions[name] : undefined;
+  if (!target) {
+    const known = Object.keys(functions).join(", ") || "none";
+    throw new Error(`The page gave this context no function named ${JSON.stringify(name)}. It gave: ${known}`);
+  }
+  return withinLimit(JSON.stringify(await target(JSON.parse(withinLimit(argsJson)))) ?? "null");
+}
+
+function withinLimit(json: string): string {
+  if (json.length <= limits.jsonChars) return json;
+  throw new SandboxError("LIMIT_EXCEEDED", `A call carries at most ${limits.jsonChars / 2 ** 20} MB of JSON each way`);
+}

@@ -1,0 +1,163 @@
+import { SharedWork } from "../async/shared-work.js";
+import { abortable, ignore, onAbort } from "../async/signals.js";
+import { IsolatedWorker } from "../isolation/isolated-worker.js";
+import type { Network } from "../isolation/network.js";
+import { DEFAULT_LANGUAGE, languages } from "../languages.js";
+import type { LoadedWheel, Progress } from "../packages/broker.js";
+import { normalizeName } from "../packages/lock.js";
+import type { Language } from "../protocol/api.js";
+import { hasCode, messageOf } from "../protocol/errors.js";
+import type { Checkpoint, SharedImage } from "../storage/records.js";
+import type { Environment } from "./environment.js";
+import { copyBlob, Runtime } from "./runtime.js";
+import { Spare } from "./spare.js";
+
+export interface Launch {
+  language: Language;
+  network: Network;
+  progress: Progress;
+  /** Aborting it ends the worker, then or later. */
+  signal: AbortSignal;
+}
+
+/** The worker refused an image, as opposed to dying or failing to download. */
+export class UnusableImage extends Error {}
+
+/** Boots workers: from a checkpoint, from a shared image, or from nothing, and then it leaves a shared image behind. */
+export class Launcher {
+  readonly spare: Spare;
+  readonly #imageBuilds = new SharedWork<Runtime>();
+  readonly #scripts = new Map<string, Blob>();
+
+  constructor(private readonly env: Environment) {
+    this.spare = new Spare(env, (launch) => this.#bootClean(launch));
+  }
+
+  /** A worker that has run no guest code. */
+  async fresh(launch: Launch): Promise<Runtime> {
+    return (await this.spare.take(launch)) ?? this.#bootClean(launch);
+  }
+
+  async restore(launch: Launch, checkpoint: Checkpoint): Promise<Runtime> {
+    this.spare.reconcile();
+    const { build } = await languages[launch.language].loadWorker();
+    if (checkpoint.build !== build) throw new UnusableImage("its checkpoint was made by another version of Sandtab");
+    const base = checkpoint.baseId ? await this.env.images.getShared(checkpoint.baseId) : undefined;
+    if (checkpoint.baseId && !base) throw new UnusableImage("the image under its checkpoint is no longer stored");
+    return this.#boot(launch, base, checkpoint);
+  }
+
+  /** The runtime's files, from the cache or else downloaded, with their progress reported as one. */
+  async loadCore(language: Language, progress: Progress): Promise<Record<string, Blob>> {
+    const { core, label } = languages[language];
+    const { assetsUrl } = this.env.settings;
+    const total = core.reduce((sum, { size }) => sum + size, 0);
+    const loaded = core.map(() => 0);
+    const entries = core.map(async ({ name, url, sha256 }, index) => {
+      const asset = { url: assetsUrl ? new URL(name, assetsUrl).href : url, sha256 };
+      const data = await this.env.assets.get(asset, (bytes) => {
+        loaded[index] = bytes;
+        progress(
+          label,
+          loaded.reduce((a, b) => a + b),
+          total,
+        );
+      });
+      return [name, data] as const;
+    });
+    return Object.fromEntries(await Promise.all(entries));
+  }
+
+  async #bootClean(launch: Launch): Promise<Runtime> {
+    if (!languages[launch.language].heapImages) return this.#boot(launch);
+    const preload = (launch.language === DEFAULT_LANGUAGE && this.env.settings.preload) || [];
+    try {
+      if (preload.length > 0)
+        return await this.#bootShared(launch, await this.env.packages.forHost(preload, launch.progress));
+    } catch (error) {
+      if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;
+      // Preloading only saves time, so contexts start without it, and an import of the package says what is wrong.
+      console.warn(`Sandtab could not preload: ${error.message}`);
+    }
+    return this.#bootShared(launch, []);
+  }
+
+  /** Whoever finds no image makes it, and keeps that worker. Those who come meanwhile wait for the image. */
+  async #bootShared(launch: Launch, wheels: LoadedWheel[]): Promise<Runtime> {
+    const { images } = this.env;
+    const { build } = await languages[launch.language].loadWorker();
+    const packageSet = wheels
+      .map(({ sha256 }) => sha256)
+      .sort()
+      .join();
+    const key = `${build}:${packageSet}`;
+    const image = await images.findShared(build, packageSet);
+    if (image) {
+      try {
+        return await this.#boot(launch, image);
+      } catch (error) {
+        if (!(error instanceof UnusableImage)) throw error;
+        await images.dropShared(image.id).catch(ignore);
+      }
+    }
+    const underWay = this.#imageBuilds.get(key);
+    if (!underWay) return this.#imageBuilds.join(key, () => this.#makeImage(launch, wheels, packageSet));
+    await abortable(underWay.catch(ignore), launch.signal);
+    return this.#bootShared(launch, wheels);
+  }
+
+  async #makeImage(launch: Launch, wheels: LoadedWheel[], packageSet: string): Promise<Runtime> {
+    const runtime = await (wheels.length > 0 ? this.#bootShared(launch, []) : this.#boot(launch));
+    try {
+      if (wheels.length > 0) {
+        const named = new Set(this.env.settings.preload?.map(normalizeName));
+        const modules = wheels.flatMap(({ name, imports }) => (named.has(name) ? imports : []));
+        await runtime.prepare({ kind: "install", wheels: runtime.hand(wheels), requirements: [] }, launch.progress);
+        await runtime.prepare({ kind: "preload", modules }, launch.progress);
+      }
+    } catch (error) {
+      runtime.worker.end(new Error("preloading failed"));
+      throw error;
+    }
+    // Without an image the worker still serves; only later starts are slower.
+    const snapshot = await runtime.snapshot().catch(ignore);
+    const data = snapshot && (await copyBlob(snapshot.data).catch(ignore));
+    if (snapshot && data) {
+      runtime.base = { ...snapshot, data, id: crypto.randomUUID(), packageSet };
+      this.env.images.addShared(runtime.base).catch(ignore);
+    }
+    return runtime;
+  }
+
+  async #boot(
+    { language, network, progress, signal }: Launch,
+    base?: SharedImage,
+    checkpoint?: Checkpoint,
+  ): Promise<Runtime> {
+    const { source, build } = await languages[language].loadWorker();
+    signal.throwIfAborted();
+    const script = this.#scripts.get(build) ?? new Blob([source], { type: "text/javascript" });
+    this.#scripts.set(build, script);
+    // The frame and its worker start while their files are read.
+    const worker = new IsolatedWorker(script, network);
+    onAbort(signal, () => worker.end(signal.reason));
+    const runtime = new Runtime(worker, build, this.env.packages);
+    runtime.base = base;
+    try {
+      const loading = Promise.all([
+        this.loadCore(language, progress),
+        this.env.packages.load((checkpoint ?? base)?.wheels ?? [], progress),
+      ]);
+      const [core, wheels] = await abortable(loading, signal);
+      const request = { core, base: base?.data, checkpoint: checkpoint?.data, wheels: runtime.hand(wheels) };
+      await Promise.all([worker.signalUrl(), worker.call("boot", request)]).catch((cause) => {
+        const refused = (checkpoint ?? base) && !worker.endedBy;
+        throw refused ? new UnusableImage(`its saved state could not be read (${messageOf(cause)})`, { cause }) : cause;
+      });
+      return runtime;
+    } catch (error) {
+      worker.end(new Error("it could not start"));
+      throw error;
+    }
+  }
+}

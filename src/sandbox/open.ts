@@ -1,0 +1,111 @@
+import * as z from "zod/mini";
+import { checkPagePolicy } from "../isolation/page-policy.js";
+import type { Sandbox, SandboxEvents, SandboxOptions } from "../protocol/api.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
+import { functionSchema, validate } from "../protocol/validate.js";
+import { sessionsHandle } from "../sessions/handle.js";
+import { deleteIndexedDb } from "../storage/indexed-db.js";
+import { callTool, toolDefinitions } from "../tools/call-tool.js";
+import { contextHandle } from "./context-handle.js";
+import { Core, type Guard } from "./core.js";
+import { asyncDispose, warnOnFailure } from "./dispose.js";
+import { filesHandle } from "./files-handle.js";
+import { freeWhenCollected, keepAlive } from "./finalize.js";
+import {
+  DEFAULT_WORKSPACE,
+  functionsSchema,
+  packagesSchema,
+  readContextOptions,
+  readSandboxOptions,
+  workspaceSchema,
+} from "./options.js";
+import { infoOf } from "./record.js";
+
+const eventSchema = z.enum([
+  "context",
+  "output",
+  "files",
+  "progress",
+  "session",
+  "alert",
+] satisfies (keyof SandboxEvents)[]);
+const attachSchema = z.optional(z.object({ functions: functionsSchema }));
+
+/** Opens the sandbox of that name in this page. Starts no worker until one is needed or preloaded. */
+export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> {
+  checkEnvironment();
+  const settings = readSandboxOptions(options);
+  checkPagePolicy();
+  const core = await Core.open(settings);
+  // Every handle holds the guard, so it is collected only when all of them are.
+  const guard = createGuard(core.env.closing);
+  return sandboxHandle(core, guard, freeWhenCollected(guard, "sandbox", core.close.bind(core)));
+}
+
+/** Erases all that the sandbox of that name has stored. Wherever it is open, it closes. */
+export async function deleteSandbox(name: string): Promise<void> {
+  checkEnvironment();
+  validate(z.string().check(z.minLength(1)), name, "name");
+  try {
+    await deleteIndexedDb(name);
+  } catch (cause) {
+    throw new SandboxError("STORAGE_FAILED", `The sandbox could not be deleted: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function checkEnvironment(): void {
+  if (typeof document === "undefined")
+    throw new SandboxError("UNSUPPORTED_ENVIRONMENT", "Sandtab runs in a browser page, not in a worker or on a server");
+  if (!isSecureContext)
+    throw new SandboxError(
+      "UNSUPPORTED_ENVIRONMENT",
+      "Sandtab needs a secure context: serve the page over HTTPS or from localhost",
+    );
+}
+
+function createGuard(closing: AbortSignal): Guard {
+  const guard: Guard = async (work) => {
+    closing.throwIfAborted();
+    return keepAlive(guard, work);
+  };
+  return guard;
+}
+
+function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox {
+  const { env, directory } = core;
+  const sandbox: Sandbox = {
+    createContext: (options) =>
+      guard(async () => {
+        const settings = readContextOptions(options, env.settings);
+        return contextHandle(core, guard, await directory.create(settings), settings.functions);
+      }),
+    getContext: (id, options) =>
+      guard(async () => {
+        const functions = validate(attachSchema, options, "options")?.functions;
+        const record = await directory.get(validate(z.string(), id, "id"));
+        return contextHandle(core, guard, { record, created: false }, functions);
+      }),
+    listContexts: () => guard(async () => (await directory.listed()).map((record) => infoOf(record))),
+    files: (workspace = DEFAULT_WORKSPACE) => filesHandle(env.workspaces, guard, workspace),
+    deleteWorkspace: (name) => guard(() => core.deleteWorkspace(validate(workspaceSchema, name, "name"))),
+    prefetch: (packages = []) => guard(() => core.prefetch(validate(packagesSchema, packages, "packages"))),
+    sessions: sessionsHandle(core.sessions, guard),
+    health: () => guard(() => core.health()),
+    tools: toolDefinitions,
+    callTool: (name, args, options) => callTool(sandbox, name, args, options),
+    on(event, listener) {
+      validate(eventSchema, event, "event");
+      validate(functionSchema(), listener, "listener");
+      return env.bus.on(event, (detail) => {
+        const { origin: _, ...visible } = detail as typeof detail & { origin?: string };
+        listener(visible as never);
+      });
+    },
+    close() {
+      onClosed();
+      return core.close();
+    },
+    [asyncDispose]: () => warnOnFailure(sandbox.close()),
+  };
+  return sandbox;
+}

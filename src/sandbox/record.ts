@@ -1,0 +1,59 @@
+import { logAbort } from "../health/abort-log.js";
+import type { ContextInfo } from "../protocol/api.js";
+import { SandboxError } from "../protocol/errors.js";
+import type { ContextRecord } from "../storage/records.js";
+import { emptyLedger } from "./ledger.js";
+import type { ContextSettings } from "./options.js";
+
+export function contextNotFound(id: string): SandboxError {
+  return new SandboxError("CONTEXT_NOT_FOUND", `Context not found: ${id}`);
+}
+
+export function newRecord({ functions: _, temporary, ...settings }: ContextSettings, tabId: string): ContextRecord {
+  const now = Date.now();
+  return {
+    ...settings,
+    ...(temporary && { tabId }),
+    id: `ctx-${crypto.randomUUID()}`,
+    state: "starting",
+    createdAt: now,
+    lastUsed: now,
+    executionCount: 0,
+    ledger: emptyLedger(),
+    abortLog: { aborts: [], streak: 0, recoveryMs: null },
+  };
+}
+
+export function isRunning({ state }: ContextRecord): boolean {
+  return state === "running" || state === "waiting_input";
+}
+
+/** Corrects a record that no tab owns: it is asleep, and a run that it shows as under way died with its tab. */
+export function settleUnowned(record: ContextRecord): ContextRecord {
+  if (!isRunning(record)) return { ...record, state: "asleep" };
+  const lossCause = "its tab closed during a run";
+  const abortLog = logAbort(record.abortLog, record.lastUsed, "crash", "The tab closed during the run");
+  return { ...record, state: "asleep", abortReason: "crash", abortLog, lossCause };
+}
+
+export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "active"): ContextInfo {
+  const { id, name, language, description, workspace, key, state, timeoutMs, memoryLimitMb, network, abortReason } =
+    record;
+  return {
+    id,
+    name,
+    language,
+    description,
+    workspace,
+    ...(key !== undefined && { key }),
+    status,
+    state,
+    createdAt: new Date(record.createdAt).toISOString(),
+    lastUsed: new Date(record.lastUsed).toISOString(),
+    timeoutMs,
+    memoryLimitMb,
+    network: network === "*" ? network : [...network],
+    abortedLastRun: abortReason !== undefined,
+    ...(abortReason && { abortReason }),
+  };
+}

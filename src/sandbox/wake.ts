@@ -1,0 +1,91 @@
+import { ignore } from "../async/signals.js";
+import { narrow } from "../isolation/network.js";
+import { hasCode, messageOf } from "../protocol/errors.js";
+import type { OpenReport } from "../protocol/kernel.js";
+import { Checkpointer } from "./checkpointer.js";
+import type { Environment } from "./environment.js";
+import type { Launch } from "./launcher.js";
+import { mergeRecoveries, rewind } from "./ledger.js";
+import { Mirror } from "./mirror.js";
+import type { RecordKeeper } from "./record-keeper.js";
+import type { Runtime } from "./runtime.js";
+
+/** What a context has only while its worker lives. */
+export interface Awake {
+  runtime: Runtime;
+  mirror: Mirror;
+  checkpointer: Checkpointer;
+  /** Why the context's `packages` are not installed, if they are not. */
+  packageError?: Error;
+}
+
+/**
+ * Gives a context a worker, with the variables of its checkpoint where that can be used and with none where it cannot,
+ * and puts what is missing in the record's `recovery`. Aborting `life` frees it all.
+ */
+export async function wake(env: Environment, keeper: RecordKeeper, life: AbortSignal): Promise<Awake> {
+  const { record } = keeper;
+  const { id, language, workspace, memoryLimitMb, ledger } = record;
+  // The sandbox may have been opened with less network than the context was made with.
+  const network = narrow(record.network, env.settings.maxNetwork);
+  const launch: Launch = { language, network, progress: env.progress(id), signal: life };
+  const mirror = new Mirror(env, id, workspace);
+  life.addEventListener("abort", mirror.close);
+  const files = env.workspaces.list(workspace);
+  files.catch(ignore);
+
+  async function open(runtime: Runtime): Promise<OpenReport> {
+    try {
+      return await runtime.worker.call("open", { files: await files, memoryLimitMb });
+    } catch (error) {
+      runtime.worker.end(new Error("it could not start"));
+      throw error;
+    }
+  }
+
+  function finish(runtime: Runtime, savedRuns: number, report: OpenReport, cause: string): Awake {
+    const recovery = mergeRecoveries(record.recovery, rewind(ledger, savedRuns, report, cause));
+    keeper.update({ recovery, lossCause: undefined });
+    return { runtime, mirror, checkpointer: new Checkpointer(env, keeper, runtime, savedRuns) };
+  }
+
+  let cause = record.lossCause ?? "its page closed before the state was saved, or the saved state was evicted";
+  const checkpoint = ledger.runs > 0 ? await env.images.getCheckpoint(id).catch(ignore) : undefined;
+  if (checkpoint) {
+    try {
+      const runtime = await env.launcher.restore(launch, checkpoint);
+      const awake = finish(runtime, checkpoint.runs, await open(runtime), cause);
+      return { ...awake, packageError: await installPackages(env, runtime, record.packages, launch) };
+    } catch (error) {
+      life.throwIfAborted();
+      cause = messageOf(error).replace(/\.$/, "");
+    }
+  }
+
+  const runtime = await env.launcher.fresh(launch);
+  const report = await open(runtime);
+  // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
+  if (checkpoint) await env.images.dropCheckpoint(id).catch(ignore);
+  const packageError = await installPackages(env, runtime, record.packages, launch);
+  if (packageError) report.notes.push(packageError.message);
+  return { ...finish(runtime, 0, report, cause), packageError };
+}
+
+/** A package that cannot be had does not keep a context from starting. */
+async function installPackages(
+  env: Environment,
+  runtime: Runtime,
+  packages: string[],
+  { progress }: Launch,
+): Promise<Error | undefined> {
+  if (packages.length === 0) return undefined;
+  try {
+    const wheels = runtime.lacking(await env.packages.forHost(packages, progress));
+    if (wheels.length > 0)
+      await runtime.prepare({ kind: "install", wheels: runtime.hand(wheels), requirements: [] }, progress);
+    return undefined;
+  } catch (error) {
+    if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;
+    return error;
+  }
+}

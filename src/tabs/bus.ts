@@ -1,0 +1,60 @@
+import { Emitter } from "../async/emitter.js";
+import type { SandboxEvents } from "../protocol/api.js";
+import type { LinkMessage } from "../protocol/link.js";
+import type { AbortLog } from "../storage/records.js";
+
+export interface BusEvents extends SandboxEvents {
+  /** `origin` is the context that made the change, if one did. */
+  files: SandboxEvents["files"] & { origin?: string };
+  /** A context's log changed. A stopped context has none. */
+  aborts: { contextId: string; log?: AbortLog };
+  cancelSession: { sessionId: string };
+  whoOwns: { contextId: string };
+  owner: { contextId: string; tab: string };
+  link: { from: string; to: string; message: LinkMessage };
+}
+
+const pageId = Math.random();
+const busesOfPage = new Set<Bus>();
+
+/**
+ * Events among all who have one sandbox open. Those in the same page are told directly: through the channel, a file
+ * written by one could reach another only after its next run had started.
+ */
+export class Bus extends Emitter<BusEvents> {
+  #channel: BroadcastChannel | undefined;
+
+  constructor(
+    private readonly scope: string,
+    shared: boolean,
+  ) {
+    super();
+    if (!shared) return;
+    busesOfPage.add(this);
+    this.#channel = new BroadcastChannel(scope);
+    this.#channel.onmessage = ({ data }) => data.pageId !== pageId && this.emit(data.event, data.detail);
+  }
+
+  /** Tells the others; `emit` tells this one alone. */
+  send<K extends keyof BusEvents>(event: K, detail: BusEvents[K]): void {
+    if (!this.#channel) return;
+    this.#channel.postMessage({ pageId, event, detail });
+    for (const bus of busesOfPage) {
+      if (bus === this || bus.scope !== this.scope) continue;
+      const copy = structuredClone(detail);
+      queueMicrotask(() => bus.emit(event, copy));
+    }
+  }
+
+  publish<K extends keyof BusEvents>(event: K, detail: BusEvents[K]): void {
+    this.send(event, detail);
+    this.emit(event, detail);
+  }
+
+  close(): void {
+    busesOfPage.delete(this);
+    this.#channel?.close();
+    this.#channel = undefined;
+    this.clear();
+  }
+}

@@ -1,0 +1,53 @@
+/** Gives the lock up, and resolves once another tab could take it. */
+export type Release = () => Promise<void>;
+
+/** One sandbox's Web Locks. The browser frees them when a tab dies, so nothing here needs a heartbeat. */
+export class Locks {
+  constructor(private readonly scope: string) {}
+
+  /** Rejects with the signal's reason if it aborts first. */
+  acquire(name: string, signal?: AbortSignal): Promise<Release> {
+    return this.#request(name, { signal }) as Promise<Release>;
+  }
+
+  tryAcquire(name: string): Promise<Release | undefined> {
+    return this.#request(name, { ifAvailable: true });
+  }
+
+  holding<T>(name: string, work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    return navigator.locks.request(this.#qualify(name), { signal }, work);
+  }
+
+  async whenFree(name: string, signal: AbortSignal): Promise<void> {
+    await navigator.locks.request(this.#qualify(name), { mode: "shared", signal }, () => {});
+  }
+
+  /** Takes a snapshot, and gives the function that asks it whether any tab holds a lock. */
+  async survey(): Promise<(name: string) => boolean> {
+    const held = new Set((await navigator.locks.query()).held?.map(({ name }) => name));
+    return (name) => held.has(this.#qualify(name));
+  }
+
+  #request(name: string, options: LockOptions): Promise<Release | undefined> {
+    return new Promise((grant, refuse) => {
+      const held = navigator.locks.request(this.#qualify(name), options, (lock) => {
+        if (!lock) return grant(undefined);
+        return new Promise<void>((release) => {
+          grant(async () => {
+            release();
+            await held;
+          });
+        });
+      });
+      held.catch(refuse);
+    });
+  }
+
+  #qualify(name: string): string {
+    return JSON.stringify([this.scope, name]);
+  }
+}
+
+export const contextLock = (id: string) => `context:${id}`;
+export const sessionLock = (id: string) => `session:${id}`;
+export const tabLock = (id: string) => `tab:${id}`;

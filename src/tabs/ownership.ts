@@ -1,0 +1,79 @@
+import { SharedWork } from "../async/shared-work.js";
+import { ignore, onAbort } from "../async/signals.js";
+import type { Environment } from "../sandbox/environment.js";
+import { OwnedContext } from "../sandbox/owned-context.js";
+import { contextNotFound } from "../sandbox/record.js";
+import { contextLock, type Release } from "./locks.js";
+
+/**
+ * Which tab runs a context: the one that holds its lock. A tab takes the lock to act on a context and gives it up once
+ * the context sleeps, so there is never a second worker, and the next caller anywhere can wake it.
+ */
+export class Ownership {
+  readonly owned = new Map<string, OwnedContext>();
+  readonly #searches = new SharedWork<OwnedContext | string>();
+  readonly #releases = new Set<Promise<void>>();
+
+  constructor(private readonly env: Environment) {
+    env.bus.on("whoOwns", ({ contextId }) => this.owned.has(contextId) && this.#announce(contextId));
+  }
+
+  /** The context itself, now owned here, or the id of the tab that owns it. */
+  locate(id: string): Promise<OwnedContext | string> {
+    return this.#searches.join(id, async () => {
+      const found = (await this.env.locks.tryAcquire(contextLock(id))) ?? (await this.#waitForOwnerOrLock(id));
+      return typeof found === "string" ? found : this.#adopt(id, found);
+    });
+  }
+
+  async close(save: boolean): Promise<void> {
+    await Promise.allSettled([...this.owned.values()].map((context) => context.close(save)));
+    await Promise.all(this.#releases);
+  }
+
+  #waitForOwnerOrLock(id: string): Promise<Release | string> {
+    const { bus, locks, closing } = this.env;
+    const waiting = new AbortController();
+    return new Promise<Release | string>((resolve, reject) => {
+      const subscriptions = [
+        onAbort(closing, () => reject(closing.reason)),
+        bus.on("owner", ({ contextId, tab }) => {
+          if (contextId !== id) return;
+          waiting.abort();
+          resolve(tab);
+        }),
+      ];
+      onAbort(waiting.signal, () => {
+        for (const unsubscribe of subscriptions) unsubscribe();
+      });
+      // The lock can be granted in the same moment as an answer comes.
+      locks
+        .acquire(contextLock(id), waiting.signal)
+        .then((release) => (waiting.signal.aborted ? release() : resolve(release)), ignore);
+      bus.send("whoOwns", { contextId: id });
+    }).finally(() => waiting.abort());
+  }
+
+  async #adopt(id: string, release: Release): Promise<OwnedContext> {
+    try {
+      const record = await this.env.store.get("contexts", id);
+      this.env.closing.throwIfAborted();
+      if (!record) throw contextNotFound(id);
+      const context = new OwnedContext(this.env, record, (stored) => {
+        this.owned.delete(id);
+        const releasing = stored.then(release).finally(() => this.#releases.delete(releasing));
+        this.#releases.add(releasing);
+      });
+      this.owned.set(id, context);
+      this.#announce(id);
+      return context;
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  }
+
+  #announce(contextId: string): void {
+    this.env.bus.send("owner", { contextId, tab: this.env.tabId });
+  }
+}

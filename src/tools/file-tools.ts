@@ -1,0 +1,126 @@
+import * as z from "zod/mini";
+import type { Sandbox } from "../protocol/api.js";
+import { SandboxError } from "../protocol/errors.js";
+import type { Files } from "../protocol/files.js";
+import { MODEL_TEXT_CHARS } from "./model-output.js";
+import { described, optional, tool } from "./tool.js";
+
+const MAX_LISTED = 500;
+
+const path = described(z.string(), "Relative to the working directory, such as data/sales.csv.");
+const place = {
+  context_id: optional(z.string(), "Use the files of this context. Not needed for contexts from create_context."),
+  workspace: optional(z.string(), "Use the files of this workspace instead."),
+};
+const encoding = z.enum(["utf-8", "base64"]);
+
+async function filesAt(
+  sandbox: Sandbox,
+  { context_id, workspace }: { context_id?: string; workspace?: string },
+): Promise<Files> {
+  return sandbox.files(
+    context_id === undefined ? workspace : (await (await sandbox.getContext(context_id)).info()).workspace,
+  );
+}
+
+export async function writeFile(files: Files, path: string, content: string, as = "utf-8") {
+  const bytes = as === "base64" ? fromBase64(content) : new TextEncoder().encode(content);
+  await files.write(path, bytes);
+  return { path, size: bytes.length };
+}
+
+/** One page of a file: as text if it is UTF-8, else in base64. */
+export async function readFile(files: Files, path: string, offset = 0, as?: z.output<typeof encoding>) {
+  const bytes = await files.read(path);
+  const page = (content: string, encoding: string, length: number) => {
+    const more = offset + length < bytes.length;
+    return {
+      path,
+      content,
+      encoding,
+      size: bytes.length,
+      ...(more && { truncated: true, next_offset: offset + length }),
+    };
+  };
+  const slice = bytes.subarray(offset, offset + MODEL_TEXT_CHARS);
+  const text = as === "base64" ? undefined : decodeText(slice, offset + slice.length < bytes.length);
+  if (text !== undefined)
+    return page(offset === 0 ? text.replace(/^\uFEFF/, "") : text, "utf-8", new TextEncoder().encode(text).length);
+  const binary = slice.subarray(0, (MODEL_TEXT_CHARS / 4) * 3);
+  return page(btoa(String.fromCharCode(...binary)), "base64", binary.length);
+}
+
+export async function listFiles(files: Files, folder?: string) {
+  const all = await files.list(folder);
+  const listed = all.slice(0, MAX_LISTED).map(({ modifiedAt, ...entry }) => ({ ...entry, modified_at: modifiedAt }));
+  return { files: listed, total: all.length, ...(all.length > MAX_LISTED && { truncated: true }) };
+}
+
+/** `stream` holds back a character that the end of the page cuts. */
+function decodeText(bytes: Uint8Array, stream: boolean): string | undefined {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes, { stream });
+  } catch {
+    return undefined;
+  }
+}
+
+function fromBase64(content: string): Uint8Array {
+  try {
+    return Uint8Array.from(atob(content), (char) => char.charCodeAt(0));
+  } catch {
+    throw new SandboxError("INVALID_PARAMS", "content: expected base64");
+  }
+}
+
+export const fileTools = {
+  write_file: tool({
+    description:
+      "Create or replace a file in the working directory that contexts share. Folders are made as needed. Code can then open or import it.",
+    input: { path, content: z.string(), encoding: optional(encoding, "Of content. utf-8 by default."), ...place },
+    output: { path: z.string(), size: z.number() },
+    run: async (sandbox, args) => writeFile(await filesAt(sandbox, args), args.path, args.content, args.encoding),
+  }),
+
+  read_file: tool({
+    description:
+      "Read a file from the working directory, a page at a time. For a large file it is better to summarise it with run_code.",
+    input: {
+      path,
+      offset: optional(z.int().check(z.gte(0)), "The byte to start at: next_offset from the page before."),
+      encoding: optional(encoding, "By default text comes as it is, and anything else in base64."),
+      ...place,
+    },
+    output: {
+      path: z.string(),
+      content: z.string(),
+      encoding: z.string(),
+      size: described(z.number(), "Of the whole file, in bytes."),
+      truncated: z.optional(z.boolean()),
+      next_offset: z.optional(z.number()),
+    },
+    run: async (sandbox, args) => readFile(await filesAt(sandbox, args), args.path, args.offset, args.encoding),
+  }),
+
+  list_files: tool({
+    description:
+      "List the files and folders in the working directory, at any depth: what the user added and what code wrote.",
+    input: { path: optional(z.string(), "Only this folder."), ...place },
+    output: {
+      files: z.array(z.object({ path: z.string(), type: z.string(), size: z.number(), modified_at: z.string() })),
+      total: z.number(),
+      truncated: z.optional(z.boolean()),
+    },
+    run: async (sandbox, args) => listFiles(await filesAt(sandbox, args), args.path),
+  }),
+
+  delete_file: tool({
+    description: "Delete a file, or a folder with all that it holds. This cannot be undone.",
+    input: { path, ...place },
+    output: { path: z.string(), deleted: z.boolean() },
+    async run(sandbox, args) {
+      await (await filesAt(sandbox, args)).remove(args.path);
+      return { path: args.path, deleted: true };
+    },
+  }),
+};

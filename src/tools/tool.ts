@@ -1,0 +1,63 @@
+import * as z from "zod/mini";
+import type { Sandbox, ToolCallOptions, ToolDefinition } from "../protocol/api.js";
+import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
+import { validate } from "../protocol/validate.js";
+
+export type ToolResult = Record<string, unknown>;
+
+export interface Tool {
+  description: string;
+  input: z.ZodMiniType;
+  output: z.ZodMiniType;
+  call(sandbox: Sandbox, args: unknown, options: ToolCallOptions): Promise<ToolResult>;
+}
+
+/** Ties a tool's code to its schemas, so that the compiler holds it to both. */
+export function tool<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape>(spec: {
+  description: string;
+  input: In;
+  output: Out;
+  /** More exact codes for bad arguments, by name. */
+  codes?: Record<string, ErrorCode>;
+  run(
+    sandbox: Sandbox,
+    args: z.output<z.ZodMiniObject<In>>,
+    options: ToolCallOptions,
+  ): Promise<z.output<z.ZodMiniObject<Out>>>;
+}): Tool {
+  const input = z.object(spec.input);
+  return {
+    description: spec.description,
+    input,
+    output: z.object(spec.output),
+    call: async (sandbox, args, options) =>
+      spec.run(sandbox, validate(input, withoutNulls(args), "arguments", spec.codes), options) as Promise<ToolResult>,
+  };
+}
+
+export function described<T extends z.ZodMiniType>(schema: T, description: string): T {
+  return schema.check(z.describe(description));
+}
+
+export function optional<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+  return described(z.optional(schema), description);
+}
+
+export function definitionOf(name: string, { description, input, output }: Omit<Tool, "call">): ToolDefinition {
+  const jsonSchema = (schema: z.ZodMiniType) => {
+    const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: "input" });
+    return rest;
+  };
+  return { name, description, inputSchema: jsonSchema(input), outputSchema: jsonSchema(output) };
+}
+
+/** A tool never throws. */
+export function asFailure(error: unknown): ToolResult {
+  return { error: messageOf(error), code: error instanceof SandboxError ? error.code : "INVALID_PARAMS" };
+}
+
+/** Models often send null for an argument that they mean to leave out. */
+export function withoutNulls(args: unknown): unknown {
+  if (typeof args !== "object" || args === null || Array.isArray(args)) return args ?? {};
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}
