@@ -42,6 +42,6 @@ export default defineConfig({
     cssTarget: ["chrome123", "firefox128", "safari17.5"],
     chunkSizeWarningLimit: 4000,
     reportCompressedSize: false,
-    rolldownOptions: { input: ["index.html"] },
+    rolldownOptions: { input: ["index.html", "embed.html"] },
   },
 });

@@ -1,5 +1,5 @@
 import { playwright } from "@vitest/browser-playwright";
-import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { defineConfig, mergeConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import type { BrowserProviderOption } from "vitest/node";
 import { chromiumArgs, findChromium } from "./scripts/browsers.js";
 import { sandtab } from "./scripts/vite/index.js";
@@ -42,6 +42,10 @@ export default defineConfig({
       { plugins: [sandtab()], test: { name: "unit", include: ["tests/unit/**/*.test.ts"], ...timeouts } },
       { plugins: [sandtab()], test: { name: "nbformat", include: ["tests/nbformat/*.test.ts"], ...timeouts } },
       inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
+      // The contract again, through connectSandbox and the built embed.html, and what only the remote client has.
+      mergeConfig(inBrowser("remote", ["tests/{browser/contract,remote}/*.test.ts"], "chromium", chromium()), {
+        test: { provide: { remote: true } },
+      }),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
       inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
       inTabs("e2e-science", ["tests/e2e-science/*.test.ts"]),

@@ -1,7 +1,7 @@
 import { SharedWork } from "../async/shared-work.js";
 import { ignore } from "../async/signals.js";
 import type { Store } from "../storage/store.js";
-import { download, type OnProgress, sha256 } from "./download.js";
+import { type Download, download, type OnProgress, sha256 } from "./download.js";
 
 export interface Asset {
   url: string;
@@ -18,6 +18,7 @@ export class AssetCache {
   constructor(
     private readonly store: Store,
     private readonly closing: AbortSignal,
+    private readonly fetchFile: Download = download,
   ) {}
 
   get({ url, sha256: expected }: Asset, onProgress?: OnProgress): Promise<Blob> {
@@ -76,7 +77,7 @@ export class AssetCache {
   }
 
   #download(url: string, cache: RequestCache, onProgress?: OnProgress): Promise<Blob> {
-    return download(url, { cache, signal: this.closing }, onProgress).catch((cause: Error) => {
+    return this.fetchFile(url, { cache, signal: this.closing }, onProgress).catch((cause: Error) => {
       throw new Error(`${url} ${cause.message}`, { cause });
     });
   }

@@ -6,6 +6,8 @@ const STALL_MS = 30_000;
 
 export type OnProgress = (loaded: number, total: number | undefined) => void;
 
+export type Download = typeof download;
+
 /** Rejects with words that follow the URL in a message. */
 export async function download(
   url: string,

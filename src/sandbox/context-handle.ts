@@ -6,10 +6,11 @@ import { SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import { signalSchema, validate } from "../protocol/validate.js";
 import type { Command, Question, RunHooks } from "./commands.js";
-import type { Core, Guard } from "./core.js";
+import type { Core } from "./core.js";
 import type { Found } from "./directory.js";
 import { asyncDispose, warnOnFailure } from "./dispose.js";
 import { filesHandle } from "./files-handle.js";
+import type { Guard } from "./guard.js";
 import { packagesSchema, readCode, readContextOptions, readRunOptions } from "./options.js";
 import { infoOf } from "./record.js";
 

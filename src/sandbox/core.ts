@@ -14,9 +14,6 @@ import { Directory } from "./directory.js";
 import { Environment } from "./environment.js";
 import type { Settings } from "./options.js";
 
-/** Wraps every public call: it refuses once the sandbox is closed, and keeps the sandbox from being collected. */
-export type Guard = <T>(work: () => T | Promise<T>) => Promise<T>;
-
 /** An open sandbox, behind its public handles. Nothing here refers to those, so that an abandoned one can be collected. */
 export class Core {
   readonly router: Router;

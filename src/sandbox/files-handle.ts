@@ -4,7 +4,7 @@ import { normalizePath } from "../protocol/paths.js";
 import { validate } from "../protocol/validate.js";
 import type { FileRecord } from "../storage/records.js";
 import type { Workspaces } from "../storage/workspaces.js";
-import type { Guard } from "./core.js";
+import type { Guard } from "./guard.js";
 import { workspaceSchema } from "./options.js";
 
 export function filesHandle(workspaces: Workspaces, guard: Guard, name: string): Files {

@@ -1,40 +1,41 @@
 import * as z from "zod/mini";
 import { checkPagePolicy } from "../isolation/page-policy.js";
-import type { Sandbox, SandboxEvents, SandboxOptions } from "../protocol/api.js";
+import type { Sandbox, SandboxOptions } from "../protocol/api.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { sessionsHandle } from "../sessions/handle.js";
 import { deleteIndexedDb } from "../storage/indexed-db.js";
 import { callTool, toolDefinitions } from "../tools/call-tool.js";
+import { checkEnvironment } from "./check-environment.js";
 import { contextHandle } from "./context-handle.js";
-import { Core, type Guard } from "./core.js";
+import { Core } from "./core.js";
 import { asyncDispose, warnOnFailure } from "./dispose.js";
 import { filesHandle } from "./files-handle.js";
-import { freeWhenCollected, keepAlive } from "./finalize.js";
+import { freeWhenCollected } from "./finalize.js";
+import { createGuard, type Guard } from "./guard.js";
 import {
   DEFAULT_WORKSPACE,
+  eventSchema,
   functionsSchema,
   packagesSchema,
   readContextOptions,
   readSandboxOptions,
+  type Settings,
+  sandboxNameSchema,
   workspaceSchema,
 } from "./options.js";
 import { infoOf } from "./record.js";
 
-const eventSchema = z.enum([
-  "context",
-  "output",
-  "files",
-  "progress",
-  "session",
-  "alert",
-] satisfies (keyof SandboxEvents)[]);
 const attachSchema = z.optional(z.object({ functions: functionsSchema }));
 
 /** Opens the sandbox of that name in this page. Starts no worker until one is needed or preloaded. */
 export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> {
   checkEnvironment();
-  const settings = readSandboxOptions(options);
+  return openSandbox(readSandboxOptions(options));
+}
+
+/** Also for embed.html, which confines the settings that a page gives it. */
+export async function openSandbox(settings: Settings): Promise<Sandbox> {
   checkPagePolicy();
   const core = await Core.open(settings);
   // Every handle holds the guard, so it is collected only when all of them are.
@@ -45,30 +46,12 @@ export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> 
 /** Erases all that the sandbox of that name has stored. Wherever it is open, it closes. */
 export async function deleteSandbox(name: string): Promise<void> {
   checkEnvironment();
-  validate(z.string().check(z.minLength(1)), name, "name");
+  validate(sandboxNameSchema, name, "name");
   try {
     await deleteIndexedDb(name);
   } catch (cause) {
     throw new SandboxError("STORAGE_FAILED", `The sandbox could not be deleted: ${messageOf(cause)}`, { cause });
   }
-}
-
-function checkEnvironment(): void {
-  if (typeof document === "undefined")
-    throw new SandboxError("UNSUPPORTED_ENVIRONMENT", "Sandtab runs in a browser page, not in a worker or on a server");
-  if (!isSecureContext)
-    throw new SandboxError(
-      "UNSUPPORTED_ENVIRONMENT",
-      "Sandtab needs a secure context: serve the page over HTTPS or from localhost",
-    );
-}
-
-function createGuard(closing: AbortSignal): Guard {
-  const guard: Guard = async (work) => {
-    closing.throwIfAborted();
-    return keepAlive(guard, work);
-  };
-  return guard;
 }
 
 function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox {

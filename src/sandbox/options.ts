@@ -3,7 +3,15 @@
 import * as z from "zod/mini";
 import { narrow, parseNetwork, sameNetwork } from "../isolation/network.js";
 import { DEFAULT_LANGUAGE, languageNames, languages } from "../languages.js";
-import type { ContextOptions, HostFunction, Policy, RunOptions, SandboxOptions } from "../protocol/api.js";
+import type { Download } from "../packages/download.js";
+import type {
+  ContextOptions,
+  HostFunction,
+  Policy,
+  RunOptions,
+  SandboxEvents,
+  SandboxOptions,
+} from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { HealthRules } from "../protocol/health.js";
 import { limits } from "../protocol/limits.js";
@@ -24,6 +32,15 @@ export const nameSchema = z
     ),
   );
 export const workspaceSchema = nameSchema.check(z.refine((name) => !name.includes("\0"), "expected no NUL character"));
+export const sandboxNameSchema = z.string().check(z.minLength(1));
+export const eventSchema = z.enum([
+  "context",
+  "output",
+  "files",
+  "progress",
+  "session",
+  "alert",
+] satisfies (keyof SandboxEvents)[]);
 export const packagesSchema = z.array(z.string().check(z.trim(), z.minLength(1)));
 export const languageSchema = z.enum(languageNames);
 export const descriptionSchema = z.string().check(z.maxLength(limits.descriptionChars));
@@ -40,7 +57,7 @@ const policy = { timeoutMs: durationSchema, memoryLimitMb: durationSchema, netwo
 const sandboxSchema = z.partial(
   z.strictObject({
     ...policy,
-    name: z.string().check(z.minLength(1)),
+    name: sandboxNameSchema,
     persist: z.boolean(),
     assetsUrl: z.string(),
     packagesUrl: z.string(),
@@ -90,7 +107,7 @@ const runSchema = z.partial(
 export const contextErrorCodes = { name: "INVALID_CONTEXT_NAME", language: "INVALID_LANGUAGE" } as const;
 
 export type Settings = Required<Omit<SandboxOptions, "assetsUrl" | "packagesUrl" | "preload" | "health">> &
-  Pick<SandboxOptions, "assetsUrl" | "packagesUrl"> & { preload?: string[]; health: HealthRules };
+  Pick<SandboxOptions, "assetsUrl" | "packagesUrl"> & { preload?: string[]; health: HealthRules; download?: Download };
 
 export type ContextSettings = Required<Omit<ContextOptions, "key" | "functions">> &
   Pick<ContextOptions, "key" | "functions">;

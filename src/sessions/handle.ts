@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Session, Sessions } from "../protocol/sessions.js";
 import { validate } from "../protocol/validate.js";
-import type { Guard } from "../sandbox/core.js";
+import type { Guard } from "../sandbox/guard.js";
 import { DEFAULT_WORKSPACE, nameSchema, packagesSchema, workspaceSchema } from "../sandbox/options.js";
 import type { SessionRecord } from "../storage/records.js";
 import type { SessionManager } from "./manager.js";

@@ -1,9 +1,14 @@
+import type { LockSource } from "./memory-locks.js";
+
 /** Gives the lock up, and resolves once another tab could take it. */
 export type Release = () => Promise<void>;
 
 /** One sandbox's Web Locks. The browser frees them when a tab dies, so nothing here needs a heartbeat. */
 export class Locks {
-  constructor(private readonly scope: string) {}
+  constructor(
+    private readonly scope: string,
+    private readonly source: LockSource,
+  ) {}
 
   /** Rejects with the signal's reason if it aborts first. */
   acquire(name: string, signal?: AbortSignal): Promise<Release> {
@@ -15,22 +20,22 @@ export class Locks {
   }
 
   holding<T>(name: string, work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    return navigator.locks.request(this.#qualify(name), { signal }, work);
+    return this.source.request(this.#qualify(name), { signal }, work);
   }
 
   async whenFree(name: string, signal: AbortSignal): Promise<void> {
-    await navigator.locks.request(this.#qualify(name), { mode: "shared", signal }, () => {});
+    await this.source.request(this.#qualify(name), { mode: "shared", signal }, () => {});
   }
 
   /** Takes a snapshot, and gives the function that asks it whether any tab holds a lock. */
   async survey(): Promise<(name: string) => boolean> {
-    const held = new Set((await navigator.locks.query()).held?.map(({ name }) => name));
+    const held = new Set((await this.source.query()).held?.map(({ name }) => name));
     return (name) => held.has(this.#qualify(name));
   }
 
   #request(name: string, options: LockOptions): Promise<Release | undefined> {
     return new Promise((grant, refuse) => {
-      const held = navigator.locks.request(this.#qualify(name), options, (lock) => {
+      const held = this.source.request(this.#qualify(name), options, (lock) => {
         if (!lock) return grant(undefined);
         return new Promise<void>((release) => {
           grant(async () => {

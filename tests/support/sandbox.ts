@@ -1,13 +1,24 @@
-import { createSandbox, deleteSandbox } from "sandtab";
+import { connectSandbox, createSandbox, deleteRemoteSandbox, deleteSandbox } from "sandtab";
 import { afterAll, expect, inject, onTestFinished } from "vitest";
+
+// Another origin of the same site: a browser may refuse storage to a frame from another site.
+const embedUrl = Object.assign(new URL("embed.html", inject("siteUrl")), { hostname: location.hostname });
+
+/** The client under test: the remote one in the project "remote", where it stores by default as the local one does. */
+export const client = inject("remote")
+  ? {
+      open: (options) => connectSandbox(embedUrl, { persist: true, ...options }),
+      erase: (name) => deleteRemoteSandbox(embedUrl, name),
+    }
+  : { open: createSandbox, erase: deleteSandbox };
 
 /** A sandbox of its own on the test packages. `cleanUp` is given the function that closes and erases it. */
 export async function openSandbox(options = {}, cleanUp = onTestFinished) {
   const name = options.name ?? `test-${crypto.randomUUID()}`;
-  const sandbox = await createSandbox({ packagesUrl: inject("packagesUrl"), ...options, name });
+  const sandbox = await client.open({ packagesUrl: inject("packagesUrl"), ...options, name });
   cleanUp(async () => {
     await sandbox.close();
-    await deleteSandbox(name);
+    await client.erase(name);
   });
   return Object.assign(sandbox, { testName: name });
 }

@@ -1,0 +1,113 @@
+import { abortable } from "../async/signals.js";
+import { download } from "../packages/download.js";
+import { isWheelUrl } from "../packages/wheel-url.js";
+import type { Context, Language, RunResult, Sandbox } from "../protocol/api.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
+import { OutputArea } from "../render/output-area.js";
+import type { CellMarkup } from "./markup.js";
+import { sandboxFor } from "./sandboxes.js";
+import type { CellView } from "./view.js";
+
+const ENDINGS = {
+  error: "Failed",
+  interrupt: "Stopped",
+  timeout: "Timed out",
+  memory: "Out of memory",
+  crash: "Crashed",
+};
+
+/** The live context behind a group of cells, in a workspace of its own. This is where the heavy imports begin. */
+export class Runtime {
+  readonly #fetched = new Set<string>();
+  readonly #installed = new Set<string>();
+
+  private constructor(
+    private readonly sandbox: Sandbox,
+    private readonly context: Context,
+  ) {}
+
+  /** `embed` and `packages-url` come from the first of the cells that has each. */
+  static async start(cells: CellMarkup[]): Promise<Runtime> {
+    const absolute = (url: string | undefined) => url && new URL(url, document.baseURI).href;
+    const first = (name: "embed" | "packagesUrl" | "language") => cells.find((cell) => cell[name])?.[name];
+    const sandbox = await sandboxFor({ embed: absolute(first("embed")), packagesUrl: absolute(first("packagesUrl")) });
+    const context = await sandbox.createContext({
+      name: "cell",
+      language: first("language") as Language,
+      temporary: true,
+      // Only a new context takes wheels by URL. Other packages wait for the cell that names them.
+      packages: [...new Set(cells.flatMap(({ packages }) => packages.filter(isWheelUrl)))],
+    });
+    return new Runtime(sandbox, context);
+  }
+
+  /** Brings in the packages and files that a cell names, each once, so that a file which code has changed stays so. */
+  async prepare({ packages, files }: CellMarkup, view: CellView, signal: AbortSignal): Promise<void> {
+    const missing = packages.filter((name) => !isWheelUrl(name) && !this.#installed.has(name));
+    if (missing.length > 0) {
+      view.status = `Loading ${missing.join(", ")}…`;
+      await abortable(this.context.install(missing, { signal }), signal);
+      for (const name of missing) this.#installed.add(name);
+    }
+    await Promise.all(files.filter((file) => !this.#fetched.has(file)).map((file) => this.#fetch(file, signal)));
+  }
+
+  /** Shows the run in `view`, as it happens. */
+  async run(code: string, view: CellView, signal: AbortSignal): Promise<RunResult> {
+    const area = new OutputArea(view.output);
+    const ended = new AbortController();
+    const showRunning = () => {
+      view.status = "Running…";
+    };
+    const unsubscribe = this.sandbox.on("progress", ({ contextId = this.context.id, label, loaded, total }) => {
+      if (contextId !== this.context.id) return;
+      if (loaded === total) showRunning();
+      else view.status = `Loading ${label}…`;
+    });
+    view.clear();
+    showRunning();
+    try {
+      const result = await this.context.run(code, {
+        signal,
+        onOutput: (output) => area.push(output),
+        async onInput(prompt) {
+          view.status = "Waiting for input";
+          const line = await view.ask(prompt, ended.signal);
+          if (line !== null) showRunning();
+          return line;
+        },
+      });
+      area.set(result.outputs);
+      view.status = result.success
+        ? `Done in ${formatDuration(result.durationMs)}`
+        : ENDINGS[result.abortReason ?? "error"];
+      view.problem = result.recovery?.message ?? "";
+      return result;
+    } catch (error) {
+      view.status = "";
+      throw error;
+    } finally {
+      ended.abort();
+      unsubscribe();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.context.stop();
+  }
+
+  async #fetch(file: string, signal: AbortSignal): Promise<void> {
+    const [, path, link = file] = file.match(/^([^=?:]+)=(.+)$/) ?? [];
+    const { href, pathname } = new URL(link, document.baseURI);
+    const data = await download(href, { signal }).catch((cause) => {
+      throw new SandboxError("FILE_NOT_FOUND", `${href} ${messageOf(cause)}`, { cause });
+    });
+    const name = path ?? decodeURIComponent(pathname.slice(pathname.lastIndexOf("/") + 1));
+    await this.context.files.write(name, data);
+    this.#fetched.add(file);
+  }
+}
+
+function formatDuration(ms: number): string {
+  return ms < 1000 ? `${Math.ceil(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}

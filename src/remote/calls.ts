@@ -1,0 +1,36 @@
+import type { Exchange } from "../protocol/link.js";
+import type { Guard } from "../sandbox/guard.js";
+import type { Connection } from "./connection.js";
+import type { OfferedUrls } from "./downloads.js";
+import type { Request } from "./messages.js";
+import { pack } from "./stand-ins.js";
+
+/** What the handles of one remote sandbox share. */
+export interface Remote {
+  connection: Connection;
+  guard: Guard;
+  urls: OfferedUrls;
+}
+
+/** A request, less the given fields. */
+export type Address<Omitted extends string, R = Request> =
+  R extends Record<Omitted, unknown> ? Omit<R, Omitted> : never;
+
+/** No method takes more. Those that follow come from the likes of `paths.map(files.read)`. */
+const MOST_ARGS = 2;
+
+/** Sends a call as it was made. `never` lets the result stand for that of any method. */
+export function send(remote: Remote, address: Address<"args">, args: unknown[], exchange?: Exchange): Promise<never> {
+  return remote.guard(() => {
+    const { signal, packed } = pack(args.slice(0, MOST_ARGS));
+    return remote.connection.call<never>({ ...address, args: packed }, { ...exchange, signal });
+  });
+}
+
+/** An object with each of the named methods. */
+export function forward<M extends string>(
+  names: readonly M[],
+  call: (method: M, args: unknown[]) => Promise<never>,
+): Record<M, (...args: unknown[]) => Promise<never>> {
+  return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => call(name, args)])) as never;
+}

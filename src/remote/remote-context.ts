@@ -1,0 +1,60 @@
+import { notify } from "../async/emitter.js";
+import { ignore } from "../async/signals.js";
+import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
+import { validate } from "../protocol/validate.js";
+import { asyncDispose, warnOnFailure } from "../sandbox/dispose.js";
+import { type Address, forward, type Remote, send } from "./calls.js";
+import type { Connection } from "./connection.js";
+import { methods, questionSchema } from "./messages.js";
+
+type Functions = ContextOptions["functions"];
+
+let lastHandle = 0;
+
+/** A handle still answers after its context has stopped, so the embed keeps its twin for as long as ours lives. */
+const abandoned = new FinalizationRegistry<{ connection: Connection; handle: number }>(({ connection, handle }) => {
+  connection.call({ to: "release", handle }).catch(ignore);
+});
+
+/** Asks the embed for a new handle. The rules of disposal stay with its twin there, which knows if it made the context. */
+export async function remoteContext(
+  remote: Remote,
+  address: Address<"args" | "newHandle">,
+  args: unknown[],
+  options: { functions?: Functions } | undefined,
+): Promise<Context> {
+  const { connection, guard, urls } = remote;
+  // Every method holds this, so a method that was taken off its object keeps the twin alive too.
+  const twin = { handle: ++lastHandle };
+  const functions = { ...options?.functions };
+  const id: string = await send(remote, { ...address, newHandle: twin.handle }, args);
+  abandoned.register(twin, { connection, ...twin });
+  return {
+    id,
+    files: forward(methods.files, (method, args) => send(remote, { to: "contextFiles", method, ...twin }, args)),
+    ...forward(methods.context, (method, args) => send(remote, { to: "context", method, ...twin }, args)),
+    run: (code, options) =>
+      send(remote, { to: "run", ...twin }, [code, options], {
+        note: (output) => notify(options?.onOutput, output as never),
+        ask: (question) => answer(question, options?.onInput, functions),
+      }),
+    fork(options = {}) {
+      // Named again, so that the fork's own runs answer for the functions that it inherits.
+      const inherits =
+        typeof options === "object" && options && !Array.isArray(options) && options.functions === undefined;
+      const given = inherits ? { ...options, functions } : options;
+      return remoteContext(remote, { to: "fork", ...twin }, [urls.offer(given)], given);
+    },
+    [asyncDispose]: () => warnOnFailure(guard(() => connection.call({ to: "dispose", ...twin }))),
+  };
+}
+
+async function answer(given: unknown, onInput: RunOptions["onInput"], functions: Functions = {}): Promise<unknown> {
+  const question = validate(questionSchema, given, "question");
+  if (question.kind === "input") {
+    const line = await onInput?.(question.prompt);
+    return line === null || line === undefined ? null : String(line);
+  }
+  const target = Object.hasOwn(functions, question.name) ? functions[question.name] : undefined;
+  return JSON.stringify(await target?.(question.value));
+}
