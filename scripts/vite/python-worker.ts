@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { join, resolve, sep } from "node:path";
 import type { Plugin } from "rolldown";
 import { patchPyodide } from "../../workers/python/pyodide/patches.js";
+import { checkWasmPatch } from "../../workers/python/pyodide/wasm-patch.js";
 
 const GUEST = resolve(import.meta.dirname, "../../workers/python/guest");
 
@@ -37,8 +38,9 @@ function pyodideScript(): Plugin {
   return {
     name: "sandtab:pyodide-script",
     async generateBundle(_options, bundle) {
-      const path = createRequire(import.meta.url).resolve("pyodide/pyodide.asm.mjs");
-      const factory = patchPyodide(await readFile(path, "utf8"));
+      const read = (name: string) => readFile(createRequire(import.meta.url).resolve(`pyodide/${name}`));
+      checkWasmPatch(await read("pyodide.asm.wasm"));
+      const factory = patchPyodide(String(await read("pyodide.asm.mjs")));
       // The inner parentheses have the engine compile it in one pass, where it would otherwise skim it and come back.
       const definition = `const createPyodideModule=(function(){"use strict";return(${factory})})();`;
       for (const chunk of Object.values(bundle)) {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { PYODIDE_VERSION, patchPyodide } from "../../workers/python/pyodide/patches.js";
+import { checkWasmPatch } from "../../workers/python/pyodide/wasm-patch.js";
 
 const read = (path) => readFileSync(path, "utf8");
 const script = read("node_modules/pyodide/pyodide.asm.mjs");
@@ -17,6 +18,7 @@ test("the patched script is one function, fit for a classic worker", () => {
 
 test("a patch that no longer applies fails the build", () => {
   expect(() => patchPyodide(script.replace("var getMemory=", "var getSpace="))).toThrow(/matches 0 places/);
+  expect(() => checkWasmPatch(readFileSync("node_modules/pyodide/pyodide.asm.wasm").subarray(1))).toThrow(/no longer/);
 });
 
 test("nothing outside that folder holds Pyodide's module", () => {

@@ -83,6 +83,7 @@ export class Interpreter {
 
   /** Gives what the job of that kind in kernel.py returns. Rejects only when the interpreter is beyond use. */
   async run<Outcome>(job: { kind: string; [argument: string]: unknown }): Promise<Outcome> {
+    this.runtime.heap.makeRoom();
     const outcomeJson = await new Promise<string>((resolve, reject) => {
       this.#job = { resolve, reject };
       this.#enter("start", JSON.stringify(job));

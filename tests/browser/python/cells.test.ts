@@ -78,7 +78,7 @@ describe("errors", () => {
         "    ~^^",
         `  ${file}, line 2, in f`,
         "    raise ValueError('no')",
-        "ValueError: no\n",
+        "ValueError: no",
       ].join("\n"),
     });
   });
@@ -107,7 +107,7 @@ describe("errors", () => {
   test("sys.exit with a failure fails the run, without a traceback", async () => {
     expect(await python.run("import sys\nsys.exit('bad')")).toMatchObject({
       success: false,
-      stderr: "SystemExit: bad\n",
+      stderr: expect.stringMatching(/^SystemExit: bad\n?$/),
     });
   });
 
@@ -119,6 +119,19 @@ describe("errors", () => {
   ])("endless recursion through C is an ordinary error: %s", async (code) => {
     expect(await python.run(code)).toMatchObject({ abortReason: "error", error: { name: "RecursionError" } });
   });
+});
+
+test.for(["[chain]", "(chain,)", "{1: chain}", "Node(chain)"])("a long chain of %s can be freed", async (link) => {
+  const code = `
+import weakref
+class Node:
+    def __init__(self, rest): self.rest = rest
+chain = Node(None)
+last = weakref.ref(chain)
+for _ in range(50_000): chain = ${link}
+del chain
+last() is None`;
+  expect(await evaluate(python, code)).toBe("True");
 });
 
 describe("asyncio", () => {

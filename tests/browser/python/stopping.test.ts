@@ -82,7 +82,6 @@ test("a task that spins between runs is stopped, and the next run goes ahead", a
     "async def spin():\n    print('now')\n    while True: pass\ntask = asyncio.create_task(spin())",
   );
   await spinning;
-  await python.interrupt();
   expect(await evaluate(python, "type(task.exception()).__name__, id(kept) == kept_id")).toBe(
     "('KeyboardInterrupt', True)",
   );
@@ -90,7 +89,8 @@ test("a task that spins between runs is stopped, and the next run goes ahead", a
 
 test("memory runs out with the variables intact, all at once or bit by bit", async () => {
   const small = await context("python", { memoryLimitMb: 64 });
-  for (const code of ["kept = 1\nbytearray(10 ** 8)", "hoard = []\nwhile True: hoard.append(bytes(300) + b'x')"]) {
+  const fill = "while True: hoard = [hoard, bytes(300)]";
+  for (const code of ["kept = hoard = 1\nbytearray(10 ** 8)", fill, fill, fill]) {
     expect(await small.run(code)).toMatchObject({ abortReason: "memory", error: { name: "MemoryError" } });
   }
   expect(await evaluate(small, "del hoard\nkept, len(bytearray(10 ** 6))")).toBe("(1, 1000000)");

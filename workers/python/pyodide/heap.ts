@@ -4,11 +4,16 @@ const WASM_PAGE = 2 ** 16;
 const MOST_BYTES = 2 ** 32 - WASM_PAGE;
 /** Growing is slow, so it takes a fifth more than it had, up to this much. */
 const MOST_SPARE_BYTES = 96 * 2 ** 20;
+/** What a full heap is given for each run, so that the cell which frees something can start, and the most in all. */
+const OVERDRAFT_STEP = 2 * 2 ** 20;
+const MOST_OVERDRAFT = 32 * 2 ** 20;
 
 /** The interpreter's linear memory. */
 export class Heap {
   /** Past this, allocation fails, which Python raises as MemoryError. */
   limit = MOST_BYTES;
+  #overdraft = 0;
+  #refused = false;
 
   constructor(
     private readonly module: PyodideModule,
@@ -36,8 +41,16 @@ export class Heap {
     if (size > this.bytes.length && !this.module.growMemory(size)) throw new Error("The browser is out of memory");
   }
 
+  /** To be called before each run. */
+  makeRoom(): void {
+    if (!this.#refused) return;
+    this.#refused = false;
+    this.#overdraft = Math.min(Math.max(0, this.bytes.length + OVERDRAFT_STEP - this.limit), MOST_OVERDRAFT);
+  }
+
   #growFor(needed: number): number {
-    const limit = Math.floor(Math.min(this.limit, MOST_BYTES) / WASM_PAGE) * WASM_PAGE;
+    const limit = Math.floor(Math.min(this.limit + this.#overdraft, MOST_BYTES) / WASM_PAGE) * WASM_PAGE;
+    this.#refused ||= needed > limit;
     if (needed > limit) return 0;
     const roomy = Math.min(this.bytes.length * 1.2, needed + MOST_SPARE_BYTES, limit);
     return (roomy > needed && this.module.growMemory(roomy)) || this.module.growMemory(needed) || 0;

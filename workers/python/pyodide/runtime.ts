@@ -4,6 +4,7 @@ import { Linker } from "./linker.js";
 import { References, type SavedReferences } from "./references.js";
 import { Signals } from "./signals.js";
 import type { Imports, PyFunction, PyodideModule } from "./types.js";
+import { patchWasm } from "./wasm-patch.js";
 
 /** Defined by the build: Pyodide's own script, patched. */
 declare function createPyodideModule(settings: object): Promise<PyodideModule>;
@@ -32,7 +33,7 @@ export class Runtime {
   /** Instantiates the WebAssembly. Python is not running until `start` or `resume`. */
   static async load(wasm: Blob): Promise<Runtime> {
     const compiled = WebAssembly.compileStreaming(
-      new Response(wasm, { headers: { "Content-Type": "application/wasm" } }),
+      new Response(patchWasm(wasm), { headers: { "Content-Type": "application/wasm" } }),
     );
     let heap!: Heap;
     let linker!: Linker;

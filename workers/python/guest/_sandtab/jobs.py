@@ -17,14 +17,14 @@ from .event_loop import loop
 type Outcome = dict[str, Any]
 type Job = Callable[[], Awaitable[Outcome]]
 
-_RESERVE_BYTES = 4 * 2**20
+_RESERVE_BYTES = 2**20
 _OUT_OF_MEMORY = dumps(
     {"error": {"name": "MemoryError", "message": "", "traceback": "MemoryError\n"}, "abortReason": "memory"}
 )
 
 # Shared by all jobs, so that decimal's precision and numpy's print options carry from cell to cell.
 _context = copy_context()
-# Given up at a MemoryError, to leave room for the report, and for the cell that frees something.
+# Given up at a MemoryError, to leave room for the report.
 _reserve: list[bytes] = []
 
 
@@ -69,6 +69,9 @@ async def _report(job: Job, conclude: Callable[[], Outcome] | None) -> None:
 async def _supervise(job: Job, is_cell: bool) -> Outcome:
     outcome: Outcome = {}
     failure: BaseException | None = None
+    if not _reserve:
+        with suppress(MemoryError):
+            _reserve.append(bytes(_RESERVE_BYTES))
     stopping.begin_job()
     try:
         outcome = await job()
@@ -86,9 +89,6 @@ async def _supervise(job: Job, is_cell: bool) -> Outcome:
     if reason:
         return {"error": errors.describe_stop(reason, interrupt or failure), "abortReason": reason}
     if failure is None or (isinstance(failure, SystemExit) and failure.code in (None, 0)):
-        if not _reserve:
-            with suppress(MemoryError):
-                _reserve.append(bytes(_RESERVE_BYTES))
         return outcome
     if isinstance(failure, MemoryError):
         traceback.clear_frames(failure.__traceback__)

@@ -73,7 +73,7 @@ def _names_holding(is_lost: Callable[[object], bool]) -> list[str]:
             seen.add(id(value))
             is_leaf = issubclass(type(value), ModuleType | type | FunctionType | JsProxy)
             if not is_leaf and len(seen) + len(sound) < _MOST_OBJECTS_SEARCHED:
-                pending += filter(gc.is_tracked, gc.get_referents(value))
+                pending += (each for each in gc.get_referents(value) if type(each) not in (int, float, str))
         sound.update(seen)
         return False
 
