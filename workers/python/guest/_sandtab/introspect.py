@@ -137,6 +137,8 @@ def _keys(container: Any) -> Candidates:
 
 
 def _parameters(function: Any) -> Candidates:
+    if hasattr(type(function), "__getattr__"):  # inspect would call it.
+        return ()
     with suppress(TypeError, ValueError):
         parameters = inspect.signature(function).parameters.values()
         named = (it.name for it in parameters if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY))

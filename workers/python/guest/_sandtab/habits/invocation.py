@@ -15,7 +15,8 @@ from _sandtab import host
 from .interactive import UsageError
 from .rewrite import transform
 
-_reference = re.compile(r"\{\{|\}\}|\$\$|\$?\{(?P<expression>[^{}]+)\}|\$(?P<name>\w+)")
+_reference = re.compile(r"\{\{|\}\}|\$\$|\$?\{(?P<expression>[^{}]+)\}|\$(?P<name>[^\W\d]\w*)")
+_comment = re.compile(r"""(?:^|\s)#[^'"]*$""")
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Invocation:
             if match.lastgroup is None:
                 return match[0][0]
             try:
-                return match[0] if match[0][1].isdigit() else str(eval(match[match.lastgroup], self.names()))
+                return str(eval(match[match.lastgroup], self.names()))
             except Exception:
                 return match[0]
 
@@ -49,7 +50,7 @@ class Invocation:
     def arguments(self, short: str = "", long: tuple[str, ...] = ()) -> tuple[dict[str, str], list[str]]:
         """The options, as getopt describes them, and the words after them."""
         try:
-            options, words = getopt.getopt(shlex.split(self.expanded()), short, list(long))
+            options, words = getopt.getopt(shlex.split(_comment.sub("", self.expanded())), short, list(long))
         except getopt.GetoptError as error:
             raise self.error(error.msg) from None
         except ValueError as error:

@@ -77,8 +77,9 @@ class _Rewriter:
 
     def rewrite(self, row: int, match: re.Match[str]) -> str:
         is_first, self.has_code = not self.has_code, True
-        # A cell may begin with a stray space, as it may in Jupyter.
-        indent = "" if is_first else match["indent"]
+        indent = match["indent"]
+        if is_first and indent and not all(line.startswith(indent) for line in self.lines[row:] if line.strip()):
+            indent = ""  # A stray space, as Jupyter allows, rather than a cell that is indented throughout.
         if match["help"]:
             detail = "pinfo2" if "??" in match["help"] else "pinfo"
             return f"{indent}{SHELL_NAME}.run_line_magic({detail!r}, {match['help'].strip('?')!r})"
@@ -86,7 +87,7 @@ class _Rewriter:
         name, rest = match["magic"] or "", self.join_continued(row, match["rest"]).strip()
         if name.startswith("%"):
             if is_first and not match["target"]:
-                return self.rewrite_cell(row, name[1:], rest)
+                return indent + self.rewrite_cell(row, name[1:], rest, indent)
         elif match["bang"]:
             name = "sx" if match["target"] or match["bang"] == "!!" else "system"
         elif match["pip"]:
@@ -97,12 +98,12 @@ class _Rewriter:
         # As after any expression, a semicolon hides the value.
         return f"{indent}{match['target'] or ''}{call}{';' if name == 'time' and rest.endswith(';') else ''}"
 
-    def rewrite_cell(self, row: int, name: str, arguments: str) -> str:
+    def rewrite_cell(self, row: int, name: str, arguments: str, indent: str) -> str:
         if name in WRAPPING_MAGICS:
             # The body stays the cell's own code, so that await, imports and its last expression work as ever.
             self.has_code = False
             return f"{SHELL_NAME}.wrap_cell({name!r}, {arguments!r})"
-        body = "\n".join(self.lines[row + 1 :])
+        body = "\n".join(line.removeprefix(indent) for line in self.lines[row + 1 :])
         self.lines[row + 1 :] = [""] * (len(self.lines) - row - 1)
         return f"{SHELL_NAME}.run_cell_magic({name!r}, {arguments!r}, {body!r})"
 
