@@ -1,7 +1,7 @@
 """Checks a simply supported steel beam for bending, shear and deflection.
 
 Each `yield UI(...)` pauses for a form, and whatever else is yielded goes into the report.
-An illustration, not a design tool: it is elastic, takes the beam as laterally restrained, and uses one load factor.
+The check is elastic, takes the beam as laterally restrained, and uses one load factor.
 """
 
 from dataclasses import dataclass
@@ -84,7 +84,7 @@ def ask_for_loads(span):
 
 
 def main():
-    yield Markdown("# Beam check\nA simply supported steel beam under uniform and point loads.")
+    yield Markdown("# Beam check\nA simply supported steel beam. This is an illustration, not a design tool.")
     given = yield UI(
         "Beam",
         [

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Focus } from "../notebook/cell.js";
+import { isNarrow, isTouchOnly } from "../state/settings.js";
+import type { EditorHooks } from "./hooks.js";
 import { monaco } from "./load.js";
-import type { Completer, Instance } from "./monaco.js";
+import type { Instance } from "./monaco.js";
 
 type EditorFocus = Extract<Focus, { on: "editor" }>;
 
@@ -13,18 +15,19 @@ export interface EditorProps {
   onChange(value: string): void;
   /** A cell's editor is as tall as its text; a file's fills the page and numbers its lines. */
   fit: "text" | "page";
-  complete?: Completer;
+  hooks?: EditorHooks;
   focus?: EditorFocus;
   onFocused?(): void;
-  /** The caret was asked to go past the first or last line. */
-  onLeave?(step: 1 | -1): void;
 }
 
 /** Past this a cell scrolls inside, since Monaco draws every line that fits. */
 export const MOST_LINES = 200;
 const MOST_HEIGHT = MOST_LINES * 20 + 20;
 
-/** Monaco, or a text area until that has loaded. */
+/** Tab indents, so it would never get past a cell's editor. Enter on the cell leads in instead. */
+const tabIndexOf = (fit: EditorProps["fit"]) => (fit === "page" ? 0 : -1);
+
+/** Monaco, or a text area: until that has loaded, and on phones, where only a native field can select and paste. */
 export function Editor(props: EditorProps) {
   const area = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
@@ -33,7 +36,7 @@ export function Editor(props: EditorProps) {
     props.onFocused?.();
   }, [props.focus]);
 
-  if (monaco.value) {
+  if (monaco.value && !(isTouchOnly.value && isNarrow.value)) {
     const caret = area.current?.matches(":focus") ? area.current.selectionStart : undefined;
     return <MonacoEditor key={props.language} {...props} library={monaco.value} inheritedCaret={caret} />;
   }
@@ -44,6 +47,7 @@ export function Editor(props: EditorProps) {
       aria-label={props.label}
       value={props.value}
       rows={Math.min(MOST_LINES, props.value.split("\n").length)}
+      tabIndex={tabIndexOf(props.fit)}
       wrap="off"
       spellcheck={false}
       autocapitalize="off"
@@ -62,18 +66,19 @@ function MonacoEditor(props: EditorProps & { library: NonNullable<typeof monaco.
   useLayoutEffect(() => {
     const element = host.current as HTMLElement;
     const editor = library.createEditor(element, {
-      ...props,
+      owner,
+      value,
+      language,
+      hooks: props.hooks ?? {},
       options: {
         ariaLabel: props.label,
+        tabIndex: tabIndexOf(fit),
         lineNumbers: fit === "page" ? "on" : "off",
         wordWrap: language === "markdown" ? "on" : "off",
       },
     });
     instance.current = editor;
-    editor.onDidChangeModelContent(() =>
-      latest.current.onChange(editor.getValue({ preserveBOM: true, lineEnding: "" })),
-    );
-    editor.onKeyDown((event) => handleKey(editor, event.browserEvent, latest.current));
+    editor.onDidChangeModelContent(({ isFlush }) => isFlush || latest.current.onChange(library.textOf(editor)));
     if (fit === "text") growWithText(editor, element);
     const position = props.inheritedCaret !== undefined && editor.getModel()?.getPositionAt(props.inheritedCaret);
     if (position) {
@@ -126,28 +131,4 @@ function moveCaret(editor: Instance, { line, point }: EditorFocus): void {
   }
   editor.focus();
   requestAnimationFrame(() => revealCaret(editor.getDomNode()));
-}
-
-function handleKey(editor: Instance, event: KeyboardEvent, { complete, onLeave }: EditorProps): void {
-  const [selection, model] = [editor.getSelection(), editor.getModel()];
-  const hasModifier = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
-  const isSuggesting = editor.getDomNode()?.querySelector(".suggest-widget.visible");
-  if (!selection?.isEmpty() || !model || hasModifier || isSuggesting || event.isComposing) return;
-  const { lineNumber, column } = selection.getPosition();
-  const top = editor.getTopForPosition(lineNumber, column);
-  const lastLine = model.getLineCount();
-
-  if (event.key === "Tab" && complete && /[\w.]/.test(model.getLineContent(lineNumber).charAt(column - 2))) {
-    editor.trigger("keyboard", "editor.action.triggerSuggest", {});
-  } else if (event.key === "ArrowUp" && onLeave && top === editor.getTopForPosition(1, 1)) {
-    onLeave(-1);
-  } else if (
-    event.key === "ArrowDown" &&
-    onLeave &&
-    top === editor.getTopForPosition(lastLine, model.getLineMaxColumn(lastLine))
-  ) {
-    onLeave(1);
-  } else return;
-  event.preventDefault();
-  event.stopPropagation();
 }

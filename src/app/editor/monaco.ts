@@ -1,6 +1,6 @@
 // Monaco, with only the features and languages that the playground uses. Loaded on demand: see load.ts.
 
-import { editor, KeyCode, KeyMod, languages, Range } from "monaco-editor/editor";
+import { editor } from "monaco-editor/editor";
 import "monaco-editor/editor/browser/coreCommands.js";
 import "monaco-editor/editor/contrib/suggest/browser/suggestController.js";
 import "monaco-editor/features/bracketMatching/register";
@@ -17,13 +17,11 @@ import "monaco-editor/languages/definitions/javascript/register";
 import "monaco-editor/languages/definitions/markdown/register";
 import "monaco-editor/languages/definitions/python/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
-import type { Completion } from "sandtab";
 import { isDark } from "../state/settings.js";
-import { languageNames } from "../ui/languages.js";
+import { type EditorHooks, hooksOf } from "./hooks.js";
 import { themes } from "./themes.js";
 
 export type Instance = editor.IStandaloneCodeEditor;
-export type Completer = (code: string, cursor: number) => Promise<Completion | undefined>;
 
 export const { colorize } = editor;
 
@@ -34,7 +32,6 @@ const SHARED_OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   lineHeight: 20,
   padding: { top: 10, bottom: 10 },
   automaticLayout: true,
-  bracketPairColorization: { enabled: false },
   contextmenu: false,
   fixedOverflowWidgets: true,
   folding: false,
@@ -56,7 +53,6 @@ const SHARED_OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   wordBasedSuggestions: "off",
 };
 
-const completers = new WeakMap<editor.ITextModel, Completer>();
 /** The texts edited most recently, oldest first. Keeping a model keeps its undo history. */
 const models = new Map<object, editor.ITextModel>();
 const MOST_MODELS = 50;
@@ -67,46 +63,16 @@ editor.defineTheme("sand-dark", themes.dark);
 isDark.subscribe((dark) => editor.setTheme(dark ? "sand-dark" : "sand-light"));
 document.fonts.addEventListener("loadingdone", () => editor.remeasureFonts());
 
-// These run cells, so they are left to bubble up to the notebook.
-editor.addKeybindingRules([
-  { keybinding: KeyMod.CtrlCmd | KeyCode.Enter, command: null },
-  { keybinding: KeyMod.Shift | KeyCode.Enter, command: null },
-  { keybinding: KeyMod.Alt | KeyCode.Enter, command: null },
-]);
-
-languages.registerCompletionItemProvider(languageNames, {
-  triggerCharacters: ["."],
-  async provideCompletionItems(model, position) {
-    const completion = await completers.get(model)?.(model.getValue(), model.getOffsetAt(position));
-    if (!completion) return;
-    const range = Range.fromPositions(model.getPositionAt(completion.start), position);
-    return {
-      suggestions: completion.matches.map(({ text, kind }) => ({
-        label: text,
-        insertText: text,
-        kind: kindOf(kind),
-        range,
-      })),
-    };
-  },
-});
-
-function kindOf(kind: string): languages.CompletionItemKind {
-  const kinds: Record<string, unknown> = languages.CompletionItemKind;
-  const known = kinds[kind.charAt(0).toUpperCase() + kind.slice(1)];
-  return typeof known === "number" ? known : languages.CompletionItemKind.Variable;
-}
-
 export interface EditorSetup {
   /** Whose text it is. The same owner gets its undo history back. */
   owner: object;
   value: string;
   language: string;
-  complete?: Completer;
+  hooks: EditorHooks;
   options: editor.IStandaloneEditorConstructionOptions;
 }
 
-export function createEditor(host: HTMLElement, { owner, value, language, complete, options }: EditorSetup): Instance {
+export function createEditor(host: HTMLElement, { owner, value, language, hooks, options }: EditorSetup): Instance {
   const model = models.get(owner) ?? editor.createModel(value, language);
   models.delete(owner);
   models.set(owner, model);
@@ -116,16 +82,26 @@ export function createEditor(host: HTMLElement, { owner, value, language, comple
     models.delete(oldOwner);
   }
   editor.setModelLanguage(model, language);
-  model.updateOptions({ bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false } });
-  if (complete) completers.set(model, complete);
+  hooksOf.set(model, hooks);
   const instance = editor.create(host, { ...SHARED_OPTIONS, ...options, model });
   setText(instance, value);
   return instance;
 }
 
-/** As an edit that can be undone. Line ends alone make no difference, since a model has only one kind. */
+/** With the byte-order mark and the line ends that it came with. */
+export function textOf(instance: Instance): string {
+  return instance.getValue({ preserveBOM: true, lineEnding: "" });
+}
+
+/** Line ends alone make no difference, since a model has only one kind. */
+function holds(instance: Instance, text: string): boolean {
+  return instance.getValue({ preserveBOM: true, lineEnding: "\n" }) === text.replace(/\r\n?/g, "\n");
+}
+
+/** Text from elsewhere starts a new history: undoing it would wipe out what another tab or some code wrote. */
 export function setText(instance: Instance, text: string): void {
-  const model = instance.getModel();
-  if (!model || model.getValue(editor.EndOfLinePreference.LF) === text.replace(/\r\n?/g, "\n")) return;
-  model.pushEditOperations(null, [{ range: model.getFullModelRange(), text }], () => null);
+  if (holds(instance, text)) return;
+  const view = instance.saveViewState();
+  instance.setValue(text);
+  instance.restoreViewState(view);
 }

@@ -18,6 +18,16 @@ function theme(base: editor.BuiltinTheme, palette: Palette): editor.IStandaloneT
       "editor.foreground": text,
       "editor.selectionBackground": selection,
       "editorLineNumber.foreground": comment,
+      // Brackets are not coloured by depth, which still code could not match.
+      ...Object.fromEntries([1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, text])),
+      "editorWidget.background": surface,
+      "editorSuggestWidget.selectedBackground": selection,
+      "editorSuggestWidget.selectedForeground": text,
+      "editorSuggestWidget.selectedIconForeground": text,
+      "editorSuggestWidget.highlightForeground": keyword,
+      "editorSuggestWidget.focusHighlightForeground": text,
+      "editorLineNumber.activeForeground": text,
+      "scrollbarSlider.background": `${comment}40`,
       focusBorder: "#00000000",
     },
   };

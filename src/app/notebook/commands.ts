@@ -1,7 +1,7 @@
 // What can be done to a cell. Its menu, the keyboard and the list of shortcuts all come from this table.
 
 import type { Cell } from "sandtab/notebook";
-import { notify } from "../state/notices.js";
+import { attempt, notify } from "../state/notices.js";
 import type { CellModel } from "./cell.js";
 import type { NotebookDocument } from "./document.js";
 
@@ -95,8 +95,15 @@ export const commands = {
 const SEQUENCE_MS = 1000;
 let previous = { chord: "", at: 0 };
 
-/** The command that this key press means, if any. Command stands for Ctrl. */
-export function commandFor(event: KeyboardEvent, inEditor: boolean): Command | undefined {
+export function obeyKey(event: KeyboardEvent, cell: CellModel, notebook: NotebookDocument, inEditor = false): void {
+  const found = event.defaultPrevented || event.isComposing ? undefined : commandFor(event, inEditor);
+  if (!found) return;
+  event.preventDefault();
+  attempt(() => found.run(cell, notebook));
+}
+
+/** The command that this key press means, if any. A Mac's Command key stands for Ctrl. */
+function commandFor(event: KeyboardEvent, inEditor: boolean): Command | undefined {
   const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
   const chord = [(event.ctrlKey || event.metaKey) && "Ctrl", event.altKey && "Alt", event.shiftKey && "Shift", key]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Session } from "sandtab";
+import type { Session, UIWindow } from "sandtab";
 import { coalesce } from "./coalesce.js";
 import { navigate } from "./route.js";
 import { hasCode, sandbox } from "./sandbox.js";
@@ -12,6 +12,17 @@ export const starting = signal<ReadonlyMap<string, string>>(new Map());
 /** For a session that is paused at an answer under revision: that answer, and those that followed it. */
 const revisions = new Map<string, Answers[]>();
 
+/** The forms that this tab has seen each session show, by step. A session itself keeps only the answers. */
+const forms = new Map<string, (UIWindow | null)[]>();
+
+export function formAt({ sessionId }: Session, step: number): UIWindow | undefined {
+  return forms.get(sessionId)?.[step] ?? undefined;
+}
+
+function noteForm({ sessionId, inputs, ui }: Session): void {
+  forms.set(sessionId, Object.assign(forms.get(sessionId) ?? [], { [inputs.length]: ui }));
+}
+
 export const refreshSessions = coalesce(async () => {
   sessions.value = await sandbox.sessions.list();
 });
@@ -23,10 +34,9 @@ export function watchSessions(): Promise<void> {
 
 export async function startSession(
   { workspace, filePath }: Pick<Session, "workspace" | "filePath">,
-  { inputs = [], later = [] }: { inputs?: Answers[]; later?: Answers[] } = {},
+  inputs: Answers[] = [],
+  sessionId: string = crypto.randomUUID(),
 ): Promise<void> {
-  const sessionId = crypto.randomUUID();
-  revisions.set(sessionId, later);
   starting.value = new Map(starting.value).set(sessionId, filePath);
   navigate({ view: "session", id: sessionId });
   try {
@@ -39,7 +49,10 @@ export async function startSession(
 
 /** Runs the calculation again up to the form `step`, which then shows its earlier answers. */
 export async function reviseSession(session: Session, step: number): Promise<void> {
-  await startSession(session, { inputs: session.inputs.slice(0, step), later: session.inputs.slice(step) });
+  const sessionId = crypto.randomUUID();
+  revisions.set(sessionId, session.inputs.slice(step));
+  forms.set(sessionId, forms.get(session.sessionId)?.slice(0, step) ?? []);
+  await startSession(session, session.inputs.slice(0, step), sessionId);
   if (session.status === "waiting_input") await cancelSession(session);
 }
 
@@ -48,16 +61,21 @@ export function answersUnderRevision({ sessionId }: Session): Answers | undefine
 }
 
 /** After a revised answer, the later ones are given again for as long as they fit their forms. */
-export async function answerSession({ sessionId }: Session, answers: Answers): Promise<void> {
+export async function answerSession(waiting: Session, answers: Answers): Promise<void> {
+  const { sessionId } = waiting;
+  const resume = (from: Session, given: Answers) => {
+    noteForm(from);
+    return sandbox.sessions.resume(sessionId, given);
+  };
   try {
-    let session = await sandbox.sessions.resume(sessionId, answers);
+    let session = await resume(waiting, answers);
     const later = revisions.get(sessionId)?.slice(1) ?? [];
     revisions.delete(sessionId);
     for (const earlier of later) {
       const names = new Set(session.ui?.fields.map((field) => field.name));
       if (session.status !== "waiting_input" || !Object.keys(earlier).every((name) => names.has(name))) break;
       try {
-        session = await sandbox.sessions.resume(sessionId, earlier);
+        session = await resume(session, earlier);
       } catch (error) {
         if (!hasCode(error, "INVALID_PARAMS")) throw error;
         break;

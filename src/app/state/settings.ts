@@ -29,3 +29,4 @@ export const isDark = computed(() => (theme.value === "auto" ? systemIsDark.valu
 
 /** The panel covers the page instead of standing beside it. styles/shell.css has the same width. */
 export const isNarrow = media("(max-width: 800px)");
+export const isTouchOnly = media("(hover: none)");

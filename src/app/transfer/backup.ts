@@ -1,6 +1,6 @@
 // Everything that a person has here as one zip, which also makes sense when unpacked by hand.
 
-import { serializeNotebook } from "sandtab/notebook";
+import { type Notebook, serializeNotebook } from "sandtab/notebook";
 import { notebooks, readNotebook, storeNotebook } from "../notebook/library.js";
 import { readBlob } from "../notebook/links.js";
 import { DEFAULT_WORKSPACE, fileNameOf, freePath } from "../notebook/names.js";
@@ -47,9 +47,7 @@ export function isBackup(files: PathedFile[]): boolean {
 export async function importEverything(files: PathedFile[]): Promise<{ notebooks: number; files: number }> {
   const added = { notebooks: 0, files: 0 };
   for (const { notebook, name, workspace, path } of await readNotebooks(files)) {
-    const twin = notebooks.value.find((it) => it.name === name && it.workspace === workspace);
-    const ours = twin && (await readNotebook(twin.id));
-    if (ours && serializeNotebook(ours) === serializeNotebook(notebook)) continue;
+    if (await isHereAlready(notebook, name, workspace)) continue;
     await storeNotebook(notebook, { name, workspace, path });
     added.notebooks++;
   }
@@ -84,6 +82,15 @@ async function readNotebooks(files: PathedFile[]) {
     parsed.push({ ...entry, notebook: await readNotebookFile(data, entry.file) });
   }
   return parsed;
+}
+
+/** An earlier import may have had to number its name. */
+async function isHereAlready(notebook: Notebook, name: string, workspace: string): Promise<boolean> {
+  for (const entry of notebooks.value) {
+    const ours = entry.workspace === workspace && entry.name.startsWith(name) && (await readNotebook(entry.id));
+    if (ours && serializeNotebook(ours) === serializeNotebook(notebook)) return true;
+  }
+  return false;
 }
 
 async function hasSameBytes(workspace: string, path: string, data: Blob): Promise<boolean> {

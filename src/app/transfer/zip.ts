@@ -1,4 +1,4 @@
-import { type UnzipFileInfo, unzipSync, Zip, ZipDeflate, ZipPassThrough } from "fflate";
+import { strFromU8, type UnzipFileInfo, unzipSync, Zip, ZipDeflate, ZipPassThrough } from "fflate";
 
 export interface PathedFile {
   path: string;
@@ -22,10 +22,12 @@ export async function readZip(zip: Blob, name: string): Promise<PathedFile[]> {
     const bytes = new Uint8Array(await zip.arrayBuffer());
     const checksums = checksumsOf(bytes, checkDirectory(bytes));
     // fflate inflates into a buffer of the declared size and never past it, so a false size costs no memory.
-    return Object.entries(unzipSync(bytes, { filter: (entry) => isWanted(entry.name) })).map(([path, data]) => {
-      if (crc32(data) !== checksums.get(path)) throw new Error(`Wrong checksum: ${path}`);
-      return { path: pathOf(path), data: new Blob([data as Uint8Array<ArrayBuffer>]) };
-    });
+    return Object.entries(unzipSync(bytes, { filenameDecoder, filter: (entry) => isWanted(entry.name) })).map(
+      ([path, data]) => {
+        if (crc32(data) !== checksums.get(path)) throw new Error(`Wrong checksum: ${path}`);
+        return { path: pathOf(path), data: new Blob([data as Uint8Array<ArrayBuffer>]) };
+      },
+    );
   } catch (cause) {
     const why = cause instanceof ZipRefusal ? cause.message : "it is not a zip file, is damaged, or needs a password";
     throw new Error(`Could not unpack ${name}: ${why}.`, { cause });
@@ -63,7 +65,7 @@ function checkDirectory(bytes: Uint8Array): string[] {
     if (isWanted(name)) pathOf(name);
     return false;
   };
-  unzipSync(bytes, { filter: check });
+  unzipSync(bytes, { filenameDecoder, filter: check });
   return names;
 }
 
@@ -90,16 +92,13 @@ function isWanted(name: string): boolean {
 }
 
 function pathOf(name: string): string {
-  const segments = asUtf8(name).split(/[\\/]/);
+  const segments = name.split(/[\\/]/);
   if (segments.includes("..")) throw new ZipRefusal(`the path ${JSON.stringify(name)} leads outside it`);
   return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
 }
 
-/** macOS writes UTF-8 names without setting the flag that says so, and fflate then reads them as Latin-1. */
-function asUtf8(name: string): string {
-  try {
-    return decodeURIComponent(escape(name));
-  } catch {
-    return name;
-  }
+/** For names without the flag that says UTF-8, which macOS leaves off. Latin-1 at least keeps the others distinct. */
+function filenameDecoder(encoded: Uint8Array): string {
+  const name = strFromU8(encoded);
+  return name.includes("\ufffd") ? strFromU8(encoded, true) : name;
 }

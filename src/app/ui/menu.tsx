@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { IconNode } from "lucide";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 import { attempt } from "../state/notices.js";
 import { Button, type ButtonProps, Icon } from "./controls.js";
 
@@ -20,12 +20,6 @@ export function Menu({ groups, ...button }: ButtonProps & { groups: MenuItem[][]
   const list = useRef<HTMLDivElement>(null);
   const isOpen = useSignal(false);
   const items = () => [...(list.current?.querySelectorAll<HTMLElement>("button:enabled") ?? [])];
-
-  useLayoutEffect(() => {
-    if (!isOpen.value || !list.current) return;
-    place(list.current);
-    items()[0]?.focus();
-  }, [isOpen.value]);
 
   function onKeyDown(event: KeyboardEvent) {
     event.stopPropagation();
@@ -54,8 +48,10 @@ export function Menu({ groups, ...button }: ButtonProps & { groups: MenuItem[][]
         aria-label={button.label}
         popover="auto"
         onKeyDown={onKeyDown}
-        onToggle={(event) => {
-          isOpen.value = event.newState === "open";
+        onBeforeToggle={({ newState, currentTarget }) => {
+          isOpen.value = newState === "open";
+          // The next frame is the first that shows it, and the first in which it has a size.
+          if (isOpen.value) requestAnimationFrame(() => place(currentTarget));
         }}
       >
         {isOpen.value &&
@@ -66,6 +62,7 @@ export function Menu({ groups, ...button }: ButtonProps & { groups: MenuItem[][]
                 key={item.label}
                 type="button"
                 role="menuitem"
+                autofocus={item === groups[0]?.[0]}
                 disabled={item.disabled}
                 onClick={() => choose(item)}
               >
@@ -82,7 +79,8 @@ export function Menu({ groups, ...button }: ButtonProps & { groups: MenuItem[][]
 
 /** Under its button, or over it when there is no room, and never off the screen. */
 function place(menu: HTMLElement): void {
-  const anchor = (menu.previousElementSibling as HTMLElement).getBoundingClientRect();
+  const anchor = menu.previousElementSibling?.getBoundingClientRect();
+  if (!anchor) return;
   const { offsetWidth: width, offsetHeight: height } = menu;
   const left = anchor.left + width + MARGIN > innerWidth ? anchor.right - width : anchor.left;
   const top = anchor.bottom + height + 2 * MARGIN > innerHeight ? anchor.top - height - MARGIN : anchor.bottom + MARGIN;

@@ -6,10 +6,11 @@ import { Editor } from "../editor/editor.js";
 import { monaco } from "../editor/load.js";
 import { StillCode } from "../editor/still-code.js";
 import type { CellModel } from "../notebook/cell.js";
-import { commandFor, commands, keysLabel } from "../notebook/commands.js";
+import { commands, keysLabel, obeyKey } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { followLink, resolveImage } from "../notebook/links.js";
 import { attempt } from "../state/notices.js";
+import { isTouchOnly } from "../state/settings.js";
 import { Button } from "../ui/controls.js";
 import { CellOutputs, CellStatus, QuestionForm } from "./cell-output.js";
 import { CellTools } from "./cell-tools.js";
@@ -42,11 +43,7 @@ export function CellView({ cell, notebook }: CellProps) {
 
   function onKeyDown(event: KeyboardEvent) {
     const inEditor = (event.target as Element).closest(".editor") !== null;
-    if (event.defaultPrevented || event.isComposing || !(inEditor || event.target === element.current)) return;
-    const command = commandFor(event, inEditor);
-    if (!command) return;
-    event.preventDefault();
-    attempt(() => command.run(cell, notebook));
+    if (inEditor || event.target === element.current) obeyKey(event, cell, notebook, inEditor);
   }
 
   return (
@@ -97,15 +94,24 @@ function Source({ cell, notebook }: CellProps) {
   const { cells } = notebook;
   const type = cell.type.value;
   const language = { code: notebook.language, markdown: "markdown", raw: "plaintext" }[type];
-  const isLive = useComputed(
-    () => cells.selected.value === cell || (underMouse.value === cell && monaco.value !== undefined),
-  ).value;
+  const isLive = useComputed(() => {
+    const isSelected = cells.selected.value === cell;
+    // A finger that lands on Monaco cannot scroll the page, so there it waits until it is asked for.
+    if (isTouchOnly.value) return isSelected && cell.isEditing.value;
+    return isSelected || (underMouse.value === cell && monaco.value !== undefined);
+  }).value;
   const focus = cell.focusRequest.value;
 
   useEffect(() => {
     // Or an empty Markdown cell would turn to prose at its first character.
     if (isLive && cell.source.peek().trim() === "") cell.isEditing.value = true;
   }, [isLive]);
+
+  function onLeave(step: 1 | -1) {
+    const next = cells.neighbour(cell, step);
+    const line = step === 1 ? 1 : Number.POSITIVE_INFINITY;
+    cells.focus(next, next?.type.value === "markdown" ? { on: "cell" } : { on: "editor", line });
+  }
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the cell does the same
@@ -128,15 +134,10 @@ function Source({ cell, notebook }: CellProps) {
           language={language}
           value={cell.source.value}
           onChange={(source) => cell.setSource(source)}
-          complete={type === "code" ? (code, cursor) => notebook.complete(code, cursor) : undefined}
+          hooks={{ onLeave, complete: type === "code" ? (code, cursor) => notebook.complete(code, cursor) : undefined }}
           focus={focus?.on === "editor" ? focus : undefined}
           onFocused={() => {
             cell.focusRequest.value = undefined;
-          }}
-          onLeave={(step) => {
-            const next = cells.neighbour(cell, step);
-            const line = step === 1 ? 1 : Number.POSITIVE_INFINITY;
-            cells.focus(next, next?.type.value === "markdown" ? { on: "cell" } : { on: "editor", line });
           }}
         />
       ) : (

@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { declaredLanguage } from "sandtab/notebook";
 import type { CellModel, CellType } from "../notebook/cell.js";
+import { obeyKey } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument, notebooks, openDocument } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
@@ -58,6 +59,20 @@ function Cells({ notebook }: { notebook: NotebookDocument }) {
   useEffect(() => {
     shown.value = shown.value < all.length ? shown.value + BATCH : Number.POSITIVE_INFINITY;
   }, [shown.value]);
+
+  useEffect(() => {
+    // With the focus on nothing in particular, the keys act on the selected cell.
+    const onKeyDown = (event: KeyboardEvent) => {
+      const cell = cells.selected.value;
+      if (cell && (event.target as Element).matches("body, main")) obeyKey(event, cell, notebook);
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => {
+      removeEventListener("keydown", onKeyDown);
+      // Carried out when the notebook is next shown, which then opens where it was left.
+      cells.focus(cells.selected.value);
+    };
+  }, []);
 
   const add = (type: CellType) => cells.add(all.length, type);
   return (

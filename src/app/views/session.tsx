@@ -10,6 +10,7 @@ import {
   answerSession,
   answersUnderRevision,
   cancelSession,
+  formAt,
   reviseSession,
   sessions,
   starting,
@@ -112,7 +113,7 @@ function Answers({ session }: { session: Session }) {
       {session.inputs.map((answers, step) => (
         <div key={step} class="card">
           <div class="card-head">
-            <h3>Step {step + 1}</h3>
+            <h3>{formAt(session, step)?.title ?? `Step ${step + 1}`}</h3>
             <Button
               icon={Pencil}
               label="Revise"
@@ -120,18 +121,18 @@ function Answers({ session }: { session: Session }) {
               action={() => reviseSession(session, step)}
             />
           </div>
-          <Facts
-            of={Object.fromEntries(
-              Object.entries(answers).map(([name, value]) => [name.replaceAll("_", " "), asText(value)]),
-            )}
-          />
+          <Facts of={describe(answers, formAt(session, step))} />
         </div>
       ))}
     </section>
   );
 }
 
-function asText(answer: unknown): string {
-  if (typeof answer === "boolean") return answer ? "yes" : "no";
-  return [answer].flat().join(", ");
+function describe(answers: Record<string, unknown>, form: UIWindow | undefined): Record<string, string> {
+  const entries = Object.entries(answers).map(([name, answer]) => {
+    const { label = name.replaceAll("_", " "), unit = "" } = form?.fields.find((field) => field.name === name) ?? {};
+    const text = typeof answer === "boolean" ? (answer ? "yes" : "no") : [answer].flat().join(", ");
+    return [label, text && `${text} ${unit}`];
+  });
+  return Object.fromEntries(entries);
 }

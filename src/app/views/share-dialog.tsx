@@ -47,7 +47,7 @@ function LinkSection({ notebook }: { notebook: NotebookDocument }) {
   return (
     <section>
       <h3>As a link</h3>
-      <p class="hint">The notebook travels inside the link and reaches no server. Your files stay here.</p>
+      <p class="hint">The link itself holds the notebook. Your files stay here.</p>
       <Copyable label="Link" text={link.value.url ?? ""} />
       {link.value.problem && (
         <p class="problem" role="alert">

@@ -1,0 +1,84 @@
+// What makes Monaco behave as part of a notebook: its keys, and completion from the live context.
+
+import { editor, KeyCode, KeyMod, languages, type Position, Range } from "monaco-editor/editor";
+import type { Completion } from "sandtab";
+import { languageNames } from "../ui/languages.js";
+
+export interface EditorHooks {
+  complete?(code: string, cursor: number): Promise<Completion | undefined>;
+  /** The caret was asked to go past the first or last line. */
+  onLeave?(step: 1 | -1): void;
+}
+
+export const hooksOf = new WeakMap<editor.ITextModel, EditorHooks>();
+
+// These run cells, so they are left to bubble up to the notebook.
+editor.addKeybindingRules(
+  [KeyMod.CtrlCmd, KeyMod.Shift, KeyMod.Alt].map((modifier) => ({
+    keybinding: modifier | KeyCode.Enter,
+    command: null,
+  })),
+);
+
+/** `handle` says whether it took the key. If not, the key does its `usual` command. */
+function intercept(
+  key: KeyCode,
+  usual: string,
+  handle: (instance: editor.ICodeEditor, model: editor.ITextModel, caret: Position) => boolean,
+): void {
+  editor.addEditorAction({
+    id: `sandtab.${usual}`,
+    label: usual,
+    keybindings: [key],
+    keybindingContext: "editorTextFocus && !suggestWidgetVisible && !editorHasSelection && !editorTabMovesFocus",
+    run(instance) {
+      const [model, caret] = [instance.getModel(), instance.getPosition()];
+      if (!model || !caret || !handle(instance, model, caret)) instance.trigger("keyboard", usual, null);
+    },
+  });
+}
+
+intercept(KeyCode.Tab, "tab", (instance, model, { lineNumber, column }) => {
+  if (!hooksOf.get(model)?.complete || !/[\w.]/.test(model.getLineContent(lineNumber).charAt(column - 2))) return false;
+  instance.trigger("keyboard", "editor.action.triggerSuggest", {});
+  return true;
+});
+
+for (const [key, usual, step] of [
+  [KeyCode.UpArrow, "cursorUp", -1],
+  [KeyCode.DownArrow, "cursorDown", 1],
+] as const) {
+  intercept(key, usual, (instance, model, caret) => {
+    const whole = model.getFullModelRange();
+    // By height and not by line number, since a line may wrap.
+    const topOf = ({ lineNumber, column }: Position) => instance.getTopForPosition(lineNumber, column);
+    const onLeave = hooksOf.get(model)?.onLeave;
+    if (!onLeave || topOf(caret) !== topOf(step === 1 ? whole.getEndPosition() : whole.getStartPosition()))
+      return false;
+    onLeave(step);
+    return true;
+  });
+}
+
+languages.registerCompletionItemProvider(languageNames, {
+  triggerCharacters: ["."],
+  async provideCompletionItems(model, position) {
+    const completion = await hooksOf.get(model)?.complete?.(model.getValue(), model.getOffsetAt(position));
+    if (!completion) return;
+    const range = Range.fromPositions(model.getPositionAt(completion.start), position);
+    return {
+      suggestions: completion.matches.map(({ text, kind }) => ({
+        label: text,
+        insertText: text,
+        kind: kindOf(kind),
+        range,
+      })),
+    };
+  },
+});
+
+function kindOf(kind: string): languages.CompletionItemKind {
+  const kinds: Record<string, unknown> = languages.CompletionItemKind;
+  const known = kinds[kind.charAt(0).toUpperCase() + kind.slice(1)];
+  return typeof known === "number" ? known : languages.CompletionItemKind.Variable;
+}
