@@ -3,11 +3,12 @@ import { defineConfig, mergeConfig, type TestProjectInlineConfiguration } from "
 import type { BrowserProviderOption } from "vitest/node";
 import { chromiumArgs, findChromium } from "./scripts/browsers.js";
 import { sandtab } from "./scripts/vite/index.js";
+import { firefox, webkit } from "./tests/support/providers.js";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 
 /** Tests that run inside a page, on the library's source. */
-function inBrowser(name: string, include: string[], browser: "chromium", provider: BrowserProviderOption) {
+function inBrowser(name: string, include: string[], browser: "chromium" | "firefox" | "webkit", provider: BrowserProviderOption) {
   return {
     plugins: [sandtab()],
     cacheDir: `node_modules/.vite/${name}`,
@@ -46,8 +47,11 @@ export default defineConfig({
       mergeConfig(inBrowser("remote", ["tests/{browser/contract,remote}/*.test.ts"], "chromium", chromium()), {
         test: { provide: { remote: true } },
       }),
+      inBrowser("firefox", ["tests/browser/**/*.test.ts"], "firefox", firefox()),
+      inBrowser("webkit", ["tests/browser/**/*.test.ts"], "webkit", webkit()),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
       inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
+      inTabs("install", ["tests/install/*.test.ts"]),
       inTabs("e2e-science", ["tests/e2e-science/*.test.ts"]),
     ],
   },
