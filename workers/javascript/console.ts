@@ -45,8 +45,9 @@ export function createConsole(output: GuestOutputs, heed: () => void) {
       write("stdout", inspect(value, { customInspect: false, ...options }));
     },
     table(data: unknown, columns?: string[]): void {
-      if (columns !== undefined && !Array.isArray(columns))
+      if (columns !== undefined && !Array.isArray(columns)) {
         throw new TypeError("console.table: columns must be an array");
+      }
       log(isObject(data) ? formatTable(data, columns) : data);
     },
     assert(condition?: unknown, ...args: unknown[]): void {

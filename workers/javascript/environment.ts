@@ -7,6 +7,7 @@ import { describeError, installProxy } from "./inspect.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { fixedExports } from "./modules/record.js";
 import { Namespace } from "./namespace.js";
+import { installPlatformInspect } from "./platform-inspect.js";
 import { createPrompt } from "./prompt.js";
 import { defineBuiltin, exposeHooks, workerRealm } from "./realm.js";
 import { createSandtabModule } from "./sandtab-module.js";
@@ -29,8 +30,9 @@ export function createEnvironment(services: Services) {
     clear: (wait) => restoring.now || services.output.clear(wait),
   };
   const beforeEffect = (): void => {
-    if (restoring.now)
+    if (restoring.now) {
       throw new Error("A module cannot write files or call the host while a context is being restored");
+    }
   };
   const realm = workerRealm();
   const scripts = new Scripts(realm);
@@ -53,6 +55,7 @@ export function createEnvironment(services: Services) {
 
   installStacks(scripts);
   installProxy();
+  installPlatformInspect();
   const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isLocked);
   const pendingTimers = installTimers(supervisor, evaluate);
   const { prompt, awaitable } = createPrompt(host);

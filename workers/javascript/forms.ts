@@ -10,8 +10,9 @@ export class Form implements UIWindow {
 }
 
 export function Field(name: string, options: Partial<UIField> = {}): UIField {
-  if (typeof options !== "object")
+  if (typeof options !== "object") {
     throw new TypeError('Field: the options must be an object, such as { type: "number" }');
+  }
   return { ...options, name, type: options.type ?? "text", label: options.label ?? name };
 }
 

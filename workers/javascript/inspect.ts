@@ -60,8 +60,10 @@ export function describeError(thrown: unknown): RunError {
       return { name: "Error", message, traceback: cut(`Uncaught ${shown}`) };
     }
     const { name, message } = thrown as Error;
-    // Node puts an error with no frames in brackets.
-    const traceback = inspect(thrown).replace(/^\[(.*?)\]( \{\n.*)?$/s, "$1$2");
+    // Node puts an error with no frames in brackets, and a name that is not the class's too.
+    const traceback = inspect(thrown)
+      .replace(/^\[(.*?)\]( \{\n.*)?$/s, "$1$2")
+      .replace(/^Error \[(.*?)\]/, "$1");
     return { name: cut(String(name)), message: cut(String(message)), traceback: cut(traceback) };
   } catch {
     const message = `${typeOf(thrown)} that cannot be shown`;

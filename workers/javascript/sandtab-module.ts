@@ -1,3 +1,4 @@
+import { SandboxError } from "../../src/protocol/errors.js";
 import type { Files } from "../../src/protocol/files.js";
 import { limits } from "../../src/protocol/limits.js";
 import type { HostLink } from "../shared/host-link.js";
@@ -7,8 +8,9 @@ import { Field, Form, UI } from "./forms.js";
 /** JSON text for the host, within the limit. Undefined when the value has none. */
 export function toJson(value: unknown, what: string): string | undefined {
   const json = JSON.stringify(value) as string | undefined;
-  if (json && json.length > limits.jsonChars)
+  if (json && json.length > limits.jsonChars) {
     throw new RangeError(`${what} is over ${limits.jsonChars} characters of JSON`);
+  }
   return json;
 }
 
@@ -32,7 +34,7 @@ export function createSandtabModule(host: HostLink, output: GuestOutputs, files:
 
   const exports = { UI, Field, HTML, Markdown, display: createDisplay(output), call, files };
   // The bundler shortens names.
-  for (const [name, value] of Object.entries({ ...exports, Markup, Form })) {
+  for (const [name, value] of Object.entries({ ...exports, Markup, Form, SandboxError })) {
     if (typeof value === "function") Object.defineProperty(value, "name", { value: name });
   }
   return exports;

@@ -46,6 +46,11 @@ export function installStacks(scripts: Scripts): void {
   }
 }
 
+/** The trace that an error gets from its prototype, in an engine where it does. */
+export function inheritedStackOf(error: object): unknown {
+  return Object.getOwnPropertyDescriptor(Error.prototype, "stack")?.get?.call(error);
+}
+
 function parseV8Frame(text: string): Frame {
   const [, name = "", place = text.replace(/^async /, "")] = /^(.*?) \((.*)\)$/.exec(text) ?? [];
   // V8 calls every anonymous function in evaluated code "eval".

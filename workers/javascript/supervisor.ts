@@ -9,6 +9,8 @@ export interface Owner {
 
 /** Thrown through guest code to end it. */
 export class Stop extends Error {
+  /** A trace shows the name of the class too, unless it is this. */
+  static override readonly name = "Error";
   readonly #reason: StopReason;
 
   constructor(reason: StopReason) {

@@ -145,7 +145,10 @@ describe("errors", () => {
     expect(refused.name).toBe("InvalidCharacterError");
     expect(refused.traceback).toMatch(/InvalidCharacterError.*\n(.*\n)*.*<cell 1>:1:/);
     await failure(context, "throw Object.defineProperty(new Error(), 'message', { get() { throw 1 } })");
-    expect((await failure(context, "(await 1).nope()")).message).not.toContain("$st$");
+    for (const code of ["(await 1).nope()", "const [a] = await 1", "for (const b of await 1);"]) {
+      expect((await failure(context, code)).traceback).not.toContain("$st$");
+    }
+    expect((await failure(context, "await import('./none.js')")).traceback).toMatch(/^SandboxError: Cannot find/);
     await expect(context.install(["left-pad"])).rejects.toThrow(/no packages/);
   });
 });
@@ -168,6 +171,13 @@ describe("console", () => {
       "└───────────────────┴─────┴────────┘",
       "",
     ]);
+  });
+
+  test("web objects show what they hold", async () => {
+    const context = await js();
+    expect(await evaluate(context, "[new Blob(['ab']), new Headers({ a: 'b' })]")).toBe(
+      "[ Blob { size: 2, type: '' }, Headers { a: 'b' } ]",
+    );
   });
 
   test("timers, traces and warnings", async () => {

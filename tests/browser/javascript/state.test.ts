@@ -85,12 +85,16 @@ test("what cannot come back right is named, and takes nothing else with it", asy
     const vault = new Vault(), promise = Promise.resolve(), weak = new WeakMap(), paused = (function* () {})();
     const proxy = new Proxy({}, { getPrototypeOf() { traps++; return null } }), signal = new AbortController();
     const lexicalThis = { make() { return () => this } }.make(), iterator = [].values();
+    const sly = (function () { eval("var n = 1"); return () => n })();
     Array.prototype.extra = 1;
+    Object.defineProperty(globalThis, "unlisted", { value: 1 });
     setTimeout(() => {}, 1e6)`);
-  const lost = "Counter bound closure holder iterator lexicalThis paused promise proxy signal vault weak".split(" ");
+  const lost = "Counter bound closure holder iterator lexicalThis paused promise proxy signal sly vault weak".split(
+    " ",
+  );
   expect(recovery.lostNames.toSorted()).toEqual(lost);
   expect(recovery.message).toContain("pending timer");
-  expect(recovery.message).toContain("Array.prototype");
+  for (const name of ["Array.prototype", "globalThis.unlisted"]) expect(recovery.message).toContain(name);
   expect(await evaluate(context, "[kept, traps, typeof closure, typeof Vault]")).toBe(
     "[ { a: 1 }, 0, 'undefined', 'function' ]",
   );

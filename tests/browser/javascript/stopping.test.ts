@@ -43,6 +43,7 @@ test.each([
   await evaluate(context, WITNESS);
   const result = await context.run(code, { timeoutMs: 100 });
   expect(result).toMatchObject({ abortReason: "timeout", error: { name: "TimeoutError" } });
+  expect(result.error.traceback).toMatch(/^TimeoutError: /);
   await expectIntact(context);
 });
 

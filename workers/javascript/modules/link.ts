@@ -31,8 +31,9 @@ function exportedNames(module: Module, seen = new Set<Module>()): Set<string> {
   seen.add(module);
   for (const [index, { use, bindings }] of script.requests.entries()) {
     if (use === "export") for (const { local } of bindings) names.add(local);
-    if (use === "export all")
+    if (use === "export all") {
       for (const name of exportedNames(script.dependencies[index] as Module, seen)) names.add(name);
+    }
   }
   return names;
 }

@@ -68,8 +68,9 @@ function parseObjectLiteral(source: string): Program | undefined {
   try {
     const expression = parseExpressionAt(source, 0, OPTIONS);
     const { start, end } = expression;
-    if (source[end - 1] !== "}" || parse(source.slice(end), PARSING).body.some((it) => it.type !== "EmptyStatement"))
+    if (source[end - 1] !== "}" || parse(source.slice(end), PARSING).body.some((it) => it.type !== "EmptyStatement")) {
       return;
+    }
     const statement = { type: "ExpressionStatement", expression, start, end } as const;
     return { type: "Program", sourceType: "script", body: [statement], start: 0, end: source.length };
   } catch {

@@ -24,8 +24,9 @@ export class Draft extends Edits {
     if (source.startsWith("#!")) this.blank({ start: 0, end: source.search(/$/m) });
     // With every statement ended, no parenthesis that a pass adds can join two of them.
     for (const node of this.tree.nodes) {
-      if (NEEDS_SEMICOLON.has(node.type) && source[node.end - 1] !== ";" && !this.isLoopHead(node))
+      if (NEEDS_SEMICOLON.has(node.type) && source[node.end - 1] !== ";" && !this.isLoopHead(node)) {
         this.terminate(node);
+      }
     }
   }
 

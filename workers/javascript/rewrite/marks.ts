@@ -51,6 +51,6 @@ export function withoutHelpers(text: string): string {
   if (!text.includes(PREFIX)) return text;
   return text
     .replace(/\(0 ?, ?\$st\$imports\.([^)\s]+)\)/g, "$1")
-    .replace(/\$st\$\.resume\(\.\.\.\)/g, "(intermediate value)")
+    .replace(/\$st\$\.resume(\(\.\.\.\)| is not a function or its return value)/g, "(intermediate value)")
     .replace(/\$st\$(?:imports\.|\.ref\.|\.init\.|hoisted_)/g, "");
 }

@@ -80,10 +80,17 @@ function isRebuildable(member: AnyNode): boolean {
 /** The functions and classes that use something from a scope round them other than the global one. */
 function findClosures(tree: Tree): Set<AnyNode> {
   const closures = new Set<AnyNode>();
+  const evaluators = new Set<AnyNode>();
   for (const node of tree.nodes) {
+    if (node.type === "Identifier" && node.name === "eval") evaluators.add(tree.hostOf(node));
     const scope = scopeUsedBy(tree, node);
     if (!scope) continue;
     for (let inner = tree.parentOf(node); inner && inner !== scope; inner = tree.parentOf(inner)) closures.add(inner);
+  }
+  // An `eval` may have declared any name in its function.
+  evaluators.delete(tree.program);
+  for (const node of evaluators.size > 0 ? tree.nodes : []) {
+    if ((isFunction(node) || isClass(node)) && tree.closest(node, (it) => evaluators.has(it))) closures.add(node);
   }
   return closures;
 }

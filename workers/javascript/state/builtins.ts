@@ -26,8 +26,9 @@ export class Builtins {
   constructor(sandtab: object) {
     this.#add("globalThis", globalThis);
     for (const name of this.#globals) this.#addWithMembers(name, Reflect.get(globalThis, name));
-    for (const [name, value] of Object.entries({ ...sandtab, Markup, Form }))
+    for (const [name, value] of Object.entries({ ...sandtab, Markup, Form })) {
       this.#addWithMembers(`sandtab:${name}`, value);
+    }
     for (const [index, prototype] of functionPrototypes.entries()) this.#add(`function:${index}`, prototype);
   }
 

@@ -36,8 +36,9 @@ export class Decoder {
 
   valueOf(value: Value | undefined): unknown {
     if (!Array.isArray(value)) return value;
-    if (value.length === 2)
+    if (value.length === 2) {
       return value[0] === "undefined" ? undefined : (value[0] === "number" ? Number : BigInt)(value[1]);
+    }
     const [id] = value;
     if (!(id in this.#made)) this.#made[id] = this.#make(this.#nodes[id] as Node);
     return this.#made[id];
@@ -95,8 +96,9 @@ export class Decoder {
     const items = given.map((it) => this.valueOf(it));
     if (kind === "array") for (const item of items) (target as unknown[]).push(item);
     if (kind === "set") for (const item of items) (target as Set<unknown>).add(item);
-    if (kind === "map")
+    if (kind === "map") {
       for (let at = 0; at < items.length; at += 2) (target as Map<unknown, unknown>).set(items[at], items[at + 1]);
+    }
 
     const isMadeWithKeys = properties.length > 0 && (kind === "function" || kind === "prototype" || kind === "error");
     // What was deleted stays deleted, and the order of keys is kept.
@@ -108,9 +110,11 @@ export class Decoder {
         enumerable: (flags & ENUMERABLE) > 0,
         configurable: (flags & CONFIGURABLE) > 0,
       };
-      if (flags & ACCESSOR_PAIR)
+      if (flags & ACCESSOR_PAIR) {
         Object.assign(own, { get: this.valueOf(properties[at++]), set: this.valueOf(properties[at++]) });
-      else Object.assign(own, { value: this.valueOf(properties[at++]), writable: (flags & WRITABLE) > 0 });
+      } else {
+        Object.assign(own, { value: this.valueOf(properties[at++]), writable: (flags & WRITABLE) > 0 });
+      }
       Object.defineProperty(target, key, own);
     }
     if (prototype !== undefined) Object.setPrototypeOf(target, this.valueOf(prototype) as object | null);

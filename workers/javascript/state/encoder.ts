@@ -2,6 +2,7 @@ import { rewrittenText } from "../dynamic-code.js";
 import { isObject, isProxy } from "../inspect.js";
 import { originalText } from "../rewrite/marks.js";
 import { type Portable, readPortable } from "../rewrite/portable.js";
+import { inheritedStackOf } from "../stacks.js";
 import type { Builtins } from "./builtins.js";
 import { ACCESSOR_PAIR, CONFIGURABLE, ENUMERABLE, type Node, type Value, WRITABLE } from "./graph.js";
 import { readSlots, typedLength } from "./slots.js";
@@ -13,6 +14,9 @@ export type ImportPath = [specifier: string, name: string | null, fingerprint: n
 const LISTED_ELEMENTS = 65_536;
 /** About what a value costs as JSON, at the least. */
 const VALUE_BYTES = 2;
+
+/** An error's `stack` is an accessor: its own in V8, and inherited in Firefox. */
+const OWN_STACK = Object.getOwnPropertyDescriptor(new Error(), "stack")?.get;
 
 export class OverBudget extends Error {}
 
@@ -43,8 +47,9 @@ export class Encoder {
     ];
     try {
       const value = this.#refer(root);
-      for (let id = count; id < this.#values.length; id++)
+      for (let id = count; id < this.#values.length; id++) {
         this.nodes[id] ??= this.#describe(this.#values[id] as object);
+      }
       return value;
     } catch (error) {
       if (error instanceof OverBudget) throw error;
@@ -85,8 +90,9 @@ export class Encoder {
     if (path) return { k: "builtin", a: [path] };
     const imported = this.importOf(value);
     if (imported) return { k: "import", a: imported() };
-    if (typeof value === "symbol")
+    if (typeof value === "symbol") {
       return { k: "symbol", a: [value.description ?? null, Symbol.keyFor(value) !== undefined] };
+    }
     if (isProxy(value)) throw new TypeError("A proxy cannot be saved");
     if (typeof value === "function") return this.#describeFunction(value);
 
@@ -98,8 +104,7 @@ export class Encoder {
     const prototype: object | null = Object.getPrototypeOf(value);
     const base = this.#baseOf(prototype);
     if (Array.isArray(value)) return this.#describeArray(value);
-    if (!prototype && Object.hasOwn(value, Symbol.toStringTag))
-      throw new TypeError("This module cannot be imported again");
+    if (!prototype && Object.hasOwn(value, Symbol.toStringTag)) throw new TypeError("An unknown module");
 
     const { kind, args = [], items, bytes } = readSlots(value, base, this.builtins);
     const node: Node = { k: kind };
@@ -148,13 +153,12 @@ export class Encoder {
         (maker && this.#referToMember(own[name], maker, holder, key, name)) ?? this.#refer(own[name]);
       properties.push(this.#refer(key));
       if ("value" in own) properties.push(flags | (own.writable ? WRITABLE : 0), part("value"));
-      // V8 gives each error a `stack` accessor of its own.
-      else if (node.k === "error" && key === "stack" && own.get === STACK_GETTER) {
-        properties.push(flags | WRITABLE, this.#refer(STACK_GETTER?.call(holder)));
+      else if (node.k === "error" && key === "stack" && own.get === OWN_STACK) {
+        properties.push(flags | WRITABLE, this.#refer(OWN_STACK?.call(holder)));
       } else properties.push(flags | ACCESSOR_PAIR, part("get"), part("set"));
     }
     if (node.k === "error" && !keys.includes("stack")) {
-      properties.push("stack", WRITABLE | CONFIGURABLE, this.#refer(INHERITED_STACK_GETTER?.call(holder)));
+      properties.push("stack", WRITABLE | CONFIGURABLE, this.#refer(inheritedStackOf(holder)));
     }
     if (properties.length > 0) node.p = properties;
     const prototype = Object.getPrototypeOf(holder);
@@ -212,6 +216,3 @@ export class Encoder {
     return [this.#binaryBytes - length, length];
   }
 }
-
-const STACK_GETTER = Object.getOwnPropertyDescriptor(new Error(), "stack")?.get;
-const INHERITED_STACK_GETTER = Object.getOwnPropertyDescriptor(Error.prototype, "stack")?.get;
