@@ -1,5 +1,4 @@
 import {
-  type CallToolResult,
   fromJsonSchema,
   type JsonSchemaType,
   type jsonSchemaValidator,
@@ -11,6 +10,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import { asyncDispose } from "../sandbox/dispose.js";
 import { ProgressReporter } from "./progress.js";
+import { toMcpResult } from "./result.js";
 import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
 import { type McpTransport, MessagePortTransport } from "./transport.js";
 
@@ -28,18 +28,6 @@ function toSchema(schema: object) {
   return fromJsonSchema<object>(schema as JsonSchemaType, acceptAll);
 }
 
-function toResult(answer: Record<string, unknown>): CallToolResult {
-  // Images travel once, as content: in JSON a model would be given their base64 to read.
-  const { images = [], ...data } = answer as { images?: { mime_type: string; data: string }[] };
-  const content: CallToolResult["content"] = [
-    { type: "text", text: JSON.stringify(data) },
-    ...images.map((image) => ({ type: "image" as const, mimeType: image.mime_type, data: image.data })),
-  ];
-  // `{ error, code }` does not fit the tool's output schema, which some clients check even on an error.
-  if (typeof answer.error === "string" && "code" in answer) return { content, isError: true };
-  return { content, structuredContent: data, isError: answer.success === false };
-}
-
 async function call(sandbox: ToolSource, name: string, args: object, { mcpReq }: ServerContext) {
   const progressToken = mcpReq._meta?.progressToken;
   const notify = (params: object) =>
@@ -48,7 +36,7 @@ async function call(sandbox: ToolSource, name: string, args: object, { mcpReq }:
   const progress = progressToken === undefined ? undefined : new ProgressReporter(notify);
   try {
     const onOutput = progress?.add.bind(progress);
-    return toResult(await sandbox.callTool(name, args, { signal: mcpReq.signal, onOutput }));
+    return toMcpResult(await sandbox.callTool(name, args, { signal: mcpReq.signal, onOutput }));
   } finally {
     progress?.stop();
   }

@@ -1,8 +1,11 @@
+import { toMcpResult } from "./result.js";
 import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
 
 export interface WebMcpOptions extends ToolSelection {
   /** Unregisters the tools, and interrupts their calls under way. */
   signal?: AbortSignal;
+  /** "data" gives what `callTool` does. "mcp" gives MCP tool results, for a relay that passes them on as they are. "data". */
+  results?: "data" | "mcp";
 }
 
 /** What we use of the WebMCP draft. */
@@ -40,7 +43,10 @@ export async function registerWebMcp(sandbox: ToolSource, options: WebMcpOptions
           inputSchema,
           // Output, files and even the names of contexts may have been written by guest code.
           annotations: { untrustedContentHint: true },
-          execute: (input, call) => sandbox.callTool(name, input, { signal: withSignal(signal, call?.signal) }),
+          async execute(input, call) {
+            const answer = await sandbox.callTool(name, input, { signal: withSignal(signal, call?.signal) });
+            return options.results === "mcp" ? toMcpResult(answer) : answer;
+          },
         },
         { signal },
       );

@@ -143,6 +143,13 @@ describe("registerWebMcp", () => {
     expect(tools.size).toBe(0);
   });
 
+  test("gives MCP results for a relay", async () => {
+    const tools = registry();
+    await registerWebMcp(sandbox, { results: "mcp" });
+    const { isError, content } = await tools.get("read_file").execute({ path: "none.txt" });
+    expect([isError, JSON.parse(content[0].text).code]).toEqual([true, "FILE_NOT_FOUND"]);
+  });
+
   test("registers none when one name is taken", async () => {
     const tools = registry();
     await registerWebMcp(sandbox, { tools: ["read_file"] });
