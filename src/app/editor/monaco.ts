@@ -45,6 +45,7 @@ const SHARED_OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   scrollbar: {
     alwaysConsumeMouseWheel: false,
     useShadows: false,
+    ignoreHorizontalScrollbarInContentHeight: true,
     horizontalScrollbarSize: 6,
     verticalScrollbarSize: 6,
   },

@@ -65,7 +65,7 @@ async function saveNow(_cell: CellModel, notebook: NotebookDocument): Promise<vo
 }
 
 export const commands = {
-  runAndAdvance: command("Run and go to the next cell", ["Shift+Enter"], runAndAdvance, true),
+  runAndAdvance: command("Run and move on", ["Shift+Enter"], runAndAdvance, true),
   run: command("Run cell", ["Ctrl+Enter"], runInPlace, true),
   runAndAdd: command("Run and add a cell", ["Alt+Enter"], runAndAdd, true),
   edit: command("Edit cell", ["Enter"], (cell, { cells }) => cells.focus(cell, { on: "editor" })),

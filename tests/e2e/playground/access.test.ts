@@ -1,8 +1,8 @@
 import axe from "axe-core";
 import { expect, test } from "vitest";
-import { button, launchVisitor, openNotebook, openPanel, outputOf, runAll, sees } from "./support.js";
+import { button, cell, launchVisitor, openNotebook, openPanel, outputOf, runAll, sees } from "./support.js";
 
-const { visit } = await launchVisitor();
+const { visit, newProfile } = await launchVisitor();
 
 async function expectAccessible(page, where) {
   if (!(await page.evaluate("'axe' in globalThis"))) await page.evaluate(axe.source);
@@ -71,4 +71,14 @@ test("a notebook is made, run and left with the keyboard alone", async () => {
   await keyboard.press("Enter");
   await sees(outputOf(page, 0), "42");
   await tabTo("Add text");
+});
+
+test("on a phone a cell is edited in a native field, and run by touch", async () => {
+  const profile = await newProfile({ viewport: { width: 375, height: 700 }, isMobile: true, hasTouch: true });
+  const page = await visit({ profile });
+  await openNotebook(page, "Pocket", ["1"]);
+  await cell(page, 0).locator(".still-code").tap();
+  await page.locator("textarea.editor:focus").fill("6 * 7");
+  await button(page, "Run cell").tap();
+  await sees(outputOf(page, 0), "42");
 });

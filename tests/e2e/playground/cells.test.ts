@@ -56,7 +56,7 @@ test("a first visit can be typed in before Python or Monaco has come, shows prog
   await sees(outputOf(page, 1), "1229 primes");
   await run(page, 3);
   expect(await outputOf(page, 3).getByRole("row").last().innerText()).toMatch(/10,000\s+1229\s+1086/);
-  expect(await page.getByRole("alert").count()).toBe(0);
+  expect(await page.locator(".banner").count()).toBe(0);
 });
 
 test("Stop ends a runaway loop whose output was streaming, and keeps its variables", async () => {
@@ -154,7 +154,7 @@ test("a fork starts with the variables, a restart clears them, and a loss is tol
   await page.reload();
   await run(page, 1);
   await sees(outputOf(page, 1), "2");
-  await sees(page.getByRole("alert"), /did not come back.*hidden/);
+  await sees(page, /did not come back.*hidden/);
 
   await choose(page, "More for this notebook", "Fork");
   await shows(page, "Tally fork");

@@ -55,8 +55,8 @@ test("the pipe losses refuse a bad answer, are worked out, and can be cancelled"
   await page.locator("[aria-invalid=true]").waitFor();
   await answer(page, "Duty", { "Pump efficiency": 70 });
   await answer(page, "Pipe 1");
-  // Re = 126,800 and ε/D = 0.00056, for which the Moody chart gives 0.020.
-  expect(await row(page, "Steel")).toMatch(/1\.59 m\/s\s+0\.020\d\s+3\.7\d m/);
+  // Re = 126,800 and ε/D = 0.00056, for which the Moody chart gives 0.020. Then (25 + 3.6) v²/2g is lost.
+  expect(await row(page, "Steel")).toMatch(/1\.59 m\/s\s+0\.020\d\s+3\.69 m/);
   await sees(page, "15.7 m");
 
   await button(page, "Revise step 2").click();

@@ -21,7 +21,7 @@ export async function launchVisitor({
 
   async function newProfile(options = {}) {
     const profile = await browser.newContext({ serviceWorkers: "block", ...options });
-    profile.setDefaultTimeout(45_000);
+    profile.setDefaultTimeout(Number(process.env.APP_T ?? 45_000));
     profile.on("weberror", (event) => errors.push(event.error().stack));
     const isPackage = ({ href }) => /\/(pyodide-lock\.json|[^/]+\.whl)$/.test(href);
     if (packagesUrl) {
