@@ -63,7 +63,7 @@ export class SandtabCell extends Base {
 
   disconnectedCallback(): void {
     // A cell that is only being moved is back by then, and keeps all that it has.
-    setTimeout(() => {
+    queueMicrotask(() => {
       if (this.isConnected) return;
       this.#observer.disconnect();
       this.#leave();

@@ -59,6 +59,7 @@ export class PageContext {
     const { job: current } = target;
     if (current?.target === target && !current.controller.signal.aborted) return current.done;
     const controller = new AbortController();
+    // Not at once: cells that have just left the page get to say so first.
     const job: Job = { target, controller, done: Promise.resolve().then(() => this.#carryOut(job)) };
     this.#jobs.add(job);
     this.#occupy(target, job);
