@@ -1,0 +1,12 @@
+import * as scale from "./scale.js";
+import * as speed from "./speed.js";
+
+// The browser reports only tasks of 50 ms or more.
+const longTasks: number[] = [];
+new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ duration }) => duration))).observe({
+  type: "longtask",
+});
+
+const scenarios = { ...speed, ...scale, longTasks: async () => longTasks.splice(0) };
+export type Scenarios = typeof scenarios;
+Object.assign(globalThis, { scenarios });

@@ -1,0 +1,104 @@
+// The timed work. Each function gives milliseconds.
+
+import type { Language } from "sandtab";
+import {
+  evaluate,
+  openSandbox,
+  quiet,
+  type Runner,
+  repeat,
+  type Side,
+  sandtabRunner,
+  stockRunner,
+  time,
+} from "./runners.js";
+
+const DATA_FRAME = "import pandas as pd\ndf = pd.DataFrame({'a': range(10_000)})\nint(df.a.sum())";
+
+async function firstResult(start: () => Runner | Promise<Runner>, code = "1 + 1"): Promise<number> {
+  let runner: Runner | undefined;
+  const ms = await time(async () => {
+    runner = await start();
+    await runner.run(code);
+  });
+  await runner?.stop();
+  return ms;
+}
+
+/** From before the library is imported. */
+export async function visit(side: Side): Promise<number> {
+  if (side === "stock") return firstResult(stockRunner);
+  let close = async () => {};
+  const ms = await firstResult(async () => {
+    const sandbox = await openSandbox();
+    close = sandbox.close;
+    return sandtabRunner(sandbox);
+  });
+  await quiet(1500);
+  await close();
+  return ms;
+}
+
+export async function withSpare(withPandas: boolean): Promise<number> {
+  await using sandbox = await openSandbox({ preload: { packages: withPandas ? ["pandas"] : [] } });
+  await firstResult(() => sandtabRunner(sandbox));
+  await quiet(withPandas ? 4000 : 2500);
+  return await firstResult(() => sandtabRunner(sandbox), withPandas ? DATA_FRAME : undefined);
+}
+
+/** With `preload`, but without waiting for the spare. */
+export async function pandasVisit(side: Side): Promise<number> {
+  if (side === "stock") return firstResult(() => stockRunner("python", ["pandas"]), DATA_FRAME);
+  await using sandbox = await openSandbox({ preload: { packages: ["pandas"] } });
+  return await firstResult(() => sandtabRunner(sandbox), DATA_FRAME);
+}
+
+/** It makes the context if that is not there, so the first call's time means nothing. */
+export async function wakeDataFrame(): Promise<number> {
+  await using sandbox = await openSandbox();
+  const context = await sandbox.createContext({ name: "frame", key: "frame" });
+  if ((await context.info()).state !== "asleep") await evaluate(context, DATA_FRAME);
+  return await time(() => evaluate(context, "int(df.a.sum())"));
+}
+
+/** For one cycle. */
+export async function cycles(side: Side, count: number): Promise<number> {
+  await using sandbox = await openSandbox();
+  const start = side === "stock" ? stockRunner : () => sandtabRunner(sandbox);
+  return (await time(() => repeat(count, () => firstResult(start)))) / count;
+}
+
+/** The best of several rounds for each side, taken in turn, for one run. */
+export async function steady(
+  language: Language,
+  code: string,
+  runsInRound: number,
+  rounds: number,
+): Promise<Record<Side, number>> {
+  await using sandbox = await openSandbox();
+  const runners = { sandtab: await sandtabRunner(sandbox, language), stock: stockRunner(language) };
+  const best = { sandtab: Infinity, stock: Infinity };
+  await repeat(rounds, async () => {
+    for (const side of ["stock", "sandtab"] as const) {
+      best[side] = Math.min(
+        best[side],
+        (await time(() => repeat(runsInRound, () => runners[side].run(code)))) / runsInRound,
+      );
+    }
+  });
+  await Promise.all([runners.sandtab.stop(), runners.stock.stop()]);
+  return best;
+}
+
+/** From `interrupt()` to the result: the worst of ten. */
+export async function stopLatency(language: Language, code: string): Promise<number> {
+  await using sandbox = await openSandbox();
+  await using context = await sandbox.createContext({ name: "stop", language });
+  let worst = 0;
+  await repeat(10, async (round) => {
+    const run = context.run(code);
+    await quiet(200 + 11 * round);
+    worst = Math.max(worst, await time(() => Promise.all([context.interrupt(), run])));
+  });
+  return worst;
+}

@@ -1,0 +1,184 @@
+// Measures Sandtab beside stock Pyodide, as docs/performance.md describes. Arguments pick sections by name.
+
+import { readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { heading, Profile, row, serveBench } from "./harness.js";
+
+const ROUNDS = 3;
+const server = await serveBench();
+const profile = await Profile.launch(server.origin);
+console.log(`${await profile.browser.version()}, ${cpus().length} cores of ${cpus()[0]?.model}`);
+
+const compareHeading = () => heading("work", "Sandtab, ms", "stock, ms", "ratio", "target");
+const compare = (work: string, sandtab: number, stock: number, target: number) =>
+  row(work, sandtab, stock, sandtab / stock, `${target}${sandtab / stock > target ? ", missed" : ""}`);
+
+/** The best time of each measure, which take turns. */
+async function interleave<K extends string>(measures: Record<K, () => Promise<number>>): Promise<Record<K, number>> {
+  const best = {} as Record<K, number>;
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const name of Object.keys(measures) as K[])
+      best[name] = Math.min(best[name] ?? Infinity, await measures[name]());
+  }
+  return best;
+}
+
+const returning = (measure: () => Promise<number>) => () => profile.revisit().then(measure);
+
+function firstVisit(side: "sandtab" | "stock"): () => Promise<number> {
+  return async () => {
+    const fresh = await Profile.launch(server.origin);
+    const ms = await fresh.run("visit", side);
+    profile.longTasks.push(...fresh.longTasks);
+    await fresh.browser.close();
+    return ms;
+  };
+}
+
+function gzippedWithImports(file: string, seen = new Set<string>()): number {
+  if (seen.has(file)) return 0;
+  seen.add(file);
+  const code = readFileSync(file, "utf8");
+  const imports = [...code.matchAll(/(?:from|import)\s*"(\.[^"]+\.js)"/g)].map(([, path = ""]) =>
+    join(dirname(file), path),
+  );
+  return imports.reduce((sum, path) => sum + gzippedWithImports(path, seen), gzipSync(code).length);
+}
+
+const sections: Record<string, () => Promise<void>> = {
+  async start() {
+    compareHeading();
+    const first = await interleave({ sandtab: firstVisit("sandtab"), stock: firstVisit("stock") });
+    compare("Python to first result, very first visit", first.sandtab, first.stock, 1.25);
+    const again = await interleave({
+      sandtab: returning(() => profile.run("visit", "sandtab")),
+      stock: returning(() => profile.run("visit", "stock")),
+      spare: () => profile.run("withSpare", false),
+    });
+    compare("the same on a return visit, from createSandbox", again.sandtab, again.stock, 0.25);
+    compare("the same with a spare worker ready", again.spare, again.stock, 0.02);
+    compare(
+      "create, run, stop, back to back, each",
+      await profile.run("cycles", "sandtab", 100),
+      await profile.run("cycles", "stock", 10),
+      0.2,
+    );
+  },
+
+  async pandas() {
+    if (!process.env.SANDTAB_PACKAGES)
+      return console.log("\nSet SANDTAB_PACKAGES to a folder with pandas to measure it too.");
+    compareHeading();
+    await profile.run("wakeDataFrame");
+    const { stock, spare, visit, wake } = await interleave({
+      stock: returning(() => profile.run("pandasVisit", "stock")),
+      spare: () => profile.run("withSpare", true),
+      visit: returning(() => profile.run("pandasVisit", "sandtab")),
+      wake: returning(() => profile.run("wakeDataFrame")),
+    });
+    compare("new context with pandas in `preload`, spare ready", spare, stock, 0.2);
+    compare("the same with no spare yet, on a return visit", visit, stock, 0.2);
+    compare("waking a context that holds a DataFrame", wake, stock, 0.2);
+    await profile.run("stopAll");
+  },
+
+  async steady() {
+    compareHeading();
+    const works = [
+      ["round trip of `1 + 1`, Python", "python", "1 + 1", 200, 2],
+      ["round trip of `1 + 1`, JavaScript", "javascript", "1 + 1", 500, 2],
+      [
+        "CPU-bound Python",
+        "python",
+        "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\nfib(26) + sum(i * i % 7 for i in range(500_000))",
+        1,
+        1.1,
+      ],
+      [
+        "CPU-bound JavaScript",
+        "javascript",
+        "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\nfunction sum(n) { let s = 0; for (let i = 0; i < n; i++) s = (s + i * 7) % 1000003; return s; }\nfib(32) + sum(2e7)",
+        1,
+        1.2,
+      ],
+      [
+        "the same in a top-level loop",
+        "javascript",
+        "let s = 0; for (let i = 0; i < 2e7; i++) s = (s + i * 7) % 1000003; s",
+        1,
+        1.2,
+      ],
+      ["printing 50,000 lines, Python", "python", "for i in range(50_000): print('line', i)", 1, 1.5],
+    ] as const;
+    for (const [work, language, code, runs, target] of works) {
+      const { sandtab, stock } = await profile.run("steady", language, code, runs, 10);
+      compare(work, sandtab, stock, target);
+    }
+    heading("interrupt to result, worst of 10", "ms");
+    row("Python, busy loop", await profile.run("stopLatency", "python", "while True: pass"));
+    row("Python, print flood", await profile.run("stopLatency", "python", "while True: print('x' * 80)"));
+    row("JavaScript, busy loop", await profile.run("stopLatency", "javascript", "for (;;);"));
+    row("JavaScript, await", await profile.run("stopLatency", "javascript", "await new Promise(() => {})"));
+  },
+
+  async size() {
+    heading("for each context with a few variables", "live, MB", "asleep, MB", "stored, MB");
+    for (const language of ["python", "javascript"] as const) {
+      await profile.run("churn", language, 1);
+      const before = await profile.footprint();
+      await profile.run("addContexts", language, 8);
+      const live = await profile.footprint();
+      await profile.run("reopen");
+      const asleep = await profile.footprint();
+      row(
+        language,
+        (live.memoryMb - before.memoryMb) / 8,
+        (asleep.memoryMb - before.memoryMb) / 8,
+        (await profile.run("census")).checkpointMb,
+      );
+      await profile.run("stopAll");
+    }
+    console.log(
+      `\ndist/lib/index.js with its static imports: ${(gzippedWithImports("dist/lib/index.js") / 1000).toFixed(1)} kB gzipped`,
+    );
+  },
+
+  async scale() {
+    heading("workspace", "start a context, ms", "a run that touches no file, ms");
+    for (const [label, count, bytes] of [
+      ["empty", 0, 0],
+      ["100 files", 100, 1000],
+      ["1,000 files", 1000, 1000],
+      ["200 MB", 4, 50 * 2 ** 20],
+    ] as const) {
+      const { start, run } = await profile.run("withFiles", count, bytes);
+      row(label, start, run);
+    }
+    heading("ten times the work", "small, ms", "large, ms");
+    row(
+      "10 and 100 JavaScript contexts, each",
+      await profile.run("withContexts", "javascript", 10),
+      await profile.run("withContexts", "javascript", 100),
+    );
+    row(
+      "printing 50,000 and 500,000 lines",
+      await profile.run("withLines", 50_000),
+      await profile.run("withLines", 500_000),
+    );
+  },
+};
+
+try {
+  const chosen = process.argv.slice(2);
+  for (const [name, section] of Object.entries(sections))
+    if (chosen.length === 0 || chosen.includes(name)) await section();
+  const { longTasks } = profile;
+  console.log(
+    `\nMain-thread tasks of 50 ms or more: ${longTasks.length > 0 ? longTasks.map(Math.round).join(", ") : "none"}`,
+  );
+} finally {
+  await profile.browser.close();
+  await server.close();
+}
