@@ -8,7 +8,12 @@ import { firefox, webkit } from "./tests/support/providers.js";
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 
 /** Tests that run inside a page, on the library's source. */
-function inBrowser(name: string, include: string[], browser: "chromium" | "firefox" | "webkit", provider: BrowserProviderOption) {
+function inBrowser(
+  name: string,
+  include: string[],
+  browser: "chromium" | "firefox" | "webkit",
+  provider: BrowserProviderOption,
+) {
   return {
     plugins: [sandtab()],
     cacheDir: `node_modules/.vite/${name}`,

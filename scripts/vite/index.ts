@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import { coreHashes } from "./core-hashes.js";
+import { licenses } from "./licenses.js";
 import { workers } from "./workers.js";
 
 const src = resolve(import.meta.dirname, "../../src");
@@ -11,5 +12,10 @@ export function sandtab(): Plugin[] {
     { find: /^sandtab$/, replacement: `${src}/index.ts` },
     { find: /^sandtab\/(\w+)$/, replacement: `${src}/$1/index.ts` },
   ];
-  return [workers(), coreHashes(), { name: "sandtab:entry-points", config: () => ({ resolve: { alias } }) }];
+  return [
+    workers(),
+    coreHashes(),
+    licenses(),
+    { name: "sandtab:entry-points", config: () => ({ resolve: { alias } }) },
+  ];
 }

@@ -31,7 +31,10 @@ export function workers(): Plugin {
       const { source, inputs } = await bundleWorker(id.slice(PREFIX.length + 1));
       for (const input of inputs) this.addWatchFile(input);
       const build = createHash("sha256").update(source).digest("hex").slice(0, 16);
-      return `export const source = ${JSON.stringify(source)};\nexport const build = "${build}";`;
+      return {
+        code: `export const source = ${JSON.stringify(source)};\nexport const build = "${build}";`,
+        meta: { inputs },
+      };
     },
   };
 }
