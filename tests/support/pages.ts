@@ -34,7 +34,7 @@ export async function loadSandbox(page, url, options = {}) {
 }
 
 /** Runs code in a context, through the sandbox that `loadSandbox` gave the page. */
-export function runIn(page, id, code, options) {
+export function runIn(page, id, code, options = {}) {
   return page.evaluate(
     async ([id, code, options]) => (await sandbox.getContext(id)).run(code, options),
     [id, code, options],

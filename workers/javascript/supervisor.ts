@@ -31,6 +31,8 @@ const POLL_MS = 2;
 const MAX_FUEL = 8191;
 /** What the next piece of background code is allowed after one was stopped. */
 const IDLE_MS = 5000;
+/** How long an earlier run's code may keep the thread from a run that is being stopped, before it is stopped too. */
+const BYSTANDER_MS = 50;
 
 /** Ends guest code when the stop flag says so. Rewritten code calls `poll`, `heed` and `resume`. */
 export class Supervisor {
@@ -38,7 +40,7 @@ export class Supervisor {
   /** On whose behalf code is now running. */
   owner: Owner = {};
   readonly #paces = new Map<number, { fuel: number; time: number }>();
-  #task: { owner: Owner; abort(stop: Stop): void } | undefined;
+  #task: { owner: Owner; abort(stop: Stop): void; sparedAt?: number } | undefined;
   /** Set while the stack and the microtasks unwind: every check throws it. */
   #halt: Stop | undefined;
   #finishing = 0;
@@ -96,9 +98,9 @@ export class Supervisor {
 
   readonly poll = (site: number): void => {
     const reason = this.#halt ? undefined : this.flag.check();
-    if (reason) this.#begin(reason, this.owner);
-    this.heed();
     const time = performance.now();
+    if (reason && !this.#spares(reason, time)) this.#begin(reason, this.owner);
+    this.heed();
     const pace = this.#paces.get(site) ?? { fuel: 0, time };
     const elapsed = time - pace.time;
     const fuel = elapsed < POLL_MS ? Math.min(2 * pace.fuel + 1, MAX_FUEL) : Math.ceil((pace.fuel * POLL_MS) / elapsed);
@@ -115,6 +117,15 @@ export class Supervisor {
     this.owner = owner;
     return value;
   };
+
+  /** Code of an earlier run that merely happens to see the stop goes on, and the run is stopped once that yields. */
+  #spares(reason: StopReason, time: number): boolean {
+    const task = this.#task;
+    if (!task || task.owner === this.owner) return false;
+    if (task.sparedAt === undefined) void settle().then(() => this.#task === task && this.cancel(reason));
+    task.sparedAt ??= time;
+    return time - task.sparedAt < BYSTANDER_MS;
+  }
 
   #begin(reason: StopReason, culprit: Owner): void {
     const stop = new Stop(reason);

@@ -73,7 +73,10 @@ test("a stop ends the run's own timers, and leaves earlier work going", async ()
   const context = await js();
   const sleep = "const sleep = () => new Promise((resolve) => setTimeout(resolve, 1))";
   await evaluate(context, `${sleep}; let old = 0, own = 0; void (async () => { for (;;) { await sleep(); old++ } })()`);
-  await context.run("setInterval(() => own++, 1); await new Promise(() => {})", { timeoutMs: 50 });
+  // Many times, as it is chance whose code first sees the stop.
+  for (let timeoutMs = 5; timeoutMs < 25; timeoutMs++) {
+    await context.run("setInterval(() => own++, 5); await new Promise(() => {})", { timeoutMs });
+  }
   const code = "const [was, until] = [own, old + 5]; while (old < until) await sleep(); own - was";
   expect(await evaluate(context, code, { timeoutMs: 10_000 })).toBe("0");
 });

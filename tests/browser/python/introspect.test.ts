@@ -25,7 +25,7 @@ _private = 1`,
 );
 
 test.each([
-  ["bea", "bea", ["beam:variable"]],
+  ["row", "row", ["rows:variable"]],
   ["x = 1\nBe", "Be", ["Beam:class"]],
   ["whi", "whi", ["while:keyword"]],
   ["beam.", "", ["solve:function", "span:property", "stress:property"]],

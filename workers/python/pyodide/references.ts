@@ -5,7 +5,11 @@ const FIRST_INTERNED = 7;
 const DEDUPLICATION_SLOT = 6;
 
 /** null is an empty slot, and an array is a path from one of the roots. A loss is reported only once. */
-type Slot = null | "lost" | "lost before" | string[];
+type Slot = null | "lost" | "lost before" | string[] | PlainError;
+type PlainError = { type: keyof typeof errorTypes; message: string; stack?: string };
+
+/** Python keeps the last exception, so without these any error from JavaScript would be reported as a loss. */
+const errorTypes = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
 
 export interface SavedReferences {
   slots: Slot[];
@@ -39,7 +43,7 @@ export class References {
       if (rootPaths.has(value)) return rootPaths.get(value) ?? null;
       if (this.#standIns.has(value)) return "lost before";
       this.#paths ??= indexPaths(roots);
-      return this.#paths.get(value) ?? "lost";
+      return this.#paths.get(value) ?? asPlainError(value) ?? "lost";
     });
     return { slots, interned: readTable(this.module.__hiwire_immortal_get, FIRST_INTERNED) as string[] };
   }
@@ -53,7 +57,7 @@ export class References {
     const roots = this.#roots(bridge);
     for (const [index, slot] of slots.entries()) {
       if (slot === null) continue;
-      const found = typeof slot === "string" ? undefined : slot.reduce<unknown>((at, key) => Object(at)[key], roots);
+      const found = typeof slot === "string" ? undefined : revive(slot, roots);
       this.module.__hiwire_set(index, found ?? this.#standIn(slot !== "lost before"));
     }
     this.module.__hiwire_set(DEDUPLICATION_SLOT, new Map());
@@ -72,6 +76,19 @@ export class References {
     this.#standIns.set(standIn, isNews);
     return standIn;
   }
+}
+
+function asPlainError(value: unknown): PlainError | undefined {
+  if (!(value instanceof Error) || Reflect.ownKeys(value).some((key) => key !== "message" && key !== "stack")) return;
+  const types = Object.keys(errorTypes) as PlainError["type"][];
+  const type = types.find((it) => errorTypes[it].prototype === Object.getPrototypeOf(value));
+  return type && { type, message: value.message, stack: value.stack };
+}
+
+function revive(slot: string[] | PlainError, roots: object): unknown {
+  if (Array.isArray(slot)) return slot.reduce<unknown>((at, key) => Object(at)[key], roots);
+  const stack = { value: slot.stack, writable: true, configurable: true };
+  return Object.defineProperty(new errorTypes[slot.type](slot.message), "stack", stack);
 }
 
 /** A WebAssembly table that is not exported tells its length only by trapping. */

@@ -21,6 +21,7 @@ class _Quitter:
 
 def install() -> None:
     vars(builtins).update(exit=_Quitter("exit"), quit=_Quitter("quit"))
+    sys.executable = "python"  # For `!{sys.executable} -m pip`.
     sys.excepthook = lambda _type, error, _traceback: errors.print_exception(error)
     hooks.after_import("hashlib", lambda module: vars(module).setdefault("pbkdf2_hmac", pbkdf2_hmac))
 
