@@ -1,9 +1,8 @@
-import { globSync } from "tinyglobby";
 import { defineConfig } from "vite";
 import { sandtab } from "./scripts/vite/index.js";
 
 const entries = Object.fromEntries(
-  globSync("src/{element,mcp,notebook,render}/index.ts").map((file) => [file.split("/")[1], file]),
+  ["element", "mcp", "notebook", "render"].map((name) => [name, `src/${name}/index.ts`]),
 );
 
 // Not Vite's library mode, which leaves ES modules unminified: pages load these files as they are.

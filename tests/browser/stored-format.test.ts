@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { evaluate, openSandbox } from "../support/sandbox.js";
+import { withDatabase } from "../support/stored.js";
+import { restoreDump } from "../support/stored-sample.js";
+
+const dumps = import.meta.glob("../fixtures/stored/*.json", { query: "?raw", import: "default", eager: true });
+
+test("the current format has a fixture", async () => {
+  const { testName } = await openSandbox();
+  const versions = Object.values(dumps).map((text) => JSON.parse(text).version);
+  expect(versions).toContain(await withDatabase(testName, (db) => db.version));
+});
+
+test.each(Object.keys(dumps))("%s opens whole, and says that its variables are from another build", async (path) => {
+  const name = `test-${crypto.randomUUID()}`;
+  await restoreDump(name, dumps[path]);
+  const sandbox = await openSandbox({ name, sessionTimeoutMs: Infinity });
+
+  const files = sandbox.files("projet é");
+  expect((await files.list()).map(({ path }) => path)).toEqual([
+    "données",
+    "données/表.csv",
+    "empty",
+    "form.py",
+    "raw.bin",
+  ]);
+  expect(await files.readText("données/表.csv")).toBe("a,b\r\n1,2\r\n");
+  expect([...(await files.read("raw.bin"))]).toEqual([0, 255, 128]);
+
+  const contexts = await sandbox.listContexts();
+  expect(contexts).toMatchObject([
+    { name: "script", description: "d", language: "javascript", key: "js", memoryLimitMb: 64, state: "asleep" },
+    { name: "分析", workspace: "projet é", timeoutMs: Infinity, abortedLastRun: true, abortReason: "error" },
+  ]);
+  expect((await sandbox.health()).contexts[1].aborts).toMatchObject([
+    { message: expect.stringContaining("ZeroDivision") },
+  ]);
+
+  const [script, python] = await Promise.all(contexts.map(({ id }) => sandbox.getContext(id)));
+  const message = expect.stringContaining("another version");
+  expect(await python.run("open('raw.bin', 'rb').read()")).toMatchObject({
+    result: String.raw`b'\x00\xff\x80'`,
+    executionCount: 3,
+    recovery: { message, lostRuns: 2, lostNames: ["os", "total"] },
+  });
+  expect((await script.run("1")).recovery).toMatchObject({ message, lostNames: ["n"] });
+  expect(await evaluate(script, "typeof n")).toBe("'undefined'");
+
+  const { sessions } = sandbox;
+  expect(await sessions.get("done")).toMatchObject({
+    status: "completed",
+    result: { b: "y" },
+    html: expect.stringContaining("&lt;b&gt;"),
+  });
+  expect(await sessions.get("waiting")).toMatchObject({ status: "waiting_input", ui: { title: "B" } });
+  const lost = await sessions.resume("waiting", { b: "z" });
+  expect(lost).toMatchObject({ status: "error", error: { message } });
+  expect(
+    await sessions.start({ filePath: lost.filePath, workspace: lost.workspace, inputs: lost.inputs }),
+  ).toMatchObject({ result: { b: "z" } });
+});
