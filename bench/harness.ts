@@ -30,7 +30,7 @@ export class Profile {
   readonly longTasks: number[] = [];
 
   static async launch(origin: string): Promise<Profile> {
-    const args = [...chromiumArgs, "--headless"];
+    const args = [...chromiumArgs, "--headless", "about:blank"];
     const browser = await puppeteer.launch({
       executablePath: findChromium(),
       ignoreDefaultArgs: true,

@@ -29,7 +29,8 @@ export async function sandtabRunner(sandbox: Sandbox, language: Language = "pyth
 export function stockRunner(language: Language = "python", packages?: string[]): Runner {
   const worker = new Worker("/bench/stock-worker.js", { type: "module" });
   const run = (code: string) =>
-    new Promise<string>((resolve) => {
+    new Promise<string>((resolve, reject) => {
+      worker.onerror = ({ message }) => reject(new Error(message));
       worker.onmessage = ({ data }) => "result" in data && resolve(data.result);
       worker.postMessage({ language, code, packages } satisfies StockRequest);
     });

@@ -8,6 +8,8 @@ export interface StockRequest {
   packages?: string[];
 }
 
+self.onunhandledrejection = ({ reason }) => reportError(reason);
+
 let pyodide: PyodideAPI | undefined;
 
 self.onmessage = async ({ data: { language, code, packages } }: MessageEvent<StockRequest>) => {
@@ -16,10 +18,9 @@ self.onmessage = async ({ data: { language, code, packages } }: MessageEvent<Sto
   if (!pyodide) {
     const url = new URL("/stock/pyodide.mjs", location.href).href;
     const { loadPyodide }: typeof import("pyodide") = await import(url);
-    const lockFileURL = packages && new URL("/packages/pyodide-lock.json", location.href).href;
+    const lockFileURL = new URL("/packages/pyodide-lock.json", location.href).href;
     pyodide = await loadPyodide({
-      ...(lockFileURL && { lockFileURL }),
-      packages,
+      ...(packages && { lockFileURL, packages }),
       stdout: (line) => postMessage({ line }),
     });
   }

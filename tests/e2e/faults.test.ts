@@ -25,7 +25,7 @@ const NOISE = `var noise = (mb) => {
 
 test("JavaScript that exhausts memory kills the frames' process, and every context recovers", async () => {
   // Playwright would report the whole page as crashed, and both drivers' default flags change the process model.
-  const args = [...chromiumArgs, "--headless", "--js-flags=--max-old-space-size=256"];
+  const args = [...chromiumArgs, "--headless", "--js-flags=--max-old-space-size=256", "about:blank"];
   const real = await puppeteer.launch({ executablePath: findChromium(), ignoreDefaultArgs: true, args });
   onTestFinished(() => real.close());
   const page = await loadSandbox(await real.newPage(), url);
