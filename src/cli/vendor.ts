@@ -9,7 +9,7 @@ import {
   type LockEntry,
   normalizeName,
   parseLock,
-  providerOf,
+  providersOf,
 } from "../packages/lock.js";
 import { readFrom } from "./source.js";
 
@@ -83,6 +83,6 @@ async function readLock(source: string, abi: string): Promise<Lock> {
 }
 
 function withHint(lock: Lock, name: string): string {
-  const provider = providerOf(lock, name);
+  const provider = providersOf(lock).get(name);
   return provider ? `${name} (that module is in ${provider})` : name;
 }

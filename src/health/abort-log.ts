@@ -1,12 +1,12 @@
 import type { AbortReason } from "../protocol/kernel.js";
+import { limits } from "../protocol/limits.js";
 import type { AbortLog } from "../storage/records.js";
 
-const MAX_ABORTS = 100;
 const MESSAGE_CHARS = 300;
 
 export function logAbort(log: AbortLog, at: number, reason: AbortReason, message: string): AbortLog {
-  const aborts = [...log.aborts, { at, reason, message: message.slice(0, MESSAGE_CHARS) }].slice(-MAX_ABORTS);
-  return { ...log, aborts, streak: Math.min(log.streak + 1, MAX_ABORTS) };
+  const aborts = [...log.aborts, { at, reason, message: message.slice(0, MESSAGE_CHARS) }].slice(-limits.loggedAborts);
+  return { ...log, aborts, streak: Math.min(log.streak + 1, limits.loggedAborts) };
 }
 
 export function logSuccess(log: AbortLog, at: number): AbortLog {

@@ -2,21 +2,21 @@ import { wrap } from "comlink";
 import { ignore } from "../async/signals.js";
 import { toWireError } from "../protocol/errors.js";
 import { guestMessageSchema, type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
-import type { Answers, GuestRequest, Kernel, Reply } from "../protocol/kernel.js";
+import type { Answers, FileChange, GuestRequest, Kernel, Reply } from "../protocol/kernel.js";
 import type { GuestOutput } from "../protocol/outputs.js";
 import { Frame } from "./frame.js";
 import type { Network } from "./network.js";
 
 const TICK_MS = 1000;
 
-/** Ticks that a call may take before the worker counts as hung. A run has a clock of its own. */
-const PATIENCE: Record<keyof Kernel, number> = {
-  run: Infinity,
+/** Ticks that a call may take before the worker counts as hung. Once a run has started, it has a clock of its own. */
+const PATIENCE: Record<PendingCall["method"], number> = {
+  signal: Infinity,
+  run: 8,
   answer: Infinity,
   boot: 120,
   open: 60,
   save: 60,
-  takeFiles: 30,
   complete: 8,
   variables: 8,
   ping: 8,
@@ -33,6 +33,7 @@ export interface GuestListener {
 }
 
 interface PendingCall {
+  method: keyof Kernel | "signal";
   ticksLeft: number;
   reject(error: Error): void;
 }
@@ -44,6 +45,8 @@ interface PendingCall {
 export class IsolatedWorker {
   listener: GuestListener | undefined;
   onEnd: ((reason: Error) => void) | undefined;
+  /** Given what timers and tasks wrote. Calls wait for it. */
+  onFiles: ((changes: FileChange[]) => Promise<void>) | undefined;
   /** As of the last ping. */
   memoryMb: number | null = null;
 
@@ -76,7 +79,7 @@ export class IsolatedWorker {
 
   /** The signal to send with a run, which `raise` then sets off. */
   signalUrl(): Promise<string> {
-    return this.#whileAlive(Infinity, () => this.#frame.signal);
+    return this.#whileAlive("signal", () => this.#frame.signal);
   }
 
   raise(): void {
@@ -87,13 +90,21 @@ export class IsolatedWorker {
   ping(): Promise<void> {
     this.#ping ??= this.signalUrl()
       .then(async (url) => {
-        this.memoryMb = (await this.#invoke("ping", [url])).memoryMb;
+        const { memoryMb, files } = await this.#invoke("ping", [url]);
+        this.memoryMb = memoryMb;
+        if (files.length > 0) await this.onFiles?.(files);
       })
       .catch(ignore)
       .finally(() => {
         this.#ping = undefined;
       });
     return this.#ping;
+  }
+
+  /** Resolves once `onFiles` has had all that was written so far, which a ping already under way may miss. */
+  async collectFiles(): Promise<void> {
+    await this.#ping;
+    await this.ping();
   }
 
   end(reason: Error): void {
@@ -107,7 +118,7 @@ export class IsolatedWorker {
 
   async #invoke<M extends keyof Kernel>(method: M, args: unknown[]): Promise<KernelReply<M>> {
     this.#messages -= MESSAGES_PER_CALL;
-    const reply = await this.#whileAlive(PATIENCE[method], () =>
+    const reply = await this.#whileAlive(method, () =>
       this.#kernel[method](...args).catch((thrown) => Promise.reject(new Error(describe(thrown)))),
     );
     const parsed = replySchemas[method].safeParse(reply);
@@ -116,10 +127,10 @@ export class IsolatedWorker {
     throw this.#endedBy;
   }
 
-  #whileAlive<T>(ticksLeft: number, start: () => Promise<T>): Promise<T> {
+  #whileAlive<T>(method: PendingCall["method"], start: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.endedBy) return reject(this.#endedBy);
-      const call = { ticksLeft, reject };
+      const call = { method, ticksLeft: PATIENCE[method], reject };
       this.#pending.add(call);
       start()
         .finally(() => this.#pending.delete(call))
@@ -142,8 +153,13 @@ export class IsolatedWorker {
     if (this.#endedBy || (data as { id?: unknown } | null)?.id) return;
     const { data: message } = guestMessageSchema.safeParse(data);
     if (message?.type === "output") this.listener?.output(message.outputs);
+    else if (message?.type === "started") this.#onRunStarted();
     else if (message?.type === "request") void this.#answer(message.requestId, message.request);
     else if (message?.type === "fatal") this.end(new Error(`its runtime failed: ${message.message.slice(0, 500)}`));
+  }
+
+  #onRunStarted(): void {
+    for (const call of this.#pending) if (call.method === "run") call.ticksLeft = Infinity;
   }
 
   async #answer(requestId: number, request: GuestRequest): Promise<void> {

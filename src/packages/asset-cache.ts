@@ -1,3 +1,4 @@
+import { Pending } from "../async/pending.js";
 import { SharedWork } from "../async/shared-work.js";
 import { ignore } from "../async/signals.js";
 import type { Store } from "../storage/store.js";
@@ -11,7 +12,7 @@ export interface Asset {
 /** Downloads, checked against their hashes and kept for later visits. Rejections name the URL and the cause. */
 export class AssetCache {
   readonly #loads = new SharedWork<Blob>();
-  readonly #writes = new Set<Promise<unknown>>();
+  readonly #writes = new Pending();
   /** What is not in the store yet, or did not fit in it. */
   readonly #unstored = new Map<string, Blob>();
 
@@ -34,15 +35,32 @@ export class AssetCache {
     });
   }
 
-  /** For a file with no known hash: what the server has now, or failing that, what it had last. */
-  async getLatest(url: string, onProgress?: OnProgress): Promise<Blob> {
+  /**
+   * For a file with no known hash: what the server has now, or failing that, what it had last. `parse` throws for a
+   * reply that is not the file, such as a captive portal's page, which then replaces nothing.
+   */
+  async getLatest<T>(url: string, parse: (data: Blob) => Promise<T>, onProgress?: OnProgress): Promise<T> {
     try {
-      return this.#keep(url, await this.#download(url, "no-cache", onProgress));
+      const data = await this.#download(url, "no-cache", onProgress);
+      const parsed = await parse(data);
+      this.#keep(url, data);
+      return parsed;
     } catch (error) {
       const kept = await this.#read(url);
       if (!kept) throw error;
-      return kept;
+      return parse(kept);
     }
+  }
+
+  /** Forgets the stored copies that no longer match their hashes, and tells whether there were any. */
+  async dropDamaged(assets: Pick<Asset, "sha256">[]): Promise<boolean> {
+    const checks = assets.map(async ({ sha256: expected }) => {
+      const kept = await this.store.get("assets", expected);
+      if (!kept || (await sha256(kept).catch(ignore)) === expected) return false;
+      await this.store.write(["assets"], (tx) => tx.delete("assets", expected));
+      return true;
+    });
+    return (await Promise.all(checks)).includes(true);
   }
 
   /** Keeps a file under its hash, which it returns. */
@@ -54,7 +72,7 @@ export class AssetCache {
 
   /** Resolves once all that was fetched is stored, and rejects if something cannot be. */
   async flush(): Promise<void> {
-    await Promise.all(this.#writes);
+    await this.#writes.settled();
     for (const [key, data] of this.#unstored) await this.#write(key, data);
   }
 
@@ -64,10 +82,7 @@ export class AssetCache {
 
   #keep(key: string, data: Blob): Blob {
     this.#unstored.set(key, data);
-    const write = this.#write(key, data)
-      .catch(ignore)
-      .finally(() => this.#writes.delete(write));
-    this.#writes.add(write);
+    this.#writes.track(this.#write(key, data)).catch(ignore);
     return data;
   }
 

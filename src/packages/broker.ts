@@ -3,7 +3,7 @@ import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { GuestRequest, Wheel } from "../protocol/kernel.js";
 import type { WheelRef } from "../storage/records.js";
 import type { AssetCache } from "./asset-cache.js";
-import { cdnUrl, dependencyClosure, LOCK_FILE, type Lock, normalizeName, parseLock, providerOf } from "./lock.js";
+import { cdnUrl, dependencyClosure, LOCK_FILE, type Lock, normalizeName, parseLock, providersOf } from "./lock.js";
 import { isWheelUrl } from "./wheel-url.js";
 
 export type PackageRequest = Extract<GuestRequest, { kind: "packages" | "modules" }>;
@@ -50,9 +50,9 @@ export class PackageBroker {
 
   /** A module that Pyodide has and our folder lacks still names its package, so that the error can say what to do. */
   async #providers(modules: string[]): Promise<string[]> {
-    const lock = await this.#loadLock(modules);
-    const pyodide = modules.every((module) => providerOf(lock, module)) ? lock : await bundledLock();
-    return modules.flatMap((module) => providerOf(lock, module) ?? providerOf(pyodide, module) ?? []);
+    const ours = providersOf(await this.#loadLock(modules));
+    const pyodide = modules.every((module) => ours.has(module)) ? ours : providersOf(await bundledLock());
+    return modules.flatMap((module) => ours.get(module) ?? pyodide.get(module) ?? []);
   }
 
   async #named(names: string[], installed: string[], progress: Progress): Promise<LoadedWheel[]> {
@@ -81,7 +81,7 @@ export class PackageBroker {
       const fileName = decodeURIComponent(pathname.slice(pathname.lastIndexOf("/") + 1));
       const [given = "", version = ""] = fileName.split("-");
       const name = normalizeName(given);
-      const data = await this.assets.getLatest(url, (loaded, total) => progress(name, loaded, total));
+      const data = await this.assets.getLatest(url, checkZip, (loaded, total) => progress(name, loaded, total));
       return {
         name,
         version,
@@ -99,9 +99,7 @@ export class PackageBroker {
 
   async #loadLock(wanted: string[]): Promise<Lock> {
     const url = this.packagesUrl && new URL(LOCK_FILE, this.packagesUrl).href;
-    this.#lock ??= url
-      ? this.assets.getLatest(url).then(async (it) => parseLock(await it.text(), url, abi))
-      : bundledLock();
+    this.#lock ??= url ? this.assets.getLatest(url, async (it) => parseLock(await it.text(), url, abi)) : bundledLock();
     try {
       return await this.#lock;
     } catch (error) {
@@ -123,9 +121,16 @@ export class PackageBroker {
   }
 }
 
+let bundled: Lock | undefined;
+
 async function bundledLock(): Promise<Lock> {
-  const { default: text } = await import("pyodide/pyodide-lock.json?raw");
-  return parseLock(text, LOCK_FILE, abi);
+  bundled ??= parseLock((await import("pyodide/pyodide-lock.json?raw")).default, LOCK_FILE, abi);
+  return bundled;
+}
+
+async function checkZip(data: Blob): Promise<Blob> {
+  if ((await data.slice(0, 2).text()) !== "PK") throw new Error("the server's reply is not a wheel");
+  return data;
 }
 
 function unavailable(what: string, cause: unknown): never {

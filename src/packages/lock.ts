@@ -77,8 +77,12 @@ export function dependencyClosure(lock: Lock, names: string[]): { entries: LockE
   return { entries, missing };
 }
 
-/** The name of the package that provides a top-level module. */
-export function providerOf(lock: Lock, module: string): string | undefined {
-  const providers = [...lock.packages].filter(([, { imports }]) => imports.includes(module)).map(([name]) => name);
-  return providers.find((name) => name === normalizeName(module)) ?? providers[0];
+/** The name of the package that provides each top-level module. Of several, the one named after it, else the first. */
+export function providersOf(lock: Lock): Map<string, string> {
+  const providers = new Map<string, string>();
+  for (const [name, { imports }] of lock.packages) {
+    for (const module of imports)
+      if (!providers.has(module) || name === normalizeName(module)) providers.set(module, name);
+  }
+  return providers;
 }

@@ -3,6 +3,8 @@ export interface Files {
   write(path: string, data: string | Uint8Array | Blob): Promise<void>;
   read(path: string): Promise<Uint8Array>;
   readText(path: string): Promise<string>;
+  /** Without reading it into memory. */
+  readBlob(path: string): Promise<Blob>;
   /** Everything below the folder, at any depth, sorted by path. */
   list(folder?: string): Promise<FileInfo[]>;
   /** A folder goes with all that it holds. */

@@ -54,6 +54,7 @@ const files = z.array(
 );
 
 export const guestMessageSchema: z.ZodMiniType<GuestMessage> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("started") }),
   z.object({ type: z.literal("output"), outputs }),
   z.object({ type: z.literal("fatal"), message: z.string() }),
   z.object({
@@ -90,7 +91,6 @@ export const replySchemas: { [M in keyof Kernel]: z.ZodMiniType<KernelReply<M>> 
   complete: z.object({ start: z.int(), matches: z.array(z.object({ text: z.string(), kind: z.string() })) }),
   variables: z.array(z.object({ name: z.string(), type: z.string(), preview: z.string() })),
   save: z.object({ image: z.instanceof(Blob), wheels: names }),
-  takeFiles: files,
   answer: z.void(),
-  ping: z.object({ memoryMb: z.nullable(z.number()) }),
+  ping: z.object({ memoryMb: z.nullable(z.number()), files }),
 };

@@ -137,11 +137,9 @@ export interface Kernel {
   variables(): Promise<Variable[]>;
   /** Leaves the worker as it was. Rejects, saying why, when the state cannot be saved or is over `maxBytes`. */
   save(request: SaveRequest): Promise<Snapshot>;
-  /** What timers and tasks changed in the workspace since the last run. */
-  takeFiles(): Promise<FileChange[]>;
   answer(requestId: number, reply: Reply): Promise<void>;
-  /** Shows that the worker is responsive, and gives code that runs between runs a signal to heed. */
-  ping(signalUrl: string): Promise<{ memoryMb: number | null }>;
+  /** Shows that the worker is responsive, gives timers and tasks a signal to heed, and takes the files they changed. */
+  ping(signalUrl: string): Promise<{ memoryMb: number | null; files: FileChange[] }>;
 }
 
 export type GuestRequest =
@@ -165,6 +163,8 @@ export interface Answers {
 export type Reply = { value: Answers[keyof Answers] } | { error: WireError };
 
 export type GuestMessage =
+  /** A run has reached the worker, which was therefore not hung. */
+  | { type: "started" }
   | { type: "output"; outputs: GuestOutput[] }
   | { type: "request"; requestId: number; request: GuestRequest }
   /** The runtime is beyond use. */

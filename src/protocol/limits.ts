@@ -21,4 +21,6 @@ export const limits = {
   errorChars: 50_000,
   /** One argument or result of `sandtab.call`, or a session's result, as JSON text. */
   jsonChars: 32 * MB,
+  /** For each context. */
+  loggedAborts: 100,
 } as const;

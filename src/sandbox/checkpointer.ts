@@ -1,5 +1,5 @@
 import { Queue } from "../async/queue.js";
-import { messageOf, SandboxError } from "../protocol/errors.js";
+import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
 import type { Environment } from "./environment.js";
 import type { RecordKeeper } from "./record-keeper.js";
 import { copyBlob, type Runtime } from "./runtime.js";
@@ -33,7 +33,9 @@ export class Checkpointer {
     const { id: contextId, ledger } = keeper.record;
     this.takenAtRuns = ledger.runs;
     const runs = ledger.runs;
-    const snapshot = await runtime.snapshot(runtime.base).catch((error) => this.#fail("LIMIT_EXCEEDED", error));
+    const snapshot = await runtime
+      .snapshot(runtime.base)
+      .catch((error) => this.#fail(runtime.worker.endedBy ? "CONTEXT_CREATION_FAILED" : "LIMIT_EXCEEDED", error));
     this.quietMs = QUIET_MS + (QUIET_MS_PER_MB * snapshot.data.size) / 2 ** 20;
     const store = async () => {
       const volatile = keeper.record.tabId !== undefined;
@@ -55,7 +57,7 @@ export class Checkpointer {
     return this.#writes.drained();
   }
 
-  #fail(code: "LIMIT_EXCEEDED" | "STORAGE_FAILED", cause: unknown): never {
+  #fail(code: ErrorCode, cause: unknown): never {
     const why = messageOf(cause).replace(/\.$/, "");
     this.quietMs = QUIET_MS_AFTER_FAILURE;
     if (!this.runtime.worker.endedBy) this.keeper.update({ lossCause: `its state could not be saved (${why})` });

@@ -3,6 +3,7 @@
 import type { RunResult } from "../protocol/api.js";
 import type { Completion, GuestRequest, Task, TaskOutcome, Variable } from "../protocol/kernel.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
+import type { Checkpoint, ContextRecord } from "../storage/records.js";
 
 export interface RunCommand {
   type: "run";
@@ -21,20 +22,27 @@ export type Command =
   | { type: "complete"; code: string; cursor: number }
   /** With `ifUnusedSince`, only if the context has been idle since then. */
   | { type: "stop"; ifUnusedSince?: number }
-  | { type: "start" | "interrupt" | "restart" | "checkpoint" | "variables" };
+  | { type: "start" | "interrupt" | "restart" | "checkpoint" | "variables" | "copy" };
 
 export interface RunReport {
   result: RunResult;
   session?: TaskOutcome["session"];
 }
 
-export type CommandResult<C extends Command> = C["type"] extends "run"
-  ? RunReport
-  : C["type"] extends "complete"
-    ? Completion
-    : C["type"] extends "variables"
-      ? Variable[]
-      : undefined;
+/** A context as it stood at one moment. */
+export interface ContextCopy {
+  record: ContextRecord;
+  checkpoint: Checkpoint | undefined;
+}
+
+interface Results {
+  run: RunReport;
+  complete: Completion;
+  variables: Variable[];
+  copy: ContextCopy;
+}
+
+export type CommandResult<C extends Command> = C["type"] extends keyof Results ? Results[C["type"]] : undefined;
 
 /** What guest code may ask of the caller of its run. */
 export type Question = Extract<GuestRequest, { kind: "input" | "call" }>;

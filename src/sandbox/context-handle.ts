@@ -48,15 +48,16 @@ export function contextHandle(
     checkpoint: () => guard(() => send({ type: "checkpoint" })),
     fork: (options = {}) =>
       guard(async () => {
-        const parent = await directory.get(id);
-        const settings = readContextOptions(options, env.settings, { ...parent, functions });
+        const copy = await send({ type: "copy" });
+        const parent = { ...copy.record, functions, temporary: copy.record.tabId !== undefined };
+        const settings = readContextOptions(options, env.settings, parent);
         if (settings.language !== parent.language) {
           throw new SandboxError(
             "INVALID_LANGUAGE",
             `language: a fork of this context is ${languages[parent.language].label} too`,
           );
         }
-        return contextHandle(core, guard, await directory.fork(id, settings), settings.functions);
+        return contextHandle(core, guard, await directory.fork(copy, settings), settings.functions);
       }),
     install: (requirements, options) =>
       guard(async () => {

@@ -96,13 +96,15 @@ export class Core {
   }
 
   async #shutDown(save: boolean, because: string | undefined): Promise<void> {
-    const { bus, store, assets } = this.env;
+    const { bus, store, assets, workspaces } = this.env;
     this.closing.abort(
       new SandboxError("SANDBOX_CLOSED", `The sandbox is closed${because ? `, because ${because}` : ""}`),
     );
     this.#sweeper.cancel();
     await this.router.close(save);
-    await this.sessions.settled();
+    await Promise.all([this.sessions.settled(), this.directory.settled()]);
+    // Other tabs must still hear of these.
+    await workspaces.settled();
     if (save) await assets.flush().catch(ignore);
     this.#monitor.close();
     bus.close();

@@ -1,8 +1,9 @@
-import { ignore } from "../async/signals.js";
+import { Pending } from "../async/pending.js";
 import { hasCode } from "../protocol/errors.js";
 import type { Checkpoint, ContextRecord } from "../storage/records.js";
 import { contextLock, tabLock } from "../tabs/locks.js";
 import type { Router } from "../tabs/router.js";
+import type { ContextCopy } from "./commands.js";
 import type { Environment } from "./environment.js";
 import type { ContextSettings } from "./options.js";
 import { contextNotFound, newRecord, settleUnowned } from "./record.js";
@@ -15,6 +16,7 @@ export interface Found {
 
 /** Makes, finds and ends contexts, whichever tab they are in. */
 export class Directory {
+  readonly #adds = new Pending();
   #lastCreatedAt = 0;
 
   constructor(
@@ -50,30 +52,23 @@ export class Directory {
   }
 
   /** The new context shares the parent's checkpoint, and so wakes as the parent would. */
-  fork(parentId: string, settings: ContextSettings): Promise<Found> {
+  fork({ record: parent, checkpoint }: ContextCopy, settings: ContextSettings): Promise<Found> {
     return this.#findOrMake(settings, async () => {
-      await this.router.send(parentId, { type: "checkpoint" });
-      const { workspace, executionCount, ledger, recovery, lossCause } = structuredClone(await this.get(parentId));
+      const { workspace, executionCount, ledger, recovery, lossCause } = parent;
       const record = { ...newRecord(settings, this.env.tabId), executionCount, ledger, recovery, lossCause };
-      if (record.workspace !== workspace) await this.#copyFiles(workspace, record.workspace);
-      const checkpoint = await this.env.images.getCheckpoint(parentId);
+      if (record.workspace !== workspace) await this.env.workspaces.copyIfEmpty(workspace, record.workspace);
       return this.add(record, checkpoint && { ...checkpoint, contextId: record.id });
     });
   }
 
   /** Stores a new record and starts its worker. If that fails, nothing is left of it. */
-  async add(record: ContextRecord, checkpoint?: Checkpoint): Promise<ContextRecord> {
-    // Never the same twice, so that "newest first" has one meaning.
-    this.#lastCreatedAt = record.createdAt = record.lastUsed = Math.max(record.createdAt, this.#lastCreatedAt + 1);
-    await this.env.store.writeDurable(["contexts"], 0, (tx) => tx.put("contexts", record.id, record));
-    try {
-      if (checkpoint) await this.env.images.putCheckpoint(checkpoint, undefined, record.tabId !== undefined);
-      await this.router.send(record.id, { type: "start" });
-      return record;
-    } catch (error) {
-      await this.stop(record.id).catch(ignore);
-      throw error;
-    }
+  add(record: ContextRecord, checkpoint?: Checkpoint): Promise<ContextRecord> {
+    return this.#adds.track(this.#add(record, checkpoint));
+  }
+
+  /** Resolves once no context is half made. */
+  settled(): Promise<void> {
+    return this.#adds.settled();
   }
 
   /** Unlike `Context.stop`, it is content with a context that is already gone. */
@@ -107,8 +102,21 @@ export class Directory {
     return this.env.locks.holding(`key:${key}`, findOrMake, this.env.closing);
   }
 
-  async #copyFiles(from: string, to: string): Promise<void> {
-    await this.env.workspaces.apply(to, await this.env.workspaces.list(from));
+  async #add(record: ContextRecord, checkpoint: Checkpoint | undefined): Promise<ContextRecord> {
+    const { store, images } = this.env;
+    // Never the same twice, so that "newest first" has one meaning.
+    this.#lastCreatedAt = record.createdAt = record.lastUsed = Math.max(record.createdAt, this.#lastCreatedAt + 1);
+    await store.writeDurable(["contexts"], 0, (tx) => tx.put("contexts", record.id, record));
+    try {
+      if (checkpoint) await images.putCheckpoint(checkpoint, undefined, record.tabId !== undefined);
+      await this.router.send(record.id, { type: "start" });
+      return record;
+    } catch (error) {
+      // An owner erases a context that fails to start, but this one may never have had an owner.
+      const erased = store.write(["contexts"], (tx) => tx.delete("contexts", record.id));
+      await Promise.allSettled([erased, images.dropCheckpoint(record.id)]);
+      throw error;
+    }
   }
 
   #isActive({ id, tabId }: ContextRecord, isHeld: (lock: string) => boolean): boolean {

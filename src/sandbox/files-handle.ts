@@ -22,6 +22,7 @@ export function filesHandle(workspaces: Workspaces, guard: Guard, name: string):
     write: (path, data) => guard(() => workspaces.write(workspace, entryPath(path), toBlob(data))),
     read: (path) => guard(async () => new Uint8Array(await (await open(path)).arrayBuffer())),
     readText: (path) => guard(async () => (await open(path)).text()),
+    readBlob: (path) => guard(() => open(path)),
     list: (folder = "") =>
       guard(async () => {
         const path = normalizePath(folder);

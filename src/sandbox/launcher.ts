@@ -72,8 +72,10 @@ export class Launcher {
     if (!languages[launch.language].heapImages) return this.#boot(launch);
     const preload = (launch.language === DEFAULT_LANGUAGE && this.env.settings.preload) || [];
     try {
-      if (preload.length > 0)
-        return await this.#bootShared(launch, await this.env.packages.forHost(preload, launch.progress));
+      if (preload.length > 0) {
+        const wheels = await abortable(this.env.packages.forHost(preload, launch.progress), launch.signal);
+        return await this.#bootShared(launch, wheels);
+      }
     } catch (error) {
       if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;
       // Preloading only saves time, so contexts start without it, and an import of the package says what is wrong.
@@ -129,7 +131,18 @@ export class Launcher {
     return runtime;
   }
 
-  async #boot(
+  async #boot(launch: Launch, base?: SharedImage, checkpoint?: Checkpoint): Promise<Runtime> {
+    try {
+      return await this.#bootOnce(launch, base, checkpoint);
+    } catch (error) {
+      // Stored downloads are not hashed at each start, which would slow every one.
+      const files = [...languages[launch.language].core, ...((checkpoint ?? base)?.wheels ?? [])];
+      if (launch.signal.aborted || !(await this.env.assets.dropDamaged(files).catch(ignore))) throw error;
+      return this.#bootOnce(launch, base, checkpoint);
+    }
+  }
+
+  async #bootOnce(
     { language, network, progress, signal }: Launch,
     base?: SharedImage,
     checkpoint?: Checkpoint,

@@ -38,7 +38,7 @@ export function rewind(ledger: Ledger, savedRuns: number, report: OpenReport, ca
   const lostNames = [...lost].sort();
   const runs = lostRuns === 1 ? "the last run" : `the last ${lostRuns} runs`;
   const sentences = [
-    lostRuns === 0 && "The context was restored from its checkpoint.",
+    lostRuns === 0 && savedRuns > 0 && "The context was restored from its checkpoint.",
     lostRuns > 0 &&
       savedRuns > 0 &&
       `The context went back to its last checkpoint, without the effects of ${runs}, because ${cause}.`,

@@ -7,7 +7,8 @@ import { copyBlob } from "./runtime.js";
 /** Keeps one worker's copy of its workspace in step with the store, moving only what changed. */
 export class Mirror {
   readonly close: () => void;
-  readonly #stale = new Set<string>();
+  /** When each path was last changed by another. */
+  readonly #stale = new Map<string, number>();
 
   constructor(
     private readonly env: Environment,
@@ -22,7 +23,7 @@ export class Mirror {
   /** What others changed since the last call. With no changes it touches no storage. */
   async incoming(): Promise<FileChange[]> {
     if (this.#stale.size === 0) return [];
-    const paths = [...this.#stale];
+    const paths = [...this.#stale.keys()];
     this.#stale.clear();
     return this.env.workspaces.changesAt(this.workspace, paths).catch((error) => {
       this.#markStale(paths);
@@ -44,8 +45,14 @@ export class Mirror {
     }
   }
 
+  /** The same for changes that are heard of a while after they were made, and give way to others' later ones. */
+  storeLate(changes: FileChange[]): Promise<ChangedFile[]> {
+    const isLatest = (it: FileChange) => it.type !== "file" || it.modifiedAt > (this.#stale.get(it.path) ?? -Infinity);
+    return this.store(changes.filter(isLatest));
+  }
+
   #markStale(paths: string[]): void {
-    for (const path of paths) this.#stale.add(path);
+    for (const path of paths) this.#stale.set(path, Date.now());
   }
 }
 

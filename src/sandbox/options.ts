@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { narrow, parseNetwork, sameNetwork } from "../isolation/network.js";
 import { DEFAULT_LANGUAGE, languageNames, languages } from "../languages.js";
 import type { Download } from "../packages/download.js";
+import { isWheelUrl } from "../packages/wheel-url.js";
 import type {
   ContextOptions,
   HostFunction,
@@ -52,6 +53,12 @@ const count = (least: number) =>
     (value) => (Number.isInteger(value) || value === Infinity) && (value as number) >= least,
     `expected a whole number of at least ${least}, or Infinity`,
   );
+const abortCount = count(0).check(
+  z.refine(
+    (value) => value < limits.loggedAborts || value === Infinity,
+    `expected less than ${limits.loggedAborts}, which is as many aborts as are logged, or Infinity`,
+  ),
+);
 const policy = { timeoutMs: durationSchema, memoryLimitMb: durationSchema, network: networkSchema };
 
 const sandboxSchema = z.partial(
@@ -70,9 +77,9 @@ const sandboxSchema = z.partial(
     maxNetwork: networkSchema,
     health: z.partial(
       z.strictObject({
-        abortsPerHour: count(0),
+        abortsPerHour: abortCount,
         unrecoveredMs: durationSchema,
-        consecutiveAborts: count(0),
+        consecutiveAborts: abortCount,
         reasons: z.array(z.enum(["error", "timeout", "interrupt", "memory", "crash"])),
       }),
     ),
@@ -148,7 +155,7 @@ export function readContextOptions(
 ): ContextSettings {
   const given = validate(contextSchema, options, "options", contextErrorCodes);
   const language = given.language ?? inherited.language ?? DEFAULT_LANGUAGE;
-  const packages = [...new Set([...(inherited.packages ?? []), ...(given.packages ?? [])])];
+  const packages = [...new Set([...(inherited.packages ?? []), ...(given.packages ?? []).map(pinUrl)])];
   if (packages.length > 0 && !languages[language].takesPackages) {
     throw new SandboxError("INVALID_PARAMS", `packages: a ${languages[language].label} context takes none`);
   }
@@ -162,7 +169,7 @@ export function readContextOptions(
       given.workspace ??
       inherited.workspace ??
       (given.temporary ? `${SCRATCH_PREFIX}${crypto.randomUUID()}` : DEFAULT_WORKSPACE),
-    temporary: given.temporary ?? false,
+    temporary: given.temporary ?? inherited.temporary ?? false,
     key: given.key,
     packages,
     functions: given.functions ?? inherited.functions,
@@ -195,6 +202,11 @@ function checkWithin(network: Network, ceiling: Network): Network {
     "INVALID_PARAMS",
     `network: the sandbox allows only ${JSON.stringify(ceiling)}, which may be narrowed but not widened`,
   );
+}
+
+/** A context fetches its wheels again whenever it starts afresh, by when the page's address may have changed. */
+function pinUrl(entry: string): string {
+  return isWheelUrl(entry) && URL.canParse(entry, document.baseURI) ? new URL(entry, document.baseURI).href : entry;
 }
 
 function folderUrl(given: string | undefined, name: string): string | undefined {

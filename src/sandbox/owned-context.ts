@@ -5,8 +5,8 @@ import { logAbort, logSuccess } from "../health/abort-log.js";
 import { languages } from "../languages.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { ContextRecord } from "../storage/records.js";
-import { toEvent } from "./collector.js";
-import type { Command, RunCommand, RunHooks, RunReport } from "./commands.js";
+import { listenBetweenRuns } from "./between-runs.js";
+import type { Command, ContextCopy, RunCommand, RunHooks, RunReport } from "./commands.js";
 import type { Environment } from "./environment.js";
 import { emptyLedger } from "./ledger.js";
 import { Lifecycle, type LifecycleListener } from "./lifecycle.js";
@@ -15,6 +15,15 @@ import { contextNotFound, isRunning, settleUnowned } from "./record.js";
 import { RecordKeeper } from "./record-keeper.js";
 import { unstartedRun } from "./results.js";
 import type { Awake } from "./wake.js";
+
+const LAST_FILES_MS = 1500;
+
+export interface Tenancy {
+  /** Whether this tab has calls for the context that it has not been handed yet. */
+  isWanted(): boolean;
+  /** Gives the context up, once `stored` has resolved. */
+  retire(stored: Promise<void>): void;
+}
 
 /** A context in the tab that holds its lock. It carries out commands one at a time, and looks after itself between them. */
 export class OwnedContext implements LifecycleListener {
@@ -27,13 +36,13 @@ export class OwnedContext implements LifecycleListener {
   readonly #unsavable: boolean;
   #currentRun: AbortController | undefined;
   #usedSinceStart = false;
+  #stopped = false;
   #retired = false;
 
-  /** `retire` gives the context up, once `stored` has resolved. */
   constructor(
     private readonly env: Environment,
     stored: ContextRecord,
-    private readonly retire: (stored: Promise<void>) => void,
+    private readonly tenancy: Tenancy,
   ) {
     const record = settleUnowned(stored);
     this.#keeper = new RecordKeeper(env, record);
@@ -47,7 +56,7 @@ export class OwnedContext implements LifecycleListener {
   }
 
   get isActive(): boolean {
-    return this.#lifecycle.phase !== "stopped";
+    return !this.#stopped;
   }
 
   get memoryMb(): number | null {
@@ -55,7 +64,7 @@ export class OwnedContext implements LifecycleListener {
   }
 
   get evictionRank(): number | undefined {
-    if (this.#queue.size > 0 || this.#lifecycle.phase !== "awake") return undefined;
+    if (this.#queue.size > 0 || this.tenancy.isWanted() || this.#lifecycle.phase !== "awake") return undefined;
     return this.record.lastUsed * (this.#unsavable ? 2 : 1);
   }
 
@@ -66,13 +75,15 @@ export class OwnedContext implements LifecycleListener {
         case "run":
           return await this.#run(command, hooks);
         case "start":
-          return await this.#use(({ packageError }) => (packageError ? Promise.reject(packageError) : undefined));
+          return await this.#inTurn(() => this.#start());
         case "complete":
           return await this.#use(({ runtime }) => runtime.worker.call("complete", command.code, command.cursor));
         case "variables":
           return await this.#use(({ runtime }) => runtime.worker.call("variables"));
         case "checkpoint":
           return await (await this.#inTurn(() => this.#snapshot()))?.stored;
+        case "copy":
+          return await this.#inTurn(() => this.#copy());
         case "interrupt":
           return await this.#interrupt();
         case "restart":
@@ -116,19 +127,8 @@ export class OwnedContext implements LifecycleListener {
   }
 
   onStarted(awake: Awake | undefined): void {
-    const { id: contextId } = this.record;
     this.#usedSinceStart = false;
-    if (awake) {
-      awake.runtime.worker.listener = {
-        output: (outputs) => {
-          for (const output of outputs) this.env.bus.publish("output", { contextId, output: toEvent(output) });
-        },
-        request: async (request) => {
-          if (request.kind === "call") throw new Error("The page's functions can be called only during a run");
-          return request.kind === "input" ? null : awake.runtime.fetchPackages(request, this.env.progress(contextId));
-        },
-      };
-    }
+    if (awake) listenBetweenRuns(this.env, this.record.id, awake);
     this.#settle();
   }
 
@@ -141,7 +141,7 @@ export class OwnedContext implements LifecycleListener {
     }
     const replace = this.#usedSinceStart && !this.#unsavable;
     this.#inBackground(async () => {
-      if (!replace || this.env.closing.aborted) return;
+      if (!replace || this.#stopped || this.env.closing.aborted) return;
       await this.#lifecycle.wake();
       if (!this.record.abortReason) this.#keeper.update({ abortLog: logSuccess(this.record.abortLog, Date.now()) });
     });
@@ -171,6 +171,24 @@ export class OwnedContext implements LifecycleListener {
     }
   }
 
+  /** A new context that cannot start leaves nothing behind. */
+  async #start(): Promise<void> {
+    try {
+      const { packageError } = await this.#lifecycle.wake();
+      if (packageError) throw packageError;
+      this.#usedSinceStart = true;
+      this.#keeper.update({ lastUsed: Date.now() });
+    } catch (error) {
+      await this.#erase().catch(ignore);
+      throw error;
+    }
+  }
+
+  async #copy(): Promise<ContextCopy> {
+    await (await this.#snapshot())?.stored;
+    return { record: structuredClone(this.record), checkpoint: await this.env.images.getCheckpoint(this.record.id) };
+  }
+
   #use<T>(work: (awake: Awake) => T | Promise<T>): Promise<T> {
     return this.#inTurn(async () => {
       try {
@@ -188,21 +206,18 @@ export class OwnedContext implements LifecycleListener {
     });
   }
 
-  /** Resolves once the run has ended. */
-  async #interrupt(): Promise<void> {
+  /** Resolves once the run has ended, and tells whether there was one. */
+  async #interrupt(): Promise<boolean> {
     const run = this.#currentRun;
     run?.abort();
     if (run) await this.#queue.current;
+    return run !== undefined;
   }
 
   async #restart(): Promise<void> {
-    const discard = () => this.#lifecycle.discard(new Error("the context was restarted"));
     this.#currentRun?.abort();
-    if (this.#currentRun) discard();
     await this.#inTurn(async () => {
-      await this.#storeFiles();
-      discard();
-      await this.#lifecycle.settled();
+      await this.#abandonWorker(() => this.#lifecycle.discard(new Error("the context was restarted")));
       await this.env.images.dropCheckpoint(this.record.id);
       const abortLog = logSuccess(this.record.abortLog, Date.now());
       const blank = {
@@ -220,12 +235,16 @@ export class OwnedContext implements LifecycleListener {
 
   async #stop(ifUnusedSince?: number): Promise<void> {
     if (ifUnusedSince !== undefined && (this.#currentRun || this.record.lastUsed > ifUnusedSince)) return;
+    this.#stopped = true;
     this.#currentRun?.abort();
-    this.#lifecycle.stop();
-    await this.#queue.add(async () => {
-      await this.#lifecycle.settled();
-      await this.#keeper.erase();
-    });
+    if (this.#lifecycle.phase === "starting") this.#lifecycle.stop();
+    await this.#queue.add(() => this.#erase());
+  }
+
+  async #erase(): Promise<void> {
+    this.#stopped = true;
+    await this.#abandonWorker(() => this.#lifecycle.stop());
+    await this.#keeper.erase();
   }
 
   async #sleep(): Promise<void> {
@@ -240,18 +259,18 @@ export class OwnedContext implements LifecycleListener {
 
   /** Undefined when the context is asleep, or has never run anything. */
   async #snapshot(): Promise<{ stored: Promise<void> } | undefined> {
-    await this.#storeFiles();
+    await this.#lifecycle.awake?.runtime.worker.collectFiles();
     return this.record.ledger.runs > 0 ? this.#lifecycle.awake?.checkpointer.take() : undefined;
   }
 
-  /** Stores what timers and tasks wrote since the last run. */
-  async #storeFiles(): Promise<void> {
-    await this.#lifecycle.awake?.runtime.worker.ping();
-    const awake = this.#lifecycle.awake;
-    await awake?.runtime.worker
-      .call("takeFiles")
-      .then((files) => awake.mirror.store(files))
-      .catch(ignore);
+  /** Ends the worker unsaved, but for the files that it wrote, if it gives them up in time. */
+  async #abandonWorker(end: () => void): Promise<void> {
+    const impatience = new Timer(end);
+    impatience.start(LAST_FILES_MS);
+    await this.#lifecycle.awake?.runtime.worker.collectFiles();
+    impatience.cancel();
+    end();
+    await this.#lifecycle.settled();
   }
 
   #inTurn<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -278,11 +297,12 @@ export class OwnedContext implements LifecycleListener {
       this.#idleTimer.start(this.record.lastUsed + idleMs - Date.now());
       if (awake.checkpointer.isBehind) this.#checkpointTimer.start(awake.checkpointer.quietMs);
       this.env.slots.rebalance();
-    } else if (this.#queue.size === 0) {
+    } else if (this.#queue.size === 0 && (this.#stopped || this.record.tabId !== this.env.tabId)) {
+      // A temporary context stays with its tab even asleep, as its checkpoint is only here.
       this.#retired = true;
       this.#idleTimer.cancel();
       this.#checkpointTimer.cancel();
-      this.retire(this.#lifecycle.settled().then(() => this.#keeper.flush()));
+      this.tenancy.retire(this.#lifecycle.settled().then(() => this.#keeper.flush()));
     }
   }
 }

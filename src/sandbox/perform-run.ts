@@ -1,3 +1,4 @@
+import { abortable } from "../async/signals.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
 import type { ChangedFile, RunResult } from "../protocol/api.js";
 import { messageOf } from "../protocol/errors.js";
@@ -28,7 +29,7 @@ export async function performRun(
   if (command.needsAllState && record.recovery?.lostRuns) return emptyRun(failure("crash", record.recovery.message));
   const isCell = command.task.kind === "cell";
   const executionCount = record.executionCount + Number(isCell);
-  if (hooks.begin) await hooks.begin(executionCount);
+  if (hooks.begin) await abortable(hooks.begin(executionCount), hooks.signal);
   if (hooks.signal.aborted) return unstartedRun();
   const files = await mirror.incoming();
 

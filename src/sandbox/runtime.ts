@@ -27,9 +27,17 @@ export class Runtime {
     return wheels;
   }
 
+  /** Throws for a package that it has in another version. */
   lacking(wheels: LoadedWheel[]): LoadedWheel[] {
-    const names = new Set([...this.#wheels.values()].map(({ name }) => name));
-    return wheels.filter(({ name }) => !names.has(name));
+    const versions = new Map([...this.#wheels.values()].map(({ name, version }) => [name, version]));
+    return wheels.filter(({ name, version }) => {
+      const loaded = versions.get(name);
+      if (loaded === undefined || loaded === version) return loaded === undefined;
+      throw new SandboxError(
+        "PACKAGE_UNAVAILABLE",
+        `${name} ${version} cannot be installed: ${loaded} is already loaded`,
+      );
+    });
   }
 
   async fetchPackages(request: PackageRequest, progress: Progress): Promise<LoadedWheel[]> {

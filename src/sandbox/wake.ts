@@ -1,10 +1,10 @@
-import { ignore } from "../async/signals.js";
+import { abortable, ignore } from "../async/signals.js";
 import { narrow } from "../isolation/network.js";
-import { hasCode, messageOf } from "../protocol/errors.js";
+import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import type { OpenReport } from "../protocol/kernel.js";
 import { Checkpointer } from "./checkpointer.js";
 import type { Environment } from "./environment.js";
-import type { Launch } from "./launcher.js";
+import { type Launch, UnusableImage } from "./launcher.js";
 import { mergeRecoveries, rewind } from "./ledger.js";
 import { Mirror } from "./mirror.js";
 import type { RecordKeeper } from "./record-keeper.js";
@@ -51,21 +51,25 @@ export async function wake(env: Environment, keeper: RecordKeeper, life: AbortSi
 
   let cause = record.lossCause ?? "its page closed before the state was saved, or the saved state was evicted";
   const checkpoint = ledger.runs > 0 ? await env.images.getCheckpoint(id).catch(ignore) : undefined;
-  if (checkpoint) {
+  // A worker may die as it starts through no fault of the checkpoint, so that gets a second try.
+  for (let tries = 2; checkpoint && tries > 0; tries--) {
     try {
       const runtime = await env.launcher.restore(launch, checkpoint);
       const awake = finish(runtime, checkpoint.runs, await open(runtime), cause);
       return { ...awake, packageError: await installPackages(env, runtime, record.packages, launch) };
     } catch (error) {
       life.throwIfAborted();
-      cause = messageOf(error).replace(/\.$/, "");
+      // A download or the page is at fault, and the checkpoint will serve later.
+      if (error instanceof SandboxError) throw error;
+      if (error instanceof UnusableImage) tries = 0;
+      if (tries <= 1) cause = messageOf(error).replace(/\.$/, "");
     }
   }
 
   const runtime = await env.launcher.fresh(launch);
   const report = await open(runtime);
   // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
-  if (checkpoint) await env.images.dropCheckpoint(id).catch(ignore);
+  if (ledger.runs > 0) await env.images.dropCheckpoint(id).catch(ignore);
   const packageError = await installPackages(env, runtime, record.packages, launch);
   if (packageError) report.notes.push(packageError.message);
   return { ...finish(runtime, 0, report, cause), packageError };
@@ -76,11 +80,11 @@ async function installPackages(
   env: Environment,
   runtime: Runtime,
   packages: string[],
-  { progress }: Launch,
+  { progress, signal }: Launch,
 ): Promise<Error | undefined> {
   if (packages.length === 0) return undefined;
   try {
-    const wheels = runtime.lacking(await env.packages.forHost(packages, progress));
+    const wheels = runtime.lacking(await abortable(env.packages.forHost(packages, progress), signal));
     if (wheels.length > 0)
       await runtime.prepare({ kind: "install", wheels: runtime.hand(wheels), requirements: [] }, progress);
     return undefined;

@@ -12,44 +12,42 @@ import { newRecord } from "../sandbox/record.js";
 import type { SessionRecord } from "../storage/records.js";
 import { contextLock, sessionLock } from "../tabs/locks.js";
 import type { Router } from "../tabs/router.js";
-import { afterStep, failed, isFinished, withOutputs } from "./step.js";
+import { afterStep, failed, isFinished, Report } from "./step.js";
+import { sessionNotFound, Turns } from "./turns.js";
 
-/** How often a cancel is repeated to whichever tab is running the session, until that lets go of it. */
-const CANCEL_REPEAT_MS = 100;
 /** For the generator's `finally` blocks. */
 const CLEAN_UP_MS = 10_000;
 
-/**
- * Each session has a hidden context of its own. Whoever moves a session on holds its lock meanwhile, so that of two
- * resumes one wins, and a session stored as running whose lock is free has lost its tab.
- */
+/** Moves sessions on. Each has a hidden context of its own. */
 export class SessionManager {
-  readonly #turns = new Set<Promise<unknown>>();
+  readonly #turns: Turns;
 
   constructor(
     private readonly env: Environment,
     private readonly router: Router,
     private readonly directory: Directory,
-  ) {}
+  ) {
+    this.#turns = new Turns(env);
+  }
 
   async start(request: Required<SessionRequest>): Promise<SessionRecord> {
     const { sessionId, workspace, funcName, packages } = request;
-    const { filePath, language } = await this.#findFile(workspace, request.filePath);
-    const context = {
-      ...newRecord(
-        readContextOptions({ name: "session", language, workspace, packages }, this.env.settings),
-        this.env.tabId,
-      ),
-      sessionId,
-    };
     const duplicate = new SandboxError(
       "INVALID_PARAMS",
       `sessionId: a session named ${JSON.stringify(sessionId)} already exists`,
     );
-    return this.#takeTurn(sessionId, duplicate, async (cancelled) => {
+    return this.#turns.take(sessionId, duplicate, async (cancelled) => {
       if (await this.env.store.get("sessions", sessionId)) throw duplicate;
+      const { filePath, language } = await this.#findFile(workspace, request.filePath);
+      const context = {
+        ...newRecord(
+          readContextOptions({ name: "session", language, workspace, packages }, this.env.settings),
+          this.env.tabId,
+        ),
+        sessionId,
+      };
       const blank = { ui: null, outputs: [], html: "", inputs: [], uiSteps: 0, updatedAt: 0 };
-      const session = await this.#save({
+      const session = await this.#turns.save({
         ...blank,
         sessionId,
         filePath,
@@ -70,8 +68,8 @@ export class SessionManager {
   async resume(sessionId: string, given: Answers): Promise<SessionRecord> {
     const notWaiting = (status: string) =>
       new SandboxError("SESSION_NOT_WAITING", `The session ${sessionId} is not waiting for input: it is ${status}`);
-    return this.#takeTurn(sessionId, notWaiting("running"), async (cancelled) => {
-      const stored = await this.#load(sessionId);
+    return this.#turns.take(sessionId, notWaiting("running"), async (cancelled) => {
+      const stored = await this.#turns.load(sessionId);
       const session = await this.#review(stored);
       // The caller could not have known of a loss found only now, so it gets the session with its inputs.
       if (session.status === "error" && stored.status === "waiting_input") return session;
@@ -82,25 +80,21 @@ export class SessionManager {
           "INVALID_PARAMS",
           [...problems].map(([name, problem]) => `${name}: ${problem}`).join("; "),
         );
-      const running = await this.#save(answered(session, answers));
+      const running = await this.#turns.save(answered(session, answers));
       return this.#advance(running, { kind: "session-resume", answersJson: JSON.stringify(answers) }, [], cancelled);
     });
   }
 
-  async cancel(sessionId: string): Promise<SessionRecord> {
-    const ask = () => this.env.bus.publish("cancelSession", { sessionId });
-    const repeat = setInterval(ask, CANCEL_REPEAT_MS);
-    ask();
-    return this.#inTurn(sessionId, async () => {
-      clearInterval(repeat);
-      const session = await this.#load(sessionId);
+  cancel(sessionId: string): Promise<SessionRecord> {
+    return this.#turns.cutIn(sessionId, async () => {
+      const session = await this.#turns.load(sessionId);
       return isFinished(session) ? session : this.#cancel(session);
-    }).finally(() => clearInterval(repeat));
+    });
   }
 
   async get(sessionId: string): Promise<SessionRecord> {
-    const [session] = await this.#refresh([await this.#load(sessionId)]);
-    return session ?? this.#load(sessionId);
+    const [session] = await this.#refresh([await this.#turns.load(sessionId)]);
+    return session ?? this.#turns.load(sessionId);
   }
 
   /** The most recently changed first. */
@@ -111,12 +105,12 @@ export class SessionManager {
   async forgetWorkspace(workspace: string): Promise<void> {
     const inside = (await this.env.store.list("sessions")).filter((session) => session.workspace === workspace);
     await Promise.all(inside.map(({ contextId }) => this.directory.stop(contextId)));
-    await Promise.all(inside.map((session) => this.#inTurn(session.sessionId, () => this.#forget(session))));
+    await Promise.all(inside.map((session) => this.#turns.waitFor(session.sessionId, () => this.#forget(session))));
   }
 
   /** Resolves once no session is being moved on from this tab. */
-  async settled(): Promise<void> {
-    await Promise.allSettled(this.#turns);
+  settled(): Promise<void> {
+    return this.#turns.settled();
   }
 
   checkPath(filePath: string): string {
@@ -148,13 +142,11 @@ export class SessionManager {
     const { contextId } = before;
     let session = before;
     try {
-      const report = await this.router.send(
-        contextId,
-        { type: "run", task, needsAllState: true },
-        { signal: cancelled },
-      );
-      if (cancelled.aborted) return await this.#cancel(withOutputs(session, report));
-      session = afterStep(session, report);
+      const report = new Report(session);
+      const hooks = { signal: cancelled, onOutput: report.add };
+      const run = await this.router.send(contextId, { type: "run", task, needsAllState: true }, hooks);
+      if (cancelled.aborted) return await this.#cancel(report.finish());
+      session = afterStep(report.finish(), run);
       const [next, ...later] = replay;
       const checked = session.ui && next && checkAnswers(session.ui, next);
       if (checked?.problems.size === 0) {
@@ -177,8 +169,9 @@ export class SessionManager {
       timeoutMs: CLEAN_UP_MS,
       needsAllState: true,
     } as const;
-    const report = await this.router.send(before.contextId, command).catch(ignore);
-    return this.#publish({ ...(report ? withOutputs(before, report) : before), status: "cancelled", ui: null });
+    const report = new Report(before);
+    await this.router.send(before.contextId, command, { onOutput: report.add }).catch(ignore);
+    return this.#publish({ ...report.finish(), status: "cancelled", ui: null });
   }
 
   /** Applies what time or a lost worker has done to each session that nobody is moving on. Cleared ones are left out. */
@@ -188,10 +181,12 @@ export class SessionManager {
     const refreshed = sessions.map(async (session) => {
       const { sessionId } = session;
       if (isHeld(sessionLock(sessionId)) || !this.#ailment(session, isHeld)) return session;
-      return this.#inTurn(sessionId, async () => this.#review(await this.#load(sessionId))).catch((error) => {
-        if (!hasCode(error, "SESSION_NOT_FOUND")) throw error;
-        return [];
-      });
+      return this.#turns
+        .waitFor(sessionId, async () => this.#review(await this.#turns.load(sessionId)))
+        .catch((error) => {
+          if (!hasCode(error, "SESSION_NOT_FOUND")) throw error;
+          return [];
+        });
     });
     return (await Promise.all(refreshed)).flat();
   }
@@ -213,7 +208,7 @@ export class SessionManager {
         return this.#cancel(session);
       case "stale":
         await this.#forget(session);
-        throw notFound(session.sessionId);
+        throw sessionNotFound(session.sessionId);
       default:
         return session;
     }
@@ -231,51 +226,15 @@ export class SessionManager {
   async #publish(session: SessionRecord): Promise<SessionRecord> {
     if (isFinished(session)) await this.directory.stop(session.contextId).catch(ignore);
     const { outputsToHtml } = await import("../render/index.js");
-    return this.#save({ ...session, html: outputsToHtml(session.outputs) });
-  }
-
-  async #save(changed: SessionRecord): Promise<SessionRecord> {
-    const session = { ...changed, updatedAt: Date.now() };
-    const { sessionId, status, html } = session;
-    await this.env.store.writeDurable(["sessions"], 2 * html.length, (tx) => tx.put("sessions", sessionId, session));
-    this.env.bus.publish("session", { sessionId, status });
-    return session;
-  }
-
-  async #load(sessionId: string): Promise<SessionRecord> {
-    const session = await this.env.store.get("sessions", sessionId);
-    if (!session) throw notFound(sessionId);
-    return session;
+    return this.#turns.save({ ...session, html: outputsToHtml(session.outputs) });
   }
 
   async #forget({ sessionId, contextId }: SessionRecord): Promise<void> {
     await this.env.store.write(["sessions"], (tx) => tx.delete("sessions", sessionId));
     await this.directory.stop(contextId);
   }
-
-  /** Throws `busy` rather than wait for the lock. `work` is told of a cancel from any tab. */
-  async #takeTurn<T>(sessionId: string, busy: Error, work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
-    const release = await this.env.locks.tryAcquire(sessionLock(sessionId));
-    if (!release) throw busy;
-    const cancelled = new AbortController();
-    const unsubscribe = this.env.bus.on("cancelSession", (asked) => asked.sessionId === sessionId && cancelled.abort());
-    return this.#track(work(cancelled.signal).finally(unsubscribe).finally(release));
-  }
-
-  #inTurn<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
-    return this.#track(this.env.locks.holding(sessionLock(sessionId), work, this.env.closing));
-  }
-
-  #track<T>(turn: Promise<T>): Promise<T> {
-    this.#turns.add(turn);
-    return turn.finally(() => this.#turns.delete(turn));
-  }
 }
 
 function answered(session: SessionRecord, answers: Answers): SessionRecord {
   return { ...session, status: "running", ui: null, inputs: [...session.inputs, answers] };
-}
-
-function notFound(sessionId: string): SandboxError {
-  return new SandboxError("SESSION_NOT_FOUND", `Session not found: ${sessionId}`);
 }

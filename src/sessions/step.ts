@@ -1,6 +1,7 @@
 import { messageOf } from "../protocol/errors.js";
 import type { RunError } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
+import type { Output, OutputEdit } from "../protocol/outputs.js";
 import { Collector } from "../sandbox/collector.js";
 import type { RunReport } from "../sandbox/commands.js";
 import type { SessionRecord } from "../storage/records.js";
@@ -15,16 +16,25 @@ export function failed(session: SessionRecord, message: string): SessionRecord {
   return { ...session, status: "error", ui: null, error };
 }
 
-/** The session with a run's output added to its report, which as a whole keeps to the caps of one run. */
-export function withOutputs(session: SessionRecord, { result }: RunReport): SessionRecord {
-  const report = new Collector(limits.outputChars);
-  for (const output of [...session.outputs, ...result.outputs]) if (output.output_type !== "error") report.add(output);
-  return { ...session, outputs: report.finish().outputs };
+/** A session's report as a run adds to it, updates it or clears it. As a whole it keeps to the caps of one run. */
+export class Report {
+  readonly #collector = new Collector(limits.outputChars);
+
+  constructor(private readonly session: SessionRecord) {
+    session.outputs.forEach(this.add);
+  }
+
+  readonly add = (output: Output | OutputEdit): void => {
+    if (output.output_type !== "error") this.#collector.add(output);
+  };
+
+  finish(): SessionRecord {
+    return { ...this.session, outputs: this.#collector.finish().outputs };
+  }
 }
 
 /** The session once its function has run on to a form, to its end, or into an error. */
-export function afterStep(before: SessionRecord, report: RunReport): SessionRecord {
-  const session = withOutputs(before, report);
+export function afterStep(session: SessionRecord, report: RunReport): SessionRecord {
   const { error } = report.result;
   if (error) return { ...session, status: "error", ui: null, error };
   try {

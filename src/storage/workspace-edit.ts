@@ -31,6 +31,10 @@ export class WorkspaceEdit {
     await this.#replace(record);
   }
 
+  async isEmpty(folder: string): Promise<boolean> {
+    return (await this.#below(folder, 1)).length === 0;
+  }
+
   async removeTree(path: string): Promise<void> {
     const own = await this.get(path);
     const below = await this.#below(path);
@@ -39,7 +43,7 @@ export class WorkspaceEdit {
 
   async removeIfEmpty(path: string): Promise<void> {
     const record = await this.get(path);
-    if (record && (record.type === "file" || (await this.#below(path, 1)).length === 0)) await this.#remove(record);
+    if (record && (record.type === "file" || (await this.isEmpty(path)))) await this.#remove(record);
   }
 
   async #replace(record: FileRecord): Promise<void> {

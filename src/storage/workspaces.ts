@@ -1,3 +1,4 @@
+import { Pending } from "../async/pending.js";
 import type { ChangedFile } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { FileChange } from "../protocol/kernel.js";
@@ -12,6 +13,8 @@ export type OnFilesChanged = (change: { workspace: string; paths: string[]; orig
 
 /** The files of every workspace. Paths are normalized, and each write is one transaction. */
 export class Workspaces {
+  readonly #edits = new Pending();
+
   constructor(
     private readonly store: Store,
     private readonly onChanged: OnFilesChanged,
@@ -62,28 +65,43 @@ export class Workspaces {
   /** Stores what a guest did. The later write wins, but a folder stays while it holds what others put there. */
   apply(workspace: string, changes: FileChange[], origin?: string): Promise<ChangedFile[]> {
     changes.forEach(checkLimits);
-    const bytes = changes.reduce((sum, change) => sum + (change.type === "file" ? change.data.size : 0), 0);
     const deleted = changes.flatMap(({ type, path }) => (type === "deleted" ? path : []));
     const work = async (edit: WorkspaceEdit) => {
       for (const path of deleted.sort().toReversed()) await edit.removeIfEmpty(path);
       for (const change of changes) if (change.type !== "deleted") await edit.put(change);
     };
-    return this.#edit(workspace, bytes, work, origin);
+    return this.#edit(workspace, sizeOf(changes), work, origin);
   }
 
-  async #edit(
+  /** Leaves alone a workspace that already holds anything. */
+  async copyIfEmpty(from: string, to: string): Promise<void> {
+    const records = await this.list(from);
+    await this.#edit(to, sizeOf(records), async (edit) => {
+      if (await edit.isEmpty("")) for (const record of records) await edit.put(record);
+    });
+  }
+
+  /** Resolves once every edit under way is stored and announced. */
+  settled(): Promise<void> {
+    return this.#edits.settled();
+  }
+
+  #edit(
     workspace: string,
     bytes: number,
     work: (edit: WorkspaceEdit) => Promise<void>,
     origin?: string,
   ): Promise<ChangedFile[]> {
-    const { paths, files } = await this.store.writeDurable(["files"], bytes, async (tx) => {
+    const stored = this.store.writeDurable(["files"], bytes, async (tx) => {
       const edit = new WorkspaceEdit(tx, workspace);
       await work(edit);
       return edit;
     });
-    if (paths.size > 0) this.onChanged({ workspace, paths: [...paths].sort(), origin });
-    return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+    const announced = stored.then(({ paths, files }) => {
+      if (paths.size > 0) this.onChanged({ workspace, paths: [...paths].sort(), origin });
+      return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+    });
+    return this.#edits.track(announced);
   }
 }
 
@@ -96,6 +114,10 @@ export function checkLimits(change: FileChange): void {
       `${JSON.stringify(change.path)} is over the limit of ${limit} for one file`,
     );
   }
+}
+
+function sizeOf(changes: FileChange[]): number {
+  return changes.reduce((sum, change) => sum + (change.type === "file" ? change.data.size : 0), 0);
 }
 
 function notAllowed(path: string, why: string): SandboxError {

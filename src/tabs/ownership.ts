@@ -1,3 +1,4 @@
+import { Pending } from "../async/pending.js";
 import { SharedWork } from "../async/shared-work.js";
 import { ignore, onAbort } from "../async/signals.js";
 import type { Environment } from "../sandbox/environment.js";
@@ -12,9 +13,12 @@ import { contextLock, type Release } from "./locks.js";
 export class Ownership {
   readonly owned = new Map<string, OwnedContext>();
   readonly #searches = new SharedWork<OwnedContext | string>();
-  readonly #releases = new Set<Promise<void>>();
+  readonly #releases = new Pending();
 
-  constructor(private readonly env: Environment) {
+  constructor(
+    private readonly env: Environment,
+    private readonly isWanted: (id: string) => boolean,
+  ) {
     env.bus.on("whoOwns", ({ contextId }) => this.owned.has(contextId) && this.#announce(contextId));
   }
 
@@ -28,7 +32,7 @@ export class Ownership {
 
   async close(save: boolean): Promise<void> {
     await Promise.allSettled([...this.owned.values()].map((context) => context.close(save)));
-    await Promise.all(this.#releases);
+    await this.#releases.settled();
   }
 
   #waitForOwnerOrLock(id: string): Promise<Release | string> {
@@ -59,10 +63,12 @@ export class Ownership {
       const record = await this.env.store.get("contexts", id);
       this.env.closing.throwIfAborted();
       if (!record) throw contextNotFound(id);
-      const context = new OwnedContext(this.env, record, (stored) => {
-        this.owned.delete(id);
-        const releasing = stored.then(release).finally(() => this.#releases.delete(releasing));
-        this.#releases.add(releasing);
+      const context = new OwnedContext(this.env, record, {
+        isWanted: () => this.isWanted(id),
+        retire: (stored) => {
+          this.owned.delete(id);
+          void this.#releases.track(stored.then(release));
+        },
       });
       this.owned.set(id, context);
       this.#announce(id);

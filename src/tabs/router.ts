@@ -27,7 +27,7 @@ export class Router {
   readonly #lanes = new Map<string, Lane>();
 
   constructor(private readonly env: Environment) {
-    this.ownership = new Ownership(env);
+    this.ownership = new Ownership(env, (id) => this.#lanes.has(id));
     this.#peers = new Peers(env.tabId, env.bus, env.locks, (request, exchange) =>
       this.#serve(request as Forwarded, exchange),
     );
@@ -41,7 +41,10 @@ export class Router {
         this.#deliver(id, command, hooks),
       )) as CommandResult<C>;
     } finally {
-      if (lane.queue.size === 0 && this.#lanes.get(id) === lane) this.#lanes.delete(id);
+      if (lane.queue.size === 0 && this.#lanes.get(id) === lane) {
+        this.#lanes.delete(id);
+        this.env.slots.rebalance();
+      }
     }
   }
 
@@ -59,10 +62,12 @@ export class Router {
     switch (command.type) {
       case "stop":
         return deliver(hooks);
-      case "interrupt":
-        // The current run may still be on its way to the owner.
-        runs.values().next().value?.abort();
-        return deliver(hooks);
+      case "interrupt": {
+        // If the owner has no run under way, the current one is still on its way there.
+        const [next] = runs;
+        if (!(await deliver(hooks))) next?.abort();
+        return;
+      }
       case "restart": {
         for (const run of runs) run.abort();
         const restarted = deliver(hooks);

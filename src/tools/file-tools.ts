@@ -31,19 +31,19 @@ export async function writeFile(files: Files, path: string, content: string, as 
 
 /** One page of a file: as text if it is UTF-8, else in base64. */
 export async function readFile(files: Files, path: string, offset = 0, as?: z.output<typeof encoding>) {
-  const bytes = await files.read(path);
+  const file = await files.readBlob(path);
   const page = (content: string, encoding: string, length: number) => {
-    const more = offset + length < bytes.length;
+    const more = offset + length < file.size;
     return {
       path,
       content,
       encoding,
-      size: bytes.length,
+      size: file.size,
       ...(more && { truncated: true, next_offset: offset + length }),
     };
   };
-  const slice = bytes.subarray(offset, offset + MODEL_TEXT_CHARS);
-  const text = as === "base64" ? undefined : decodeText(slice, offset + slice.length < bytes.length);
+  const slice = new Uint8Array(await file.slice(offset, offset + MODEL_TEXT_CHARS).arrayBuffer());
+  const text = as === "base64" ? undefined : decodeText(slice, offset + slice.length < file.size);
   if (text !== undefined)
     return page(offset === 0 ? text.replace(/^\uFEFF/, "") : text, "utf-8", new TextEncoder().encode(text).length);
   const binary = slice.subarray(0, (MODEL_TEXT_CHARS / 4) * 3);

@@ -1,6 +1,6 @@
 import { deleteDB, openDB } from "idb";
 import { createSandbox, deleteSandbox } from "sandtab";
-import { expect, inject, test } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { evaluate, openSandbox } from "../support/sandbox.js";
 import { frames, heldLocks, rewriteTable, withDatabase } from "../support/stored.js";
 
@@ -34,6 +34,33 @@ test("an unusable image costs the variables only, and is reported", async () => 
   }
 });
 
+test("a damaged download in the cache is fetched again, and a reply that is no lock file replaces nothing", async () => {
+  const first = await openSandbox();
+  const name = first.testName;
+  const context = await first.createContext({ name: "py", packages: ["tiny"] });
+  await evaluate(context, "import tiny");
+  await first.close();
+  await rewriteTable(name, "assets", (blob) => (blob.size > 5e6 ? blob.slice(0, 2e6) : blob));
+  const { fetch } = globalThis;
+  const portal = (url, init) => (String(url).endsWith("-lock.json") ? new Response("<html>") : fetch(url, init));
+  const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (...args) => portal(...args));
+  onTestFinished(() => spy.mockRestore());
+  const woken = await (await openSandbox({ name })).getContext(context.id);
+  expect(await evaluate(woken, "tiny.ANSWER, tiny.lazy()")).toBe("(42, 'late')");
+});
+
+test("a worker that dies as it wakes does not cost the checkpoint", async () => {
+  const ctx = await (await openSandbox({ idleTimeoutMs: 50 })).createContext(js);
+  await evaluate(ctx, "let x = 1");
+  await expect.poll(async () => (await ctx.info()).state).toBe("asleep");
+  const observer = new MutationObserver(() => {
+    observer.disconnect();
+    frames()[0].remove();
+  });
+  observer.observe(document.documentElement, { childList: true });
+  expect(await evaluate(ctx, "x")).toBe("1");
+});
+
 test("a frame that the page removes is noticed, in a run or between runs", async () => {
   const sandbox = await openSandbox();
   const ctx = await sandbox.createContext(js);
@@ -46,13 +73,19 @@ test("a frame that the page removes is noticed, in a run or between runs", async
   expect(await evaluate(ctx, "x")).toBe("1");
 });
 
-test("a worker that hangs between runs is replaced unasked", async () => {
-  const sandbox = await openSandbox();
-  const ctx = await sandbox.createContext(js);
+test("a worker that hangs between runs is replaced unasked, and a run sent to one does not wait for ever", async () => {
+  const sandbox = await openSandbox({ timeoutMs: Infinity });
+  const [asked, ctx] = [await sandbox.createContext(js), await sandbox.createContext(js)];
   await evaluate(ctx, "let x = 1");
   await ctx.checkpoint();
-  const [hung] = frames();
-  await evaluate(ctx, "setTimeout(() => /(a+)+$/.test('a'.repeat(60) + '!'), 50)");
+  const [, hung] = frames();
+  const hang = "setTimeout(() => console.log(1) ?? /(a+)+$/.test('a'.repeat(60) + '!'), 50)";
+  const late = new Promise((resolve) => {
+    sandbox.on("output", ({ contextId }) => contextId === asked.id && resolve(asked.run("1")));
+  });
+  await Promise.all([evaluate(asked, hang), evaluate(ctx, hang)]);
+  // A ping may have found it out first, and then the run goes to its replacement.
+  expect(await late).toSatisfy(({ abortReason, recovery }) => abortReason === "crash" || recovery.lostRuns === 1);
   await expect.poll(async () => !hung.isConnected && (await ctx.info()).state).toBe("idle");
   expect((await sandbox.health()).contexts[0].aborts).toMatchObject([
     { reason: "crash", message: expect.stringContaining("stopped responding") },

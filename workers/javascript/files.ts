@@ -76,6 +76,7 @@ export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files
     },
     read: async (path) => new Uint8Array(await blobAt(path).arrayBuffer()),
     readText: async (path) => blobAt(path).text(),
+    readBlob: async (path) => blobAt(path),
     async list(given = "") {
       const folder = normalizePath(given);
       const type = folder === "" ? "folder" : mirror.entries.get(folder)?.type;

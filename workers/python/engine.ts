@@ -66,7 +66,7 @@ export class PythonEngine implements Engine {
   }
 
   takeFiles(): FileChange[] {
-    return this.#workspace.take();
+    return this.#opened ? this.#workspace.take() : [];
   }
 
   complete(code: string, cursor: number): Promise<Completion> {

@@ -67,6 +67,7 @@ function createKernel(post: (message: GuestMessage) => void, createEngine: (serv
     boot: (request) => supervised(() => engine.boot(request), Infinity),
     open: (request) => supervised(() => engine.open(request), Infinity),
     async run({ task, signalUrl, timeoutMs, outputChars, stdin, interactive, files }) {
+      post({ type: "started" });
       sendIdleOutput(outputChars);
       if (files.length > 0) engine.applyFiles(files);
       host.stdin = stdin;
@@ -79,14 +80,13 @@ function createKernel(post: (message: GuestMessage) => void, createEngine: (serv
     complete: (code, cursor) => supervised(() => engine.complete(code, cursor), INSPECT_MS),
     variables: () => supervised(() => engine.variables(), INSPECT_MS),
     save: (request) => supervised(() => engine.save(request), Infinity),
-    takeFiles: async () => engine.takeFiles(),
     answer: async (requestId, reply) => host.answer(requestId, reply),
     async ping(signalUrl) {
       if (!busy) {
         stop.arm(BACKGROUND_MS, signalUrl);
         sendIdleOutput(limits.outputChars);
       }
-      return { memoryMb: engine.memoryMb() };
+      return { memoryMb: engine.memoryMb(), files: busy ? [] : engine.takeFiles() };
     },
   };
 }

@@ -1,0 +1,82 @@
+import { Pending } from "../async/pending.js";
+import { SandboxError } from "../protocol/errors.js";
+import type { Environment } from "../sandbox/environment.js";
+import type { SessionRecord } from "../storage/records.js";
+import { sessionLock } from "../tabs/locks.js";
+
+/** How often a cancel is repeated to whichever tab is running the session, until that lets go of it. */
+const CANCEL_REPEAT_MS = 100;
+
+export function sessionNotFound(sessionId: string): SandboxError {
+  return new SandboxError("SESSION_NOT_FOUND", `Session not found: ${sessionId}`);
+}
+
+/**
+ * Stored sessions, and who may change one: whoever holds its lock. So of two resumes one wins, and a session stored as
+ * running whose lock is free has lost its tab.
+ */
+export class Turns {
+  readonly #underWay = new Pending();
+  /** A listener may answer a session's event at once, so that waits until the lock is free. */
+  readonly #unannounced = new Map<string, SessionRecord["status"]>();
+
+  constructor(private readonly env: Environment) {}
+
+  /** Throws `busy` rather than wait for the lock. `work` is told of a cancel from any tab. */
+  take<T>(sessionId: string, busy: Error, work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
+    const { locks, bus } = this.env;
+    const turn = locks.tryAcquire(sessionLock(sessionId)).then((release) => {
+      if (!release) throw busy;
+      const cancelled = new AbortController();
+      const unsubscribe = bus.on("cancelSession", (asked) => asked.sessionId === sessionId && cancelled.abort());
+      return work(cancelled.signal)
+        .finally(unsubscribe)
+        .finally(release)
+        .finally(() => this.#announce(sessionId));
+    });
+    return this.#underWay.track(turn);
+  }
+
+  waitFor<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
+    const turn = this.env.locks.holding(sessionLock(sessionId), work, this.env.closing);
+    return this.#underWay.track(turn.finally(() => this.#announce(sessionId)));
+  }
+
+  /** Cancels the turn under way, in whichever tab, and takes the next. */
+  cutIn<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
+    const ask = () => this.env.bus.publish("cancelSession", { sessionId });
+    const repeat = setInterval(ask, CANCEL_REPEAT_MS);
+    ask();
+    return this.waitFor(sessionId, () => {
+      clearInterval(repeat);
+      return work();
+    }).finally(() => clearInterval(repeat));
+  }
+
+  /** Resolves once this tab has no turn. */
+  settled(): Promise<void> {
+    return this.#underWay.settled();
+  }
+
+  async load(sessionId: string): Promise<SessionRecord> {
+    const session = await this.env.store.get("sessions", sessionId);
+    if (!session) throw sessionNotFound(sessionId);
+    return session;
+  }
+
+  /** Call it during a turn. */
+  async save(changed: SessionRecord): Promise<SessionRecord> {
+    const session = { ...changed, updatedAt: Date.now() };
+    const { sessionId, status, html } = session;
+    await this.env.store.writeDurable(["sessions"], 2 * html.length, (tx) => tx.put("sessions", sessionId, session));
+    this.#unannounced.set(sessionId, status);
+    if (status === "running") this.#announce(sessionId);
+    return session;
+  }
+
+  #announce(sessionId: string): void {
+    const status = this.#unannounced.get(sessionId);
+    this.#unannounced.delete(sessionId);
+    if (status) this.env.bus.publish("session", { sessionId, status });
+  }
+}
