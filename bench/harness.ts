@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import puppeteer, { type Browser, type Page } from "puppeteer-core";
+import puppeteer, { type Browser, type CDPSession, type Connection } from "puppeteer-core";
 import { build } from "rolldown";
 import { chromiumArgs, findChromium } from "../scripts/browsers.js";
 import { type StaticServer, serveStatic } from "../scripts/static-server.js";
@@ -25,52 +25,69 @@ export async function serveBench(): Promise<StaticServer> {
   });
 }
 
-/** Chromium with a new profile on disk and its real process model, which the driver's default flags would change. */
+/**
+ * Chromium with a new profile on disk and its real process model, which the driver's default flags would change. The
+ * driver is kept from attaching to pages, as it would then pause and instrument every frame and worker.
+ */
 export class Profile {
   readonly longTasks: number[] = [];
+  #tab: { targetId: string; session: CDPSession } | undefined;
 
   static async launch(origin: string): Promise<Profile> {
-    const args = [...chromiumArgs, "--headless", "about:blank"];
     const browser = await puppeteer.launch({
       executablePath: findChromium(),
       ignoreDefaultArgs: true,
-      args,
+      args: [...chromiumArgs, "--headless", "about:blank"],
+      targetFilter: (target) => target.type() === "browser",
+      waitForInitialPage: false,
       protocolTimeout: 3_600_000,
     });
-    const profile = new Profile(browser, await browser.newPage(), origin);
+    const profile = new Profile(browser, await browser.target().createCDPSession(), origin);
     await profile.revisit();
     return profile;
   }
 
   private constructor(
     readonly browser: Browser,
-    private page: Page,
+    private readonly root: CDPSession,
     private readonly origin: string,
   ) {}
 
   /** In a new tab, once the old one's processes have gone, and the compiled code that they held with them. */
   async revisit(): Promise<void> {
-    const next = await this.browser.newPage();
-    await this.page.close();
-    await sleep(2500);
-    this.page = next;
-    await next.goto(this.origin);
+    const { root } = this;
+    const { targetId } = await root.send("Target.createTarget", { url: this.origin });
+    if (this.#tab) await root.send("Target.closeTarget", { targetId: this.#tab.targetId });
+    await sleep(this.#tab ? 2500 : 5000);
+    const { targetInfo } = await root.send("Target.getTargetInfo", { targetId });
+    this.#tab = { targetId, session: await (root.connection() as Connection).createSession(targetInfo) };
   }
 
   async run<K extends keyof Scenarios>(
     name: K,
     ...args: Parameters<Scenarios[K]>
   ): Promise<Awaited<ReturnType<Scenarios[K]>>> {
-    const result = await this.page.evaluate(`scenarios.${name}(...${JSON.stringify(args)})`);
-    if (!args.includes("stock" as never))
-      this.longTasks.push(...((await this.page.evaluate("scenarios.longTasks()")) as number[]));
+    const result = await this.evaluate(`scenarios.${name}(...${JSON.stringify(args)})`);
+    const longTasks = (await this.evaluate("scenarios.longTasks()")) as number[];
+    if (!args.includes("stock" as never)) this.longTasks.push(...longTasks);
     return result as never;
+  }
+
+  async evaluate(expression: string): Promise<unknown> {
+    const options = { expression, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await this.#page.send("Runtime.evaluate", options);
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description);
+    return result.value;
+  }
+
+  get #page(): CDPSession {
+    return this.#tab?.session as CDPSession;
   }
 
   /** After a collection: the proportional set size of all the browser's processes (Linux only), and its workers. */
   async footprint(): Promise<{ memoryMb: number; pageHeapMb: number; workers: number }> {
     await sleep(4000);
-    const [page, browser] = [await this.page.createCDPSession(), await this.browser.target().createCDPSession()];
+    const [page, browser] = [this.#page, this.root];
     await page.send("HeapProfiler.collectGarbage");
     await sleep(1000);
     const { processInfo } = await browser.send("SystemInfo.getProcessInfo");
