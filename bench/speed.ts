@@ -116,6 +116,8 @@ const sections: Record<string, () => Promise<void>> = {
       const { sandtab, stock } = await profile.run("steady", language, code, runs, 10);
       compare(work, sandtab, stock, target);
     }
+    heading("for comparison", "ms");
+    row("round trip of plain `eval`, in a sandboxed frame's worker", await profile.run("framedRoundTrip"));
     heading("interrupt to result, worst of 10", "ms");
     row("Python, busy loop", await profile.run("stopLatency", "python", "while True: pass"));
     row("Python, print flood", await profile.run("stopLatency", "python", "while True: print('x' * 80)"));

@@ -37,6 +37,23 @@ export function stockRunner(language: Language = "python", packages?: string[]):
   return { run, stop: () => worker.terminate() };
 }
 
+/** The least that a call into an isolated worker can cost: plain eval, in a worker in a sandboxed frame. */
+export function framedRunner(): Runner {
+  const script =
+    "onmessage = ({ ports: [port] }) => port.onmessage = ({ data }) => port.postMessage(String(eval(data)))";
+  const frame = Object.assign(document.createElement("iframe"), { sandbox: "allow-scripts" });
+  frame.srcdoc = `<script>onmessage = ({ ports }) => new Worker(URL.createObjectURL(new Blob(["${script}"]))).postMessage(0, ports)</script>`;
+  const { port1, port2 } = new MessageChannel();
+  frame.onload = () => frame.contentWindow?.postMessage(0, "*", [port2]);
+  document.body.append(frame);
+  const run = (code: string) =>
+    new Promise<string>((resolve) => {
+      port1.onmessage = ({ data }) => resolve(data);
+      port1.postMessage(code);
+    });
+  return { run, stop: () => frame.remove() };
+}
+
 export async function time(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();

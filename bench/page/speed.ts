@@ -3,6 +3,7 @@
 import type { Language } from "sandtab";
 import {
   evaluate,
+  framedRunner,
   openSandbox,
   quiet,
   type Runner,
@@ -88,6 +89,14 @@ export async function steady(
   });
   await Promise.all([runners.sandtab.stop(), runners.stock.stop()]);
   return best;
+}
+
+export async function framedRoundTrip(): Promise<number> {
+  const runner = framedRunner();
+  const rounds: number[] = [];
+  await repeat(10, async () => rounds.push(await time(() => repeat(500, () => runner.run("1 + 1")))));
+  await runner.stop();
+  return Math.min(...rounds) / 500;
 }
 
 /** From `interrupt()` to the result: the worst of ten. */
