@@ -1,4 +1,6 @@
 import { files as pyodideFiles } from "virtual:pyodide-core";
+import javascriptBuild from "virtual:worker/javascript/build";
+import pythonBuild from "virtual:worker/python/build";
 import wasmUrl from "pyodide/pyodide.asm.wasm?url";
 import stdlibUrl from "pyodide/python_stdlib.zip?url";
 import type { Language } from "./protocol/api.js";
@@ -7,7 +9,9 @@ export interface LanguageSpec {
   label: string;
   /** Of a session's file. */
   extensions: string[];
-  loadWorker(): Promise<{ source: string; build: string }>;
+  /** The hash of its worker, to which images belong. */
+  build: string;
+  loadWorker(): Promise<{ default: string }>;
   /** Runtime files, with where they lie when `assetsUrl` is not given. */
   core: { name: string; url: string; sha256: string; size: number }[];
   /** Its state is a heap: it starts from a shared image, and a checkpoint holds everything, paused generators too. */
@@ -20,6 +24,7 @@ export const languages: Record<Language, LanguageSpec> = {
   python: {
     label: "Python",
     extensions: [".py"],
+    build: pythonBuild,
     loadWorker: () => import("virtual:worker/python"),
     core: [
       { name: "pyodide.asm.wasm", url: wasmUrl, ...pyodideFiles["pyodide.asm.wasm"] },
@@ -31,6 +36,7 @@ export const languages: Record<Language, LanguageSpec> = {
   javascript: {
     label: "JavaScript",
     extensions: [".js", ".mjs"],
+    build: javascriptBuild,
     loadWorker: () => import("virtual:worker/javascript"),
     core: [],
     heapImages: false,

@@ -1,8 +1,8 @@
 // Modules that scripts/vite makes at build time.
 
 declare module "virtual:worker/*" {
-  export const source: string;
-  export const build: string;
+  const text: string;
+  export default text;
 }
 
 declare module "virtual:pyodide-core" {

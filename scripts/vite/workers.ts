@@ -19,7 +19,7 @@ const CAPTURED = `Array ArrayBuffer BigInt Blob Boolean DataView Date Error File
   decodeURIComponent encodeURIComponent`.split(/\s+/);
 
 /**
- * Serves `virtual:worker/<language>`: the worker's classic script as `source`, and its hash as `build`.
+ * Serves `virtual:worker/<language>`, the worker's classic script, and `virtual:worker/<language>/build`, its hash.
  * A sandboxed frame can load nothing by URL, so the script travels as text.
  */
 export function workers(): Plugin {
@@ -28,13 +28,11 @@ export function workers(): Plugin {
     resolveId: (id) => (id.startsWith(PREFIX) ? `\0${id}` : undefined),
     async load(id) {
       if (!id.startsWith(`\0${PREFIX}`)) return;
-      const { source, inputs } = await bundleWorker(id.slice(PREFIX.length + 1));
+      const [, language = "", part] = id.split("/");
+      const { source, inputs } = await bundleWorker(language);
       for (const input of inputs) this.addWatchFile(input);
-      const build = createHash("sha256").update(source).digest("hex").slice(0, 16);
-      return {
-        code: `export const source = ${JSON.stringify(source)};\nexport const build = "${build}";`,
-        meta: { inputs },
-      };
+      const text = part === "build" ? createHash("sha256").update(source).digest("hex").slice(0, 16) : source;
+      return { code: `export default ${JSON.stringify(text)};`, meta: { inputs } };
     },
   };
 }

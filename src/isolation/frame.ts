@@ -1,4 +1,5 @@
-import { source as frameScript } from "virtual:worker/frame";
+import frameScript from "virtual:worker/frame";
+import { ignore } from "../async/signals.js";
 import type { FrameCommand, FrameReport } from "../protocol/frame.js";
 import { contentSecurityPolicy, type Network } from "./network.js";
 import { blockedByPage } from "./page-policy.js";
@@ -17,10 +18,11 @@ export class Frame {
   readonly #control: MessagePort;
   #signal!: Promise<string>;
   #deliverSignal: ((url: string) => void) | undefined;
-  #pingsLeft = MISSED_PINGS_AT_START;
+  /** Not counted until its script has been downloaded. */
+  #pingsLeft = Infinity;
 
   constructor(
-    script: Blob,
+    script: Promise<Blob>,
     network: Network,
     private readonly onFailure: (error: Error) => void,
   ) {
@@ -39,8 +41,13 @@ export class Frame {
     // Outside <body>, which client-side routers replace.
     document.documentElement.append(element);
     this.#window = element.contentWindow;
-    const start = () => this.#window?.postMessage(script, "*", [control.port2, kernel.port2]);
-    element.addEventListener("load", start, { once: true });
+    const loaded = new Promise((resolve) => element.addEventListener("load", resolve));
+    Promise.all([script, loaded]).then(([source]) => {
+      this.#window?.postMessage(source, "*", [control.port2, kernel.port2]);
+    }, onFailure);
+    script.then(() => {
+      this.#pingsLeft = MISSED_PINGS_AT_START;
+    }, ignore);
   }
 
   /** A blob: URL that stays readable until the next `raise`. It never settles once the frame is dead. */

@@ -59,7 +59,7 @@ export class IsolatedWorker {
   #openRequests = 0;
   #endedBy: Error | undefined;
 
-  constructor(script: Blob, network: Network) {
+  constructor(script: Promise<Blob>, network: Network) {
     this.#frame = new Frame(script, network, (error) => this.end(error));
     this.#frame.port.addEventListener("message", ({ data }) => this.#receive(data));
     this.#kernel = wrap(this.#frame.port) as never;

@@ -6,7 +6,7 @@ import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import type { LoadedWheel, Progress } from "../packages/broker.js";
 import { normalizeName } from "../packages/lock.js";
 import type { Language } from "../protocol/api.js";
-import { hasCode, messageOf } from "../protocol/errors.js";
+import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import type { Checkpoint, SharedImage } from "../storage/records.js";
 import type { Environment } from "./environment.js";
 import { copyBlob, Runtime } from "./runtime.js";
@@ -27,7 +27,7 @@ export class UnusableImage extends Error {}
 export class Launcher {
   readonly spare: Spare;
   readonly #imageBuilds = new SharedWork<Runtime>();
-  readonly #scripts = new Map<string, Blob>();
+  readonly #scripts = new Map<Language, Blob>();
 
   constructor(private readonly env: Environment) {
     this.spare = new Spare(env, (launch) => this.#bootClean(launch));
@@ -40,7 +40,7 @@ export class Launcher {
 
   async restore(launch: Launch, checkpoint: Checkpoint): Promise<Runtime> {
     this.spare.reconcile();
-    const { build } = await languages[launch.language].loadWorker();
+    const { build } = languages[launch.language];
     if (checkpoint.build !== build) throw new UnusableImage("its checkpoint was made by another version of Sandtab");
     const base = checkpoint.baseId ? await this.env.images.getShared(checkpoint.baseId) : undefined;
     if (checkpoint.baseId && !base) throw new UnusableImage("the image under its checkpoint is no longer stored");
@@ -87,7 +87,7 @@ export class Launcher {
   /** Whoever finds no image makes it, and keeps that worker. Those who come meanwhile wait for the image. */
   async #bootShared(launch: Launch, wheels: LoadedWheel[]): Promise<Runtime> {
     const { images } = this.env;
-    const { build } = await languages[launch.language].loadWorker();
+    const { build } = languages[launch.language];
     const packageSet = wheels
       .map(({ sha256 }) => sha256)
       .sort()
@@ -142,19 +142,26 @@ export class Launcher {
     }
   }
 
+  async #loadScript(language: Language): Promise<Blob> {
+    const { default: source } = await languages[language].loadWorker().catch((cause) => {
+      const message = `The ${languages[language].label} worker could not be downloaded: ${messageOf(cause)}`;
+      throw new SandboxError("CONTEXT_CREATION_FAILED", message, { cause });
+    });
+    const script = this.#scripts.get(language) ?? new Blob([source], { type: "text/javascript" });
+    this.#scripts.set(language, script);
+    return script;
+  }
+
   async #bootOnce(
     { language, network, progress, signal }: Launch,
     base?: SharedImage,
     checkpoint?: Checkpoint,
   ): Promise<Runtime> {
-    const { source, build } = await languages[language].loadWorker();
     signal.throwIfAborted();
-    const script = this.#scripts.get(build) ?? new Blob([source], { type: "text/javascript" });
-    this.#scripts.set(build, script);
-    // The frame and its worker start while their files are read.
-    const worker = new IsolatedWorker(script, network);
+    // The frame starts while its script is fetched, and the worker while its files are read.
+    const worker = new IsolatedWorker(this.#loadScript(language), network);
     onAbort(signal, () => worker.end(signal.reason));
-    const runtime = new Runtime(worker, build, this.env.packages);
+    const runtime = new Runtime(worker, languages[language].build, this.env.packages);
     runtime.base = base;
     try {
       const loading = Promise.all([
@@ -163,7 +170,8 @@ export class Launcher {
       ]);
       const [core, wheels] = await abortable(loading, signal);
       const request = { core, base: base?.data, checkpoint: checkpoint?.data, wheels: runtime.hand(wheels) };
-      await Promise.all([worker.signalUrl(), worker.call("boot", request)]).catch((cause) => {
+      await worker.signalUrl();
+      await worker.call("boot", request).catch((cause) => {
         const refused = (checkpoint ?? base) && !worker.endedBy;
         throw refused ? new UnusableImage(`its saved state could not be read (${messageOf(cause)})`, { cause }) : cause;
       });

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { trimExports } from "../../workers/python/pyodide/exports-patch.js";
 import { PYODIDE_VERSION, patchPyodide } from "../../workers/python/pyodide/patches.js";
 import { checkWasmPatch } from "../../workers/python/pyodide/wasm-patch.js";
 
@@ -14,6 +15,15 @@ test("Pyodide is the release that workers/python/pyodide was read against", () =
 
 test("the patched script is one function, fit for a classic worker", () => {
   expect(new Function(`"use strict"; return (${patchPyodide(script)});`)()).toBeTypeOf("function");
+});
+
+test("an extension's JavaScript can still name an export that lost its variable", () => {
+  const assign = (name) => `_${name}=Module["_${name}"]=wasmExports["${name}"]`;
+  const glue = `var _used,_spare;function assignWasmExports(wasmExports){${assign("used")};${assign("spare")}}`;
+  const trimmed = trimExports(`${glue}assignWasmExports(wasmExports);return [_used(),eval(withExports(code))()]`);
+  expect(trimmed).not.toContain("_spare");
+  const run = new Function("Module", "wasmExports", "code", `"use strict";${trimmed}`);
+  expect(run({}, { used: () => 1, spare: () => 2 }, "() => _spare()")).toEqual([1, 2]);
 });
 
 test("a patch that no longer applies fails the build", () => {

@@ -1,5 +1,7 @@
 // The changes that the build makes to Pyodide's pyodide.asm.mjs (MPL-2.0).
 
+import { trimExports } from "./exports-patch.js";
+
 /** The release that everything in this folder was read against. */
 export const PYODIDE_VERSION = "314.0.8";
 
@@ -41,6 +43,43 @@ const patches: { why: string; find: string; replace: string }[] = [
     replace: "for(var[symName,entry]of unresolvedSymbols=unresolvedSymbols.filter(it=>it[1].value==-1))",
   },
   {
+    why: "most of the interpreter's symbols are never linked to, so each gets its entry when first imported (1 of 3)",
+    find: "updateGOT(origExports);",
+    replace: "mainExports=origExports;Object.keys(GOT).forEach(linkToMain);",
+  },
+  {
+    why: "entries on first import (2 of 3)",
+    find: "if(!weakImports.has(symName)){rtn.required=true}return rtn}};",
+    replace: `linkToMain(symName);if(!weakImports.has(symName)){rtn.required=true}return rtn}};
+      var mainExports={},linkToMain=name=>Object.hasOwn(mainExports,name)&&updateGOT({[name]:mainExports[name]});`,
+  },
+  {
+    why: "entries on first import: the interpreter's symbol still wins over a library's (3 of 3)",
+    find: "updateGOT(moduleExports);",
+    replace: "Object.keys(moduleExports).forEach(linkToMain);updateGOT(moduleExports);",
+  },
+  {
+    why: "hundreds of JavaScript functions enter the table at start, and a few dozen wrappers serve them all",
+    find: "var module=new WebAssembly.Module(bytes);var instance=new WebAssembly.Instance(module,{e:{f:func}})",
+    replace:
+      "var module=convertJsFunctionToWasm['sig '+sig]??=new WebAssembly.Module(bytes);var instance=new WebAssembly.Instance(module,{e:{f:func}})",
+  },
+  {
+    why: "those functions say what they are, and need not be found out by an exception each",
+    find: "try{setWasmTableEntry(ret,func)}",
+    replace: "try{setWasmTableEntry(ret,func.sig?convertJsFunctionToWasm(func,func.sig):func)}",
+  },
+  {
+    why: "an extension's JavaScript may name an export that exports-patch.ts took the variable from (1 of 2)",
+    find: "ASM_CONSTS[start]=eval(func)",
+    replace: "ASM_CONSTS[start]=eval(withExports(func))",
+  },
+  {
+    why: "an extension's JavaScript (2 of 2)",
+    find: "moduleExports[name]=eval(func)",
+    replace: "moduleExports[name]=eval(withExports(func))",
+  },
+  {
     why: "a fatal error would write the kernel's own frames to the cell's stdout",
     find: "e||_dump_traceback();",
     replace: "",
@@ -67,5 +106,5 @@ export function patchPyodide(source: string): string {
     }
     patched = pieces.join(replace);
   }
-  return patched;
+  return trimExports(patched);
 }
