@@ -19,7 +19,7 @@ const site = await serveStatic(
   (request, response) => {
     requests.push({ url: request.url, cookie: request.headers.cookie });
     if (request.url.endsWith("?denied")) response.setHeader("X-Frame-Options", "DENY");
-    else response.setHeader("Content-Security-Policy", policies.inPage);
+    else if (!request.url.endsWith("?no-policy")) response.setHeader("Content-Security-Policy", policies.inPage);
     if (request.url === "/blank") response.writeHead(200, { "Content-Type": "text/html" }).end("<!doctype html>");
     return request.url === "/blank";
   },
@@ -43,12 +43,12 @@ const host = await serveHost({ "/own/": folder });
 const otherHost = await serveHost();
 
 /** Gives the page the global `sandbox`. */
-const connect = (page, options) =>
+const connect = (page, options, url = embedUrl) =>
   page.evaluate(
     async ([url, options]) => {
       globalThis.sandbox = await sandtab.connectSandbox(url, options);
     },
-    [embedUrl, { packagesUrl, ...options }],
+    [url, { packagesUrl, ...options }],
   );
 
 const usePackage = async () => {
@@ -86,6 +86,8 @@ describe("the published policies", () => {
   ])("a page whose policy %s is told to use connectSandbox", async ([, csp, step]) => {
     const page = await (await newProfile(browser)).visit(host.pageUrl({ csp }));
     const failure = await page.evaluate(async (packagesUrl) => {
+      // DevTools lifts the ban on eval until the task that it evaluates has ended.
+      await new Promise((resolve) => setTimeout(resolve));
       let step = "createSandbox";
       try {
         const sandbox = await sandtab.createSandbox({ packagesUrl });
@@ -233,14 +235,11 @@ describe("a URL that the page names", () => {
   test("gets neither the embed's files nor its cookies", async () => {
     const { profile, visit } = await newProfile(browser);
     await profile.addCookies([{ name: "session", value: "secret", url: site.origin }]);
-    // With no policy on the embed, which would refuse the third origin before our own rules were tried.
-    await profile.route(embedUrl, async (route) =>
-      route.fulfill({ response: await route.fetch(), headers: { "Content-Type": "text/html" } }),
-    );
     const page = await visit(host.pageUrl());
     requests.length = 0;
     for (const base of [`${site.origin}/private/`, `${redirector.origin}/`]) {
-      await connect(page, { packagesUrl: base });
+      // The embed's policy would refuse the third origin before our own rules were tried.
+      await connect(page, { packagesUrl: base }, `${embedUrl}?no-policy`);
       expect(await prefetch(page, "tiny")).toBe("PACKAGE_UNAVAILABLE");
       expect(await prefetch(page, `${base}loose-1.0-py3-none-any.whl`)).toBe("PACKAGE_UNAVAILABLE");
     }
