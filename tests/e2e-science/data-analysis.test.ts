@@ -1,10 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { serveStatic } from "../../scripts/static-server.js";
 import {
+  buildSite,
   button,
   choose,
   downloaded,
@@ -18,19 +15,11 @@ import {
   upload,
 } from "../e2e/playground/support.js";
 
-// A site of its own, which carries the packages of SANDTAB_PACKAGES just as a deployed one would.
-const folder = mkdtempSync(join(tmpdir(), "sandtab-site-"));
-const env = { ...process.env, NODE_ENV: "production" };
-execFileSync(process.execPath, ["node_modules/vite/bin/vite.js", "build", "--outDir", folder, "-l", "error"], { env });
-const server = await serveStatic({ "/site/": folder });
-afterAll(async () => {
-  await server.close();
-  rmSync(folder, { recursive: true });
-});
+const server = await serveStatic({ "/site/": buildSite(process.env.SANDTAB_PACKAGES) });
+afterAll(() => server.close());
 
 const { visit } = await launchVisitor({
   siteUrl: `${server.origin}/site/`,
-  packagesUrl: null,
   mayUseInternet: !process.env.SANDTAB_PACKAGES,
 });
 

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { serveStatic } from "../../../scripts/static-server.js";
+import { writePackages } from "../../support/wheels.js";
 import {
+  buildSite,
   button,
   edit,
   launchVisitor,
@@ -11,19 +13,23 @@ import {
   run,
   runAll,
   saved,
+  scratchFolder,
   sees,
   sources,
 } from "./support.js";
 
+const packages = scratchFolder();
+writePackages(packages);
+const built = buildSite(packages);
 const { visit, newProfile } = await launchVisitor();
 
 /** A host of the test's own, which it can stop, or give a new release. */
 async function deploy() {
   const site = { release: 1 };
-  const server = await serveStatic({ "/notes/": "dist/site" }, (request, response) => {
+  const server = await serveStatic({ "/notes/": built }, (request, response) => {
     if (request.url !== "/notes/sw.js") return false;
     response.writeHead(200, { "Content-Type": "text/javascript" });
-    response.end(`${readFileSync("dist/site/sw.js")}\n// ${site.release}`);
+    response.end(`${readFileSync(`${built}/sw.js`)}\n// ${site.release}`);
     return true;
   });
   onTestFinished(() => server.close());
@@ -49,10 +55,6 @@ test("after one visit it runs both languages and stored packages, with no server
   await cdp.send("Network.clearBrowserCache");
   await page.close();
   await server.close();
-  await profile.route(
-    (it) => it.href.startsWith(inject("packagesUrl")) || /lock\.json|\.whl/.test(it.href),
-    (route) => route.abort(),
-  );
 
   const later = await visit({ url: `${url}?from=homescreen`, profile });
   await sees(later, "Ready offline");

@@ -1,8 +1,7 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import {
   agree,
   button,
@@ -17,12 +16,14 @@ import {
   run,
   runAll,
   saved,
+  scratchFolder,
   sees,
   shows,
   upload,
 } from "./support.js";
 
 const { visit, newProfile } = await launchVisitor();
+const folder = scratchFolder();
 
 const hits = async (token) => Number(await (await fetch(`${inject("outsideOrigin")}/hits/${token}`)).text());
 
@@ -75,8 +76,6 @@ test("files are uploaded, dropped, unzipped, edited, read by code, downloaded an
   await upload(page, button(panel, "Upload"), { "data.zip": zip, "bad.zip": zipSync({ "../up.txt": strToU8("") }) });
   await sees(page, /bad\.zip.*leads outside/);
 
-  const folder = mkdtempSync(join(tmpdir(), "sandtab-upload-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const path of ["picked/deep", "dropped/deep"]) {
     mkdirSync(join(folder, path), { recursive: true });
     writeFileSync(join(folder, path, "note.txt"), path);

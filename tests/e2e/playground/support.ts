@@ -1,17 +1,31 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { chromium } from "playwright";
 import { afterAll, afterEach, expect, inject, onTestFinished } from "vitest";
 import { chromiumArgs, findChromium } from "../../../scripts/browsers.js";
 
+/** A folder that is removed when the file's tests are over. Call it at the top level. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "sandtab-playground-"));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** Builds a site that carries a folder of packages, as a deployed one would, and gives its folder. Call it at the top level. */
+export function buildSite(packages = "") {
+  const folder = scratchFolder();
+  const args = ["node_modules/vite/bin/vite.js", "build", "--outDir", folder, "-l", "error"];
+  execFileSync(process.execPath, args, { env: { ...process.env, NODE_ENV: "production", SANDTAB_PACKAGES: packages } });
+  return folder;
+}
+
 /**
  * A person's browser for a whole file, so that Python boots from scratch once. Call it at the top level. It resolves no
- * host name unless allowed, and a test fails if its page throws. `packagesUrl` stands in for wherever the site looks for packages.
+ * host name unless allowed, and a test fails if its page throws.
  */
-export async function launchVisitor({
-  siteUrl = inject("siteUrl"),
-  packagesUrl = inject("packagesUrl"),
-  mayUseInternet = false,
-} = {}) {
+export async function launchVisitor({ siteUrl = inject("siteUrl"), mayUseInternet = false } = {}) {
   const loopbackOnly = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
   const args = [...chromiumArgs, ...(mayUseInternet ? [] : loopbackOnly)];
   const browser = await chromium.launch({ executablePath: findChromium(), args });
@@ -21,18 +35,8 @@ export async function launchVisitor({
 
   async function newProfile(options = {}) {
     const profile = await browser.newContext({ serviceWorkers: "block", ...options });
-    profile.setDefaultTimeout(Number(process.env.APP_T ?? 45_000));
+    profile.setDefaultTimeout(45_000);
     profile.on("weberror", (event) => errors.push(event.error().stack));
-    const isPackage = ({ href }) => /\/(pyodide-lock\.json|[^/]+\.whl)$/.test(href);
-    if (packagesUrl) {
-      await profile.route(isPackage, async (route) => {
-        const url = packagesUrl + route.request().url().split("/").at(-1);
-        await route.fetch({ url }).then(
-          (response) => route.fulfill({ response }),
-          () => route.abort(),
-        );
-      });
-    }
     return profile;
   }
 
