@@ -18,6 +18,8 @@ export class Runner {
   #queue: { cell: CellModel; pastErrors: boolean }[] = [];
   #stop = new AbortController();
   #lastRun?: CellModel;
+  /** Late output can overtake the result of its run, which waits for storage and would then wipe it out. */
+  readonly #heldBack: (Output | OutputEdit)[] = [];
   readonly #byCount = new Map<number, CellModel>();
 
   constructor(
@@ -52,6 +54,10 @@ export class Runner {
 
   /** What a timer or task printed between runs goes under the cell that ran last. */
   showLateOutput(output: Output | OutputEdit): void {
+    if (this.current.value?.feed.value) {
+      this.#heldBack.push(output);
+      return;
+    }
     this.#updateDisplays(output);
     this.#lastRun?.setOutputs(withLateOutput(this.#lastRun.outputs.value, output));
   }
@@ -71,6 +77,7 @@ export class Runner {
         cell.feed.value = undefined;
         cell.question.value = undefined;
         cell.phase.value = "idle";
+        for (const output of this.#heldBack.splice(0)) this.showLateOutput(output);
       });
     }
     this.current.value = undefined;
