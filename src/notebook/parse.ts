@@ -19,9 +19,19 @@ const lookalikes: [RegExp, string][] = [
   [/^.{0,40}\0/s, "it is binary, or text that is not UTF-8"],
 ];
 
-function parseJson(text: string): unknown {
+/** Python writes and reads `NaN` and `Infinity`, which JSON lacks, so Jupyter's files can hold them. They become null. */
+function parsePythonJson(text: string): unknown {
   try {
     return JSON.parse(text);
+  } catch {
+    const stringOrNonFinite = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/gs;
+    return JSON.parse(text.replace(stringOrNonFinite, (_, string?: string) => string ?? "null"));
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return parsePythonJson(text);
   } catch (error) {
     const known = lookalikes.find(([pattern]) => pattern.test(text));
     const cutShort = /^\s*\{/.test(text) && !text.trimEnd().endsWith("}");

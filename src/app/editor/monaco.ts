@@ -19,6 +19,7 @@ import "monaco-editor/languages/definitions/python/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
 import { isDark } from "../state/settings.js";
 import { type EditorHooks, hooksOf } from "./hooks.js";
+import { toEditorText } from "./line-ends.js";
 import { themes } from "./themes.js";
 
 export type Instance = editor.IStandaloneCodeEditor;
@@ -89,19 +90,14 @@ export function createEditor(host: HTMLElement, { owner, value, language, hooks,
   return instance;
 }
 
-/** With the byte-order mark and the line ends that it came with. */
+/** As a text area gives it, though on Windows a model's lines end in `\r\n`. */
 export function textOf(instance: Instance): string {
-  return instance.getValue({ preserveBOM: true, lineEnding: "" });
-}
-
-/** Line ends alone make no difference, since a model has only one kind. */
-function holds(instance: Instance, text: string): boolean {
-  return instance.getValue({ preserveBOM: true, lineEnding: "\n" }) === text.replace(/\r\n?/g, "\n");
+  return instance.getValue({ preserveBOM: false, lineEnding: "\n" });
 }
 
 /** Text from elsewhere starts a new history: undoing it would wipe out what another tab or some code wrote. */
 export function setText(instance: Instance, text: string): void {
-  if (holds(instance, text)) return;
+  if (textOf(instance) === toEditorText(text)) return;
   const view = instance.saveViewState();
   instance.setValue(text);
   instance.restoreViewState(view);

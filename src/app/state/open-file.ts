@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { toEditorText, toFileText } from "../editor/line-ends.js";
 import { readBlob } from "../notebook/links.js";
 import { freePath } from "../notebook/names.js";
 import { coalesce } from "./coalesce.js";
@@ -12,7 +13,7 @@ export const openFiles = signal<OpenFile[]>([]);
 
 /** A workspace file on the page. Edits are saved by themselves, and changes made by code or other tabs show up. */
 export class OpenFile {
-  /** A Blob when it cannot be edited. */
+  /** Text as an editor holds it, or a Blob when it cannot be edited. */
   readonly content = signal<string | Blob>();
   readonly isEdited = signal(false);
   readonly failure = signal<string>();
@@ -73,7 +74,7 @@ export class OpenFile {
     const stored = await this.#read();
     if (this.isEdited.value) return;
     this.#stored = stored;
-    this.content.value = stored;
+    this.content.value = typeof stored === "string" ? toEditorText(stored) : stored;
   }
 
   async #save(): Promise<void> {
@@ -81,7 +82,8 @@ export class OpenFile {
     const theirs = await this.#read().catch((error) =>
       hasCode(error, "FILE_NOT_FOUND") ? undefined : Promise.reject(error),
     );
-    const mine = this.content.value ?? "";
+    const edited = this.content.value as string;
+    const mine = toFileText(edited, this.#stored as string);
     if (theirs !== undefined && theirs !== this.#stored && theirs !== mine) {
       const aside = freePath(this.path, new Set((await files.list()).map((it) => it.path)));
       await files.write(aside, theirs);
@@ -89,6 +91,6 @@ export class OpenFile {
     }
     await files.write(this.path, mine);
     this.#stored = mine;
-    this.isEdited.value = this.content.value !== mine;
+    this.isEdited.value = this.content.value !== edited;
   }
 }

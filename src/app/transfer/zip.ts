@@ -8,6 +8,8 @@ export interface PathedFile {
 export const MAX_ZIP_ENTRIES = 20_000;
 export const MAX_UNZIPPED_BYTES = 2 ** 30;
 
+const [STORED, DEFLATED] = [0, 8];
+
 class ZipRefusal extends Error {}
 
 /** What macOS and Windows leave in folders. */
@@ -60,8 +62,11 @@ function checkDirectory(bytes: Uint8Array): string[] {
     total += Math.max(size, originalSize);
     if (names.push(name) > MAX_ZIP_ENTRIES) throw new ZipRefusal(`it holds more than ${MAX_ZIP_ENTRIES} files`);
     if (total > MAX_UNZIPPED_BYTES) throw new ZipRefusal("it unpacks to more than 1 GB");
+    if (compression !== STORED && compression !== DEFLATED) {
+      throw new ZipRefusal("it needs a password, or is compressed by another method than Deflate");
+    }
     // Deflate never grows data by much, so this is a bomb that hides its size, or a header of encryption.
-    if (compression === 0 ? size !== originalSize : size > originalSize * 1.15 + 64) throw new Error("False size");
+    if (compression === STORED ? size !== originalSize : size > originalSize * 1.15 + 64) throw new Error("False size");
     if (isWanted(name)) pathOf(name);
     return false;
   };
@@ -97,8 +102,14 @@ function pathOf(name: string): string {
   return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
 }
 
-/** For names without the flag that says UTF-8, which macOS leaves off. Latin-1 at least keeps the others distinct. */
+/** The upper half of code page 437, which the zip format prescribes and TextDecoder lacks. */
+const CP437 =
+  "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐" +
+  "└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+
+/** For names without the flag that says UTF-8. macOS means UTF-8 all the same, and Windows its DOS code page. */
 function filenameDecoder(encoded: Uint8Array): string {
   const name = strFromU8(encoded);
-  return name.includes("\ufffd") ? strFromU8(encoded, true) : name;
+  if (!name.includes("\ufffd")) return name;
+  return Array.from(encoded, (byte) => CP437[byte - 128] ?? String.fromCharCode(byte)).join("");
 }

@@ -33,6 +33,12 @@ describe("opening and saving", () => {
     expect(parseNotebook(`\uFEFF${saved.replaceAll("\n", "\r\n")}`)).toEqual(parseNotebook(saved));
   });
 
+  test("Python's NaN and Infinity become null, except inside text", () => {
+    const metadata = String.raw`{"y": [NaN, -Infinity, Infinity, 1], "NaN": "\"NaN\\", "z": NaN}`;
+    const opened = parseNotebook(`{"nbformat": 4, "cells": [], "metadata": ${metadata}}`);
+    expect(opened.metadata).toEqual({ y: [null, null, null, 1], NaN: '"NaN\\', z: null });
+  });
+
   test("version 3 is upgraded", () => {
     const { cells } = open(version3);
     expect(cells[0]).toEqual({ cell_type: "markdown", id: "cell-1", metadata: {}, source: "## Two lines" });

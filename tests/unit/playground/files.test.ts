@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
+import { toEditorText, toFileText } from "../../../src/app/editor/line-ends.js";
 import { fileNameOf, freeName, freePath, resolveLink } from "../../../src/app/notebook/names.js";
+import { readNotebookFile } from "../../../src/app/transfer/ipynb.js";
 import { MAX_ZIP_ENTRIES, readZip, writeZip } from "../../../src/app/transfer/zip.js";
 
 const zipOf = (files) =>
@@ -17,7 +19,7 @@ function patched(zip, offset, value, bytes = 4) {
   zip.writeUIntLE(value, zip.indexOf("PK\x01\x02", 0, "latin1") + offset, bytes);
   return zip;
 }
-const [FLAGS, ORIGINAL_SIZE] = [8, 24];
+const [FLAGS, METHOD, ORIGINAL_SIZE] = [8, 10, 24];
 
 test("a zip from Windows or macOS gives the same files as a clean one", async () => {
   const messy = {
@@ -30,6 +32,8 @@ test("a zip from Windows or macOS gives the same files as a clean one", async ()
   };
   expect(await unzip(zipOf(messy))).toEqual({ "a/b.txt": "1", "c.txt": "2", "d.txt": "3" });
   expect(await unzip(patched(zipOf({ "données 表.csv": "1" }), FLAGS, 0, 2))).toEqual({ "données 表.csv": "1" });
+  const dos = zipOf({ "Gr12e.csv": "1" }).toString("latin1").replaceAll("Gr12e", "Gr\x94\xe1e");
+  expect(await unzip(Buffer.from(dos, "latin1"))).toEqual({ "Größe.csv": "1" });
 });
 
 test("what is written is read back exactly", async () => {
@@ -48,6 +52,7 @@ test.each([
   ["is damaged", () => patched(zipOf({ bomb: "0".repeat(5_000_000) }), ORIGINAL_SIZE, 10)],
   ["is damaged", () => patched(zipOf({ cut: "0".repeat(5000) }), ORIGINAL_SIZE, 1000)],
   ["is damaged", () => zipOf({ a: "text" }).subarray(0, 40)],
+  ["another method than Deflate", () => patched(zipOf({ lzma: "text" }), METHOD, 14, 2)],
   ["not a zip", () => Buffer.from("a,b\n")],
   [
     "more than 20000 files",
@@ -55,6 +60,23 @@ test.each([
   ],
 ])("a bad zip is refused whole: %s", async (why, make) => {
   await expect(unzip(make())).rejects.toThrow(why);
+});
+
+test.each(["latin1", "utf16le"])("a notebook saved as %s is refused, not misread", async (encoding) => {
+  const bytes = Buffer.from('{"nbformat": 4, "cells": [{"source": "Größe"}]}', encoding);
+  await expect(readNotebookFile(new Blob([bytes]), "x.ipynb")).rejects.toThrow(/x\.ipynb.*not UTF-8/);
+});
+
+test.each([
+  ["\ufeffa\r\nb", "0a\nb\nc", "\ufeff0a\r\nb\r\nc"],
+  ["a\rb\r", "a\nnew\nb\n", "a\rnew\rb\r"],
+  ['h\r\n"x\ny"\r\nz\r\n', 'H\n"x\ny"\nZ\n', 'H\r\n"x\ny"\r\nZ\r\n'],
+  ['h\r\n"x\ny"\r\n', 'h\nnew\n"x\ny"\n', 'h\r\nnew\r\n"x\ny"\r\n'],
+  ['h\r\nold\r\n"x\ny"\r\n', 'h\n"x\ny"\n', 'h\r\n"x\ny"\r\n'],
+  ["", "a\n", "a\n"],
+])("the file %j, edited to %j, keeps its mark and line ends", (original, edited, saved) => {
+  expect(toFileText(toEditorText(original), original)).toBe(original);
+  expect(toFileText(edited, original)).toBe(saved);
 });
 
 test("links resolve inside the workspace only", () => {
