@@ -18,7 +18,7 @@ export function HealthPanel() {
     <Panel title="Health">
       {report?.status === "ok" && (
         <Banner icon={CircleCheck}>
-          <strong>All is well.</strong> Only crashes and runs out of time or memory raise alerts.
+          <strong>All is well.</strong> Alerts come only from crashes, time limits and memory limits.
         </Banner>
       )}
       {report?.alerts.map(({ level, contextId, message }) => (
@@ -42,7 +42,7 @@ function ContextHealth({ id, memoryMb, abortsLastHour, recoveryMs, aborts }: Hea
       <Facts
         of={{
           Memory: memoryMb !== null && `${Math.round(memoryMb)} MB`,
-          "Aborts this hour": String(abortsLastHour),
+          "Faults this hour": String(abortsLastHour),
           "Last recovery": recoveryMs !== null && formatDuration(recoveryMs),
         }}
       />

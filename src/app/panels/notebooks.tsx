@@ -15,11 +15,11 @@ import { navigate } from "../state/route.js";
 import type { NotebookEntry } from "../storage/database.js";
 import { pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";
-import { Age, Button, Icon, LanguageMark } from "../ui/controls.js";
+import { Age, Button, LanguageMark } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { languageNames, languages } from "../ui/languages.js";
 import { Menu } from "../ui/menu.js";
-import { Panel, Row } from "./panel.js";
+import { ExampleList, Panel, Row } from "./panel.js";
 
 export async function createNotebookIn(language: Language, entry: NewEntry = { name: "Untitled" }): Promise<void> {
   const id = await storeNotebook({ ...createNotebook(language), cells: [createCell("code")] }, entry);
@@ -74,12 +74,7 @@ export function NotebooksPanel() {
           </Row>
         ))}
       </ul>
-      <h3>Examples</h3>
-      <ul aria-label="Examples">
-        {examples.map(({ name, summary, icon, open }) => (
-          <Row key={name} lead={<Icon of={icon} />} name={name} detail={summary} onOpen={open} />
-        ))}
-      </ul>
+      <ExampleList of={examples} />
     </Panel>
   );
 }

@@ -1,5 +1,7 @@
 import type { ComponentChildren } from "preact";
+import type { Example } from "../examples/index.js";
 import { attempt } from "../state/notices.js";
+import { Icon } from "../ui/controls.js";
 
 export function Panel({
   title,
@@ -51,6 +53,19 @@ export function Row({ lead, name, detail, isCurrent, isExpanded, depth = 0, onOp
       </button>
       {children}
     </li>
+  );
+}
+
+export function ExampleList({ of }: { of: Example[] }) {
+  return (
+    <>
+      <h3>Examples</h3>
+      <ul aria-label="Examples">
+        {of.map(({ name, summary, icon, open }) => (
+          <Row key={name} lead={<Icon of={icon} />} name={name} detail={summary} onOpen={open} />
+        ))}
+      </ul>
+    </>
   );
 }
 

@@ -4,9 +4,9 @@ import { calculations } from "../examples/index.js";
 import { baseName } from "../notebook/names.js";
 import { navigate, route } from "../state/route.js";
 import { sessions } from "../state/sessions.js";
-import { Dot, Empty, Icon } from "../ui/controls.js";
+import { Dot, Empty } from "../ui/controls.js";
 import { count } from "../ui/format.js";
-import { Panel, Row } from "./panel.js";
+import { ExampleList, Panel, Row } from "./panel.js";
 
 export const sessionStatuses = {
   running: { label: "Running", tone: "busy" },
@@ -36,12 +36,7 @@ export function SessionsPanel() {
           />
         ))}
       </ul>
-      <h3>Examples</h3>
-      <ul aria-label="Examples">
-        {calculations.map(({ name, summary, icon, open }) => (
-          <Row key={name} lead={<Icon of={icon} />} name={name} detail={summary} onOpen={open} />
-        ))}
-      </ul>
+      <ExampleList of={calculations} />
     </Panel>
   );
 }
