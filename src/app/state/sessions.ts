@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { Session, UIWindow } from "sandtab";
 import { coalesce } from "./coalesce.js";
-import { navigate } from "./route.js";
+import { navigate, route } from "./route.js";
 import { hasCode, sandbox } from "./sandbox.js";
 
 type Answers = Record<string, unknown>;
@@ -41,6 +41,12 @@ export async function startSession(
   navigate({ view: "session", id: sessionId });
   try {
     await sandbox.sessions.start({ sessionId, workspace, filePath, inputs });
+  } catch (error) {
+    // Or the page would say that the session was cleared, though it never began.
+    if (route.value.view === "session" && route.value.id === sessionId) {
+      navigate({ view: "file", workspace, path: filePath }, { replace: true });
+    }
+    throw error;
   } finally {
     await refreshSessions();
     starting.value = new Map([...starting.value].filter(([id]) => id !== sessionId));

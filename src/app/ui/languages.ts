@@ -1,8 +1,8 @@
 import type { Language } from "sandtab";
 
 export const languages: Record<Language, { label: string; extension: string; files: RegExp }> = {
-  python: { label: "Python", extension: "py", files: /\.py$/ },
-  javascript: { label: "JavaScript", extension: "js", files: /\.m?js$/ },
+  python: { label: "Python", extension: "py", files: /\.py$/i },
+  javascript: { label: "JavaScript", extension: "js", files: /\.m?js$/i },
 };
 
 export const languageNames = Object.keys(languages) as Language[];

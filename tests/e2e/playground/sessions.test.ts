@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { button, downloaded, launchVisitor, openPanel, sees } from "./support.js";
+import { button, downloaded, launchVisitor, openPanel, sees, upload } from "./support.js";
 
 const { visit } = await launchVisitor();
 
@@ -64,4 +64,13 @@ test("the pipe losses refuse a bad answer, are worked out, and can be cancelled"
   await page.getByRole("form", { name: "Pipe 2" }).waitFor();
   await button(page, "Cancel").click();
   await sees(page.getByRole("main"), "Cancelled");
+});
+
+test("a module saved on Windows runs as a session", async () => {
+  const page = await visit();
+  const panel = await openPanel(page, "Files");
+  await upload(page, button(panel, "Upload"), { "own.mjs": "\ufeffexport function* main() {\r\n  yield 'Maß';\r\n}" });
+  await panel.getByRole("button", { name: /^own\.mjs/ }).click();
+  await button(page, "Run").click();
+  await sees(page.locator(".report"), "Maß");
 });
