@@ -21,14 +21,19 @@ export function buildSite(packages = "") {
   return folder;
 }
 
-/**
- * A person's browser for a whole file, so that Python boots from scratch once. Call it at the top level. It resolves no
- * host name unless allowed, and a test fails if its page throws.
- */
-export async function launchVisitor({ siteUrl = inject("siteUrl"), mayUseInternet = false } = {}) {
+/** It resolves no host name unless allowed, so nothing can reach the default CDN. */
+export function launchBrowser({ mayUseInternet = false } = {}) {
   const loopbackOnly = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
   const args = [...chromiumArgs, ...(mayUseInternet ? [] : loopbackOnly)];
-  const browser = await chromium.launch({ executablePath: findChromium(), args });
+  return chromium.launch({ executablePath: findChromium(), args });
+}
+
+/**
+ * A person's browser for a whole file, so that Python boots from scratch once. A test fails if its page throws. Call it
+ * at the top level.
+ */
+export async function launchVisitor({ siteUrl = inject("siteUrl"), mayUseInternet = false } = {}) {
+  const browser = await launchBrowser({ mayUseInternet });
   afterAll(() => browser.close());
   const errors = [];
   afterEach(() => expect(errors.splice(0)).toEqual([]));
