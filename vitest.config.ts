@@ -53,7 +53,9 @@ export default defineConfig({
         test: { provide: { remote: true } },
       }),
       inBrowser("firefox", ["tests/browser/**/*.test.ts"], "firefox", firefox()),
-      inBrowser("webkit", ["tests/browser/**/*.test.ts"], "webkit", webkit()),
+      mergeConfig(inBrowser("webkit", ["tests/browser/**/*.test.ts"], "webkit", webkit()), {
+        test: { setupFiles: "tests/support/webkit-lacks.ts" },
+      }),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
       inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
       inTabs("install", ["tests/install/*.test.ts"]),

@@ -1,5 +1,6 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { machine } from "node:os";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright";
 
@@ -30,7 +31,16 @@ export function findFirefox(): string {
   throw new Error("No Firefox found: put one on PATH or set SANDTAB_FIREFOX");
 }
 
-export function onPath(...names: string[]): string | undefined {
+/** `SANDTAB_WEBKIT`, else Debian's MiniBrowser. */
+export function findWebKit(): string {
+  const debians = `/usr/lib/${machine()}-linux-gnu/webkit2gtk-4.1/MiniBrowser`;
+  const found = process.env.SANDTAB_WEBKIT ?? [debians].find(existsSync);
+  if (found) return found;
+  if (aptInstall("libwebkit2gtk-4.1-0")) return debians;
+  throw new Error("No WebKit found: set SANDTAB_WEBKIT to WebKitGTK's MiniBrowser");
+}
+
+function onPath(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }

@@ -73,8 +73,13 @@ function isDiskFull(error: unknown): boolean {
 
 function explain(cause: unknown): never {
   if (cause instanceof SandboxError) throw cause;
-  const message = isDiskFull(cause)
-    ? "The browser's storage for this site is full. Delete files or contexts to make room."
-    : `The browser's storage failed: ${messageOf(cause)}`;
-  throw new SandboxError("STORAGE_FAILED", message, { cause });
+  throw new SandboxError("STORAGE_FAILED", describe(cause), { cause });
+}
+
+function describe(cause: unknown): string {
+  if (isDiskFull(cause)) return "The browser's storage for this site is full. Delete files or contexts to make room.";
+  const message = `The browser's storage failed: ${messageOf(cause)}`;
+  return message.includes("Error preparing Blob")
+    ? `${message}. Safari stores no files in a private window: use an ordinary one, or persist: false.`
+    : message;
 }

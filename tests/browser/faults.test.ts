@@ -1,7 +1,7 @@
 import { deleteDB, openDB } from "idb";
 import { createSandbox, deleteSandbox } from "sandtab";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
-import { evaluate, openSandbox } from "../support/sandbox.js";
+import { evaluate, openSandbox, UNSTOPPABLE } from "../support/sandbox.js";
 import { frames, heldLocks, rewriteTable, withDatabase } from "../support/stored.js";
 
 const js = { name: "js", language: "javascript" };
@@ -40,7 +40,7 @@ test("a damaged download in the cache is fetched again, and a reply that is no l
   const context = await first.createContext({ name: "py", packages: ["tiny"] });
   await evaluate(context, "import tiny");
   await first.close();
-  await rewriteTable(name, "assets", (blob) => (blob.size > 5e6 ? blob.slice(0, 2e6) : blob));
+  await rewriteTable(name, "assets", async (blob) => new Blob([(await blob.arrayBuffer()).slice(0, 5e6)]));
   const { fetch } = globalThis;
   const portal = (url, init) => (String(url).endsWith("-lock.json") ? new Response("<html>") : fetch(url, init));
   const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (...args) => portal(...args));
@@ -79,7 +79,7 @@ test("a worker that hangs between runs is replaced unasked, and a run sent to on
   await evaluate(ctx, "let x = 1");
   await ctx.checkpoint();
   const [, hung] = frames();
-  const hang = "setTimeout(() => console.log(1) ?? /(a+)+$/.test('a'.repeat(60) + '!'), 50)";
+  const hang = `setTimeout(() => console.log(1) ?? ${UNSTOPPABLE}, 50)`;
   const late = new Promise((resolve) => {
     sandbox.on("output", ({ contextId }) => contextId === asked.id && resolve(asked.run("1")));
   });

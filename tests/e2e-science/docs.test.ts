@@ -13,12 +13,14 @@ const packages = process.env.SANDTAB_PACKAGES;
 const pages = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
 const snippets = pages.flatMap((page) => {
   const text = readFileSync(page, "utf8");
-  // Indented snippets are steps that need another program.
-  return [...text.matchAll(/^```(js|python)\n(.*?)^```/gms)].map(({ 1: language, 2: code, index }) => ({
-    where: `${page}:${text.slice(0, index).split("\n").length}`,
-    language,
-    code,
-  }));
+  // Indented snippets, and those headed by a path, are steps that need another program.
+  return [...text.matchAll(/^```(js|python)\n(?!\/\/ \.vitepress\/)(.*?)^```/gms)].map(
+    ({ 1: language, 2: code, index }) => ({
+      where: `${page}:${text.slice(0, index).split("\n").length}`,
+      language,
+      code,
+    }),
+  );
 });
 
 const imports = {

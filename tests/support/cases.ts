@@ -11,7 +11,8 @@ export async function runCase(context, { steps }) {
     const { stdoutIncludes = [], stderrIncludes = [], stderrExcludes = [], errorName, ...exact } = expected;
     const note = `${code}\n${result.stderr}`;
     expect(result, note).toMatchObject(exact);
-    if (errorName) expect(result.error?.name, note).toBe(errorName);
+    // Firefox has a name of its own for a stack overflow.
+    if (errorName) expect(result.error?.name.replace("InternalError", "RangeError"), note).toBe(errorName);
     for (const text of stdoutIncludes) expect(result.stdout, note).toContain(text);
     for (const text of stderrIncludes) expect(result.stderr, note).toContain(text);
     for (const text of stderrExcludes) expect(result.stderr, note).not.toContain(text);

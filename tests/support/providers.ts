@@ -1,10 +1,13 @@
 // Vitest's browser mode needs a provider only to open a page. Playwright can drive neither browser as Debian builds it.
 
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineBrowserProvider } from "@vitest/browser";
 import puppeteer from "puppeteer-core";
-import { findFirefox, onPath } from "../../scripts/browsers.js";
-import { serveStatic } from "../../scripts/static-server.js";
+import { findFirefox, findWebKit } from "../../scripts/browsers.js";
 
 /** `open` loads the URL in a new browser, and gives the function that closes that. */
 function provider(name, open) {
@@ -28,31 +31,17 @@ export const firefox = () =>
     return () => browser.close();
   });
 
-/** WebKitGTK over WebDriver. It needs a display: run under xvfb-run. */
+/** WebKitGTK's own browser, which needs a display. Not over WebDriver, whose sessions are private and store no Blobs. */
 export const webkit = () =>
-  provider("webdriver", async (url) => {
-    const path = onPath("WebKitWebDriver");
-    if (!path) throw new Error("No WebKitWebDriver on PATH. On Debian it is in the package webkit2gtk-driver.");
-    const probe = await serveStatic({});
-    await probe.close();
-    const driver = spawn(path, [`--port=${new URL(probe.origin).port}`], { stdio: "ignore" });
-    const send = async (method, route, body) => {
-      const { value } = await (await fetch(probe.origin + route, { method, body: JSON.stringify(body) })).json();
-      if (value?.error) throw new Error(value.message);
-      return value;
+  provider("minibrowser", async (url) => {
+    const home = mkdtempSync(join(tmpdir(), "sandtab-webkit-"));
+    const env = { ...process.env, XDG_DATA_HOME: home, XDG_CACHE_HOME: home };
+    const browser = spawn(findWebKit(), [url], { env, stdio: "ignore" });
+    await once(browser, "spawn");
+    const ended = once(browser, "exit");
+    return async () => {
+      browser.kill();
+      await ended;
+      rmSync(home, { recursive: true, maxRetries: 5 });
     };
-    await waitUntilUp(() => send("GET", "/status"));
-    const { sessionId } = await send("POST", "/session", { capabilities: {} });
-    await send("POST", `/session/${sessionId}/url`, { url });
-    return () => send("DELETE", `/session/${sessionId}`).finally(() => driver.kill());
   });
-
-async function waitUntilUp(ask, triesLeft = 100) {
-  try {
-    await ask();
-  } catch (error) {
-    if (triesLeft === 0) throw error;
-    await new Promise((resolve) => setTimeout(resolve, 100));
-    await waitUntilUp(ask, triesLeft - 1);
-  }
-}

@@ -38,6 +38,10 @@ export async function sharedSandbox(options = {}) {
   return { sandbox, context };
 }
 
+/** JavaScript that no engine can interrupt: a WebAssembly module whose start function is `(loop (br 0))`. */
+export const UNSTOPPABLE = `new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.of(
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 8, 1, 0, 10, 9, 1, 7, 0, 3, 64, 12, 0, 11, 11)))`;
+
 /** Runs code that must succeed, and gives its result text. */
 export async function evaluate(context, code, options) {
   const result = await context.run(code, options);

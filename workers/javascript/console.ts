@@ -1,7 +1,7 @@
 import { format, inspect } from "node-inspect-extracted";
 import type { StreamName } from "../../src/protocol/outputs.js";
 import type { GuestOutputs } from "./display.js";
-import { isObject } from "./inspect.js";
+import { describeError, isObject } from "./inspect.js";
 import { formatTable } from "./table.js";
 
 /** Node's console. `heed` throws when the run is being stopped. */
@@ -56,7 +56,7 @@ export function createConsole(output: GuestOutputs, heed: () => void) {
       else error("Assertion failed", ...args);
     },
     trace(...args: unknown[]): void {
-      error(Object.assign(new Error(format(...args)), { name: "Trace" }).stack?.replace(/^Error/, "Trace"));
+      error(describeError(new Error(format(...args))).traceback.replace(/^Error/, "Trace"));
     },
     count(label: unknown = "default"): void {
       const count = (counts.get(`${label}`) ?? 0) + 1;

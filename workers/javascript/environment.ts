@@ -57,7 +57,7 @@ export function createEnvironment(services: Services) {
   installProxy();
   installPlatformInspect();
   const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isLocked);
-  const pendingTimers = installTimers(supervisor, evaluate);
+  const pendingTimers = installTimers(supervisor, evaluate, (thrown) => report("Uncaught", thrown));
   const { prompt, awaitable } = createPrompt(host);
   const console = createConsole(output, supervisor.heed);
   for (const [name, value] of Object.entries({ console, prompt, display: sandtab.display })) {
@@ -67,13 +67,13 @@ export function createEnvironment(services: Services) {
   exposeHooks(realm, hooks, supervisor.fuel, namespace.locks);
   namespace.seal();
 
-  function report(event: Event, label: string, thrown: unknown): void {
-    event.preventDefault();
+  function report(label: string, thrown: unknown, event?: Event): void {
+    event?.preventDefault();
     if (supervisor.halting || Stop.reasonOf(thrown)) return;
     output.write("stderr", `${label} ${describeError(thrown).traceback.replace(/^Uncaught /, "")}\n`);
   }
-  addEventListener("error", (event) => report(event, "Uncaught", event.error ?? event.message));
-  addEventListener("unhandledrejection", (event) => report(event, "Uncaught (in promise)", event.reason));
+  addEventListener("error", (event) => report("Uncaught", event.error ?? event.message, event));
+  addEventListener("unhandledrejection", (event) => report("Uncaught (in promise)", event.reason, event));
 
   return { scripts, namespace, mirror, supervisor, loader, sandtab, pendingTimers, restoring };
 }

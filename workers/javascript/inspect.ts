@@ -62,7 +62,7 @@ export function describeError(thrown: unknown): RunError {
     const { name, message } = thrown as Error;
     // Node puts an error with no frames in brackets, and a name that is not the class's too.
     const traceback = inspect(thrown)
-      .replace(/^\[(.*?)\]( \{\n.*)?$/s, "$1$2")
+      .replace(/^\[(.*?)\]( \{\s.*)?$/s, "$1$2")
       .replace(/^Error \[(.*?)\]/, "$1");
     return { name: cut(String(name)), message: cut(String(message)), traceback: cut(traceback) };
   } catch {

@@ -25,6 +25,6 @@ export function exposeHooks(realm: Realm, hooks: object, fuel: Int32Array, locks
 }
 
 /** Defines a global as the platform's own are defined: replaceable, and not listed. */
-export function defineBuiltin(holder: object, name: string, value: unknown): void {
+export function defineBuiltin(holder: object, name: PropertyKey, value: unknown): void {
   Object.defineProperty(holder, name, { value, writable: true, configurable: true, enumerable: false });
 }

@@ -1,3 +1,4 @@
+import { inspect } from "node-inspect-extracted";
 import { defineBuiltin } from "./realm.js";
 import { withoutHelpers } from "./rewrite/marks.js";
 import type { Scripts } from "./scripts.js";
@@ -28,22 +29,42 @@ export function installStacks(scripts: Scripts): void {
     return withoutHelpers(errorToString.call(error) + lines.slice(0, SHOWN_FRAMES).join(""));
   }
 
-  const inherited = Object.getOwnPropertyDescriptor(Error.prototype, "stack");
-  const readNative = inherited?.get;
-  if (readNative) {
+  if (Object.hasOwn(Error.prototype, "stack")) {
     // Firefox
-    Object.defineProperty(Error.prototype, "stack", {
-      ...inherited,
-      get(this: Error) {
-        return format(this, String(readNative.call(this)).split("\n").map(parseFirefoxFrame));
-      },
-    });
+    for (const { prototype } of [Error, DOMException]) {
+      const native = Object.getOwnPropertyDescriptor(prototype, "stack");
+      Object.defineProperty(prototype, "stack", {
+        ...native,
+        get(this: Error) {
+          return format(this, String(native?.get?.call(this)).split("\n").map(parseFirefoxFrame));
+        },
+      });
+    }
+  } else if (Object.hasOwn(new Error(), "line")) {
+    installWebKitStacks(errorToString);
   } else {
     Reflect.set(Error, "stackTraceLimit", ENGINE_FRAMES);
     defineBuiltin(Error, "prepareStackTrace", (error: unknown, sites: object[]) =>
       format(error, sites.map(String).map(parseV8Frame)),
     );
   }
+}
+
+/**
+ * WebKit has no hook for a trace, leaves the message out of it, and gives no places in evaluated code. So a trace is
+ * rewritten when its error is first shown, and names the user's functions only.
+ */
+function installWebKitStacks(errorToString: (this: Error) => string): void {
+  const rewritten = new WeakSet<Error>();
+  defineBuiltin(Error.prototype, inspect.custom, function (this: Error) {
+    const frames = String(this.stack).split("\n");
+    if (rewritten.has(this) || !frames.every((frame) => /@(\S*|\[\w+ code\])$/.test(frame))) return this;
+    rewritten.add(this);
+    const lines = frames.flatMap((frame) => (/.@$/.test(frame) ? `\n    at ${frame.slice(0, -1)}` : []));
+    const value = withoutHelpers(errorToString.call(this) + lines.slice(0, SHOWN_FRAMES).join(""));
+    Reflect.defineProperty(this, "stack", { value, writable: true, configurable: true, enumerable: false });
+    return this;
+  });
 }
 
 /** The trace that an error gets from its prototype, in an engine where it does. */

@@ -1,8 +1,15 @@
 import { defineBuiltin } from "./realm.js";
 import type { Owner, Supervisor } from "./supervisor.js";
 
-/** Gives guests timers that belong to the run which set them. Returns a function that counts those still to fire. */
-export function installTimers(supervisor: Supervisor, evaluate: (code: string) => unknown): () => number {
+/**
+ * Gives guests timers that belong to the run which set them. Returns a function that counts those still to fire.
+ * What they throw goes to `onUncaught`, since WebKit's `error` event would say only "Script error."
+ */
+export function installTimers(
+  supervisor: Supervisor,
+  evaluate: (code: string) => unknown,
+  onUncaught: (thrown: unknown) => void,
+): () => number {
   const pending = new Map<number, Owner>();
   const due = new Set<() => void>();
 
@@ -19,7 +26,11 @@ export function installTimers(supervisor: Supervisor, evaluate: (code: string) =
       return;
     }
     due.delete(callback);
-    callback();
+    try {
+      callback();
+    } catch (thrown) {
+      onUncaught(thrown);
+    }
   }
 
   function start(repeats: boolean, handler: unknown, delay: number | undefined, args: unknown[]): number {

@@ -18,7 +18,7 @@ export const isPersistent = signal(false);
 export function prepareForOffline(): void {
   storePython();
   addEventListener("online", storePython);
-  navigator.storage.persisted().then((granted) => {
+  navigator.storage?.persisted().then((granted) => {
     isPersistent.value = granted;
   });
   if ("serviceWorker" in navigator) storeSite();
@@ -27,7 +27,7 @@ export function prepareForOffline(): void {
 
 /** Some browsers ask the person, so this waits until they have made something worth keeping. */
 export async function requestPersistence(): Promise<boolean> {
-  isPersistent.value = await navigator.storage.persist();
+  isPersistent.value = (await navigator.storage?.persist()) ?? false;
   return isPersistent.value;
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { evaluate, openSandbox, sharedSandbox } from "../../support/sandbox.js";
+import { evaluate, openSandbox, sharedSandbox, UNSTOPPABLE } from "../../support/sandbox.js";
 
 const { sandbox, context } = await sharedSandbox();
 
@@ -105,7 +105,7 @@ test("code that cannot be interrupted loses its worker, and the context comes ba
   await ctx.checkpoint();
   const [, killed] = await Promise.all([
     ctx.run("let unsaved = 2; rebound = 2"),
-    ctx.run("/(a+)+$/.test('a'.repeat(60) + '!')", { timeoutMs: 100 }),
+    ctx.run(UNSTOPPABLE, { timeoutMs: 100 }),
   ]);
   expect(killed).toMatchObject({ success: false, abortReason: "timeout" });
   const next = await ctx.run("[saved, rebound, typeof unsaved]");

@@ -15,6 +15,13 @@ test("keeps bytes and names exactly", async () => {
   expect(await files.readText("a/text.txt")).toBe("one\r\ntwo");
 });
 
+test("a slice of a stored file is stored as that slice", async () => {
+  const files = workspace();
+  await files.write("whole.txt", "abcdef");
+  await files.write("part.txt", (await files.readBlob("whole.txt")).slice(1, 3));
+  expect(await files.readText("part.txt")).toBe("bc");
+});
+
 test("lists at any depth, and removes a folder with its contents but not its namesakes", async () => {
   const files = workspace();
   for (const path of ["data/a.csv", "data/raw/b.csv", "data.txt", "data2/c.csv"]) await files.write(path, "12");

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { server } from "vitest/browser";
 import { evaluate } from "../../support/sandbox.js";
 import { failure, javascriptSandbox } from "./support.js";
 
@@ -124,7 +125,8 @@ describe("errors", () => {
     expect(frames).toEqual([
       "RangeError: bad",
       "    at check (<cell 1>:2:43)",
-      "    at <cell 2>:1:51",
+      // V8 points at the name of what is called, and Firefox at its bracket.
+      server.browser === "chromium" ? "    at <cell 2>:1:51" : "    at <cell 2>:1:56",
       "    at <cell 2>:1:40",
     ]);
     expect(await evaluate(context, "try { check(1) } catch (e) { e.stack.split('\\n')[1] }")).toContain(

@@ -80,6 +80,11 @@ const patches: { why: string; find: string; replace: string }[] = [
     replace: "moduleExports[name]=eval(withExports(func))",
   },
   {
+    why: "WebKit gives a refused fetch's error no stack, and awaiting what is not taken for an error never ends",
+    find: 'hasProperty(obj,"stack")',
+    replace: '(hasProperty(obj,"stack")||obj instanceof Error)',
+  },
+  {
     why: "a fatal error would write the kernel's own frames to the cell's stdout",
     find: "e||_dump_traceback();",
     replace: "",

@@ -11,6 +11,8 @@ type PlainError = { type: keyof typeof errorTypes; message: string; stack?: stri
 /** Python keeps the last exception, so without these any error from JavaScript would be reported as a loss. */
 const errorTypes = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
 
+const ENGINE_ERROR_KEYS = ["stack", ...Reflect.ownKeys(new Error("any"))];
+
 export interface SavedReferences {
   slots: Slot[];
   interned: string[];
@@ -79,7 +81,7 @@ export class References {
 }
 
 function asPlainError(value: unknown): PlainError | undefined {
-  if (!(value instanceof Error) || Reflect.ownKeys(value).some((key) => key !== "message" && key !== "stack")) return;
+  if (!(value instanceof Error) || Reflect.ownKeys(value).some((key) => !ENGINE_ERROR_KEYS.includes(key))) return;
   const types = Object.keys(errorTypes) as PlainError["type"][];
   const type = types.find((it) => errorTypes[it].prototype === Object.getPrototypeOf(value));
   return type && { type, message: value.message, stack: value.stack };

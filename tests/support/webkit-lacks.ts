@@ -1,0 +1,43 @@
+// The tests that WebKit cannot pass, by what it lacks. docs/reliability.md says the same to users.
+
+import { beforeEach } from "vitest";
+
+const lacks = {
+  JSPI: [
+    "input comes from stdin, then from onInput",
+    "a person is asked once",
+    "ends a wait for input",
+    "asyncio.run",
+    "run_sync",
+    "asynchronous unit tests run",
+    "py-asyncio-run",
+    "py-run-until-complete-gives-value",
+    "py-zoneinfo",
+    "def show(n):",
+    "get_ipython().system",
+    // These import a package that no scan of the cell can see.
+    "a damaged download in the cache",
+    "everything in the heap comes back",
+    "an import fetches a package with its dependencies",
+    "a library's optional imports fetch nothing",
+  ],
+  "places in evaluated code": [
+    "js-stack-line-number",
+    "a trace has the user's cells",
+    "the platform's errors",
+    "a promise is shown with its state",
+    "timers, traces and warnings",
+    "failures name the file and the cause",
+    "an error passes through the outer generator",
+    "calc.js > an exception keeps the report so far",
+  ],
+};
+
+beforeEach(({ task, skip }) => {
+  for (const [what, names] of Object.entries(lacks)) {
+    skip(
+      names.some((name) => task.fullTestName.includes(name)),
+      `WebKit lacks ${what}`,
+    );
+  }
+});
