@@ -1,8 +1,9 @@
 import { Queue } from "../async/queue.js";
 import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
+import { copyBlob } from "../storage/blobs.js";
 import type { Environment } from "./environment.js";
 import type { RecordKeeper } from "./record-keeper.js";
-import { copyBlob, type Runtime } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
 
 const QUIET_MS = 750;
 /** Waiting this much longer for each megabyte keeps a large state from being saved over and over. */

@@ -7,9 +7,10 @@ import type { LoadedWheel, Progress } from "../packages/broker.js";
 import { normalizeName } from "../packages/lock.js";
 import type { Language } from "../protocol/api.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
+import { copyBlob } from "../storage/blobs.js";
 import type { Checkpoint, SharedImage } from "../storage/records.js";
 import type { Environment } from "./environment.js";
-import { copyBlob, Runtime } from "./runtime.js";
+import { Runtime } from "./runtime.js";
 import { Spare } from "./spare.js";
 
 export interface Launch {

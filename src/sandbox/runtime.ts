@@ -74,8 +74,3 @@ export class Runtime {
     return { build: this.build, data: image, wheels: known, savedAt: Date.now() };
   }
 }
-
-/** In Chromium a Blob dies with the frame that made it. Streaming it keeps the copy from being one long task. */
-export function copyBlob(blob: Blob): Promise<Blob> {
-  return new Response(blob.stream()).blob();
-}

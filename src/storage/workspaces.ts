@@ -4,6 +4,7 @@ import { SandboxError } from "../protocol/errors.js";
 import type { FileChange } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath } from "../protocol/paths.js";
+import { copyBlob, storesSlicesWrongly } from "./blobs.js";
 import type { FileRecord } from "./records.js";
 import type { Store } from "./store.js";
 import { WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
@@ -41,8 +42,9 @@ export class Workspaces {
 
   /** Refuses to put a file where a folder is, or below another file. */
   async write(workspace: string, path: string, data: Blob): Promise<void> {
-    const record = { type: "file", path, data, modifiedAt: Date.now() } as const;
+    const record = { type: "file" as const, path, data, modifiedAt: Date.now() };
     checkLimits(record);
+    if (storesSlicesWrongly) record.data = await copyBlob(data);
     await this.#edit(workspace, data.size, async (edit) => {
       if ((await edit.get(path))?.type === "folder") throw notAllowed(path, "it is a folder");
       for (const folder of ancestorsOf(path)) {

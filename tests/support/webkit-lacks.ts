@@ -21,6 +21,7 @@ const lacks = {
     "an import fetches a package with its dependencies",
     "a library's optional imports fetch nothing",
   ],
+  "a way to end a worker that is in a WebAssembly loop": ["code that cannot be interrupted", "a worker that hangs"],
   "places in evaluated code": [
     "js-stack-line-number",
     "a trace has the user's cells",

@@ -60,7 +60,7 @@ function installWebKitStacks(errorToString: (this: Error) => string): void {
     const frames = String(this.stack).split("\n");
     if (rewritten.has(this) || !frames.every((frame) => /@(\S*|\[\w+ code\])$/.test(frame))) return this;
     rewritten.add(this);
-    const lines = frames.flatMap((frame) => (/.@$/.test(frame) ? `\n    at ${frame.slice(0, -1)}` : []));
+    const lines = frames.flatMap((frame) => (/^(?!eval code).+@$/.test(frame) ? `\n    at ${frame.slice(0, -1)}` : []));
     const value = withoutHelpers(errorToString.call(this) + lines.slice(0, SHOWN_FRAMES).join(""));
     Reflect.defineProperty(this, "stack", { value, writable: true, configurable: true, enumerable: false });
     return this;

@@ -15,11 +15,22 @@ test("keeps bytes and names exactly", async () => {
   expect(await files.readText("a/text.txt")).toBe("one\r\ntwo");
 });
 
-test("a slice of a stored file is stored as that slice", async () => {
-  const files = workspace();
-  await files.write("whole.txt", "abcdef");
-  await files.write("part.txt", (await files.readBlob("whole.txt")).slice(1, 3));
-  expect(await files.readText("part.txt")).toBe("bc");
+test("a slice of a Blob is stored as that slice", async () => {
+  const ctx = await context("javascript");
+  const { files } = ctx;
+  await files.write("whole", "abcdef");
+  await files.write("of stored", (await files.readBlob("whole")).slice(1, 3));
+  await files.write("of new", new Blob(["abcdef"]).slice(1, 3));
+  await evaluate(
+    ctx,
+    "import { files } from 'sandtab'; await files.write('of guest', new Blob(['abcdef']).slice(1, 3))",
+  );
+  // WebKit reads what it put on disk only once the original has been collected.
+  for (let round = 0; round < 3; round++) {
+    Array.from({ length: 50 }, () => new ArrayBuffer(2e7).byteLength);
+    await new Promise((resolve) => setTimeout(resolve, 300));
+  }
+  for (const path of ["of stored", "of new", "of guest"]) expect(await files.readText(path), path).toBe("bc");
 });
 
 test("lists at any depth, and removes a folder with its contents but not its namesakes", async () => {

@@ -27,7 +27,7 @@ export async function writeImage(contents: Contents, binary: BlobPart[], maxByte
   const header = new DataView(bytes.buffer);
   header.setUint32(4, json.length);
   header.setUint32(0, checksum(bytes.subarray(4)));
-  return new Blob([bytes.subarray(0, HEADER_BYTES), whole.slice(HEADER_BYTES)]);
+  return new Blob([bytes]);
 }
 
 export async function readImage(blob: Blob): Promise<Image> {
