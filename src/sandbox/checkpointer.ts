@@ -1,6 +1,6 @@
 import { Queue } from "../async/queue.js";
 import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
-import { copyBlob } from "../storage/blobs.js";
+import { copyBlob, storable } from "../storage/blobs.js";
 import type { Environment } from "./environment.js";
 import type { RecordKeeper } from "./record-keeper.js";
 import type { Runtime } from "./runtime.js";
@@ -40,7 +40,7 @@ export class Checkpointer {
     this.quietMs = QUIET_MS + (QUIET_MS_PER_MB * snapshot.data.size) / 2 ** 20;
     const store = async () => {
       const volatile = keeper.record.tabId !== undefined;
-      const data = env.settings.persist && !volatile ? snapshot.data : await copyBlob(snapshot.data);
+      const data = await (env.settings.persist && !volatile ? storable : copyBlob)(snapshot.data);
       // The record first: one that is behind its checkpoint would lose count of the names.
       keeper.update({ lossCause: undefined });
       await keeper.flush();

@@ -36,7 +36,7 @@ export class Mirror {
     if (changes.length === 0) return [];
     try {
       changes.forEach(checkLimits);
-      // IndexedDB makes its own copy.
+      // Only IndexedDB keeps a Blob for longer than its frame lives.
       const owned = this.env.settings.persist ? changes : await Promise.all(changes.map(copyData));
       return await this.env.workspaces.apply(this.workspace, owned, this.contextId);
     } catch (error) {

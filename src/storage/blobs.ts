@@ -1,7 +1,24 @@
+import { messageOf, SandboxError } from "../protocol/errors.js";
+
+const IS_WEBKIT = globalThis.navigator?.vendor === "Apple Computer, Inc.";
+/** Chromium hands a Blob up to this size to the browser's process at once, and a larger one bit by bit. */
+const INLINE_BYTES = 250_000;
+
 /** In Chromium a Blob dies with the frame that made it. Streaming it keeps the copy from being one long task. */
 export function copyBlob(blob: Blob): Promise<Blob> {
   return new Response(blob.stream()).blob();
 }
 
-/** WebKit's IndexedDB stores a slice of a Blob from the wrong offset, and nothing tells a slice from a whole. */
-export const storesSlicesWrongly = globalThis.navigator?.vendor === "Apple Computer, Inc.";
+/** The same bytes, in a Blob that IndexedDB will keep whole. */
+export async function storable(blob: Blob): Promise<Blob> {
+  try {
+    // WebKit stores all of what a slice was cut from, and nothing tells a slice from a whole.
+    if (IS_WEBKIT) return await copyBlob(blob);
+    // A private window in Chromium stores only a reference, which breaks if the Blob's maker ends before the browser has
+    // all of it. Reading waits for that.
+    if (blob.size > INLINE_BYTES) await blob.slice(-1).arrayBuffer();
+    return blob;
+  } catch (cause) {
+    throw new SandboxError("STORAGE_FAILED", `The data to store could not be read: ${messageOf(cause)}`, { cause });
+  }
+}

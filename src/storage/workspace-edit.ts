@@ -23,12 +23,14 @@ export class WorkspaceEdit {
     return this.tx.get("files", workspaceKey(this.workspace, path));
   }
 
-  /** Makes the folders above it, and replaces whatever is in the way. */
-  async put(record: FileRecord): Promise<void> {
-    for (const path of ancestorsOf(record.path)) {
-      if (!this.#knownFolders.has(path)) await this.#replace({ type: "folder", path, modifiedAt: record.modifiedAt });
+  /** Makes the folders above each, and replaces whatever is in the way. */
+  async putAll(records: FileRecord[]): Promise<void> {
+    for (const record of records) {
+      for (const path of ancestorsOf(record.path)) {
+        if (!this.#knownFolders.has(path)) await this.#replace({ type: "folder", path, modifiedAt: record.modifiedAt });
+      }
+      await this.#replace(record);
     }
-    await this.#replace(record);
   }
 
   async isEmpty(folder: string): Promise<boolean> {

@@ -1,10 +1,11 @@
 import { Pending } from "../async/pending.js";
+import { Queue } from "../async/queue.js";
 import type { ChangedFile } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { FileChange } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath } from "../protocol/paths.js";
-import { copyBlob, storesSlicesWrongly } from "./blobs.js";
+import { storable } from "./blobs.js";
 import type { FileRecord } from "./records.js";
 import type { Store } from "./store.js";
 import { WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
@@ -12,21 +13,28 @@ import { WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
 /** `origin` is the context that made the change, if one did. */
 export type OnFilesChanged = (change: { workspace: string; paths: string[]; origin?: string }) => void;
 
+/** `ready` is the edit's records, fit to be stored. */
+type Work = (edit: WorkspaceEdit, ready: FileRecord[]) => Promise<void>;
+
 /** The files of every workspace. Paths are normalized, and each write is one transaction. */
 export class Workspaces {
   readonly #edits = new Pending();
+  /** Edits whose data is not yet ready to store. Later calls wait, so that transactions begin in the order of the calls. */
+  readonly #starting = new Queue();
 
   constructor(
     private readonly store: Store,
     private readonly onChanged: OnFilesChanged,
   ) {}
 
-  get(workspace: string, path: string): Promise<FileRecord | undefined> {
+  async get(workspace: string, path: string): Promise<FileRecord | undefined> {
+    await this.#starting.drained();
     return this.store.get("files", workspaceKey(workspace, path));
   }
 
   /** All that lies below a folder, each folder before its contents. */
-  list(workspace: string, folder = ""): Promise<FileRecord[]> {
+  async list(workspace: string, folder = ""): Promise<FileRecord[]> {
+    await this.#starting.drained();
     return this.store.list("files", workspaceKey(workspace, folder && `${folder}/`));
   }
 
@@ -42,22 +50,21 @@ export class Workspaces {
 
   /** Refuses to put a file where a folder is, or below another file. */
   async write(workspace: string, path: string, data: Blob): Promise<void> {
-    const record = { type: "file" as const, path, data, modifiedAt: Date.now() };
+    const record = { type: "file", path, data, modifiedAt: Date.now() } as const;
     checkLimits(record);
-    if (storesSlicesWrongly) record.data = await copyBlob(data);
-    await this.#edit(workspace, data.size, async (edit) => {
+    await this.#edit(workspace, [record], async (edit, ready) => {
       if ((await edit.get(path))?.type === "folder") throw notAllowed(path, "it is a folder");
       for (const folder of ancestorsOf(path)) {
         if ((await edit.get(folder))?.type === "file") throw notAllowed(path, `${JSON.stringify(folder)} is a file`);
       }
-      await edit.put(record);
+      await edit.putAll(ready);
     });
   }
 
   /** Removes a path with all that lies below it, and tells whether anything was there. */
   async remove(workspace: string, path: string): Promise<boolean> {
     let found = false;
-    await this.#edit(workspace, 0, async (edit) => {
+    await this.#edit(workspace, [], async (edit) => {
       await edit.removeTree(path);
       found = edit.paths.size > 0;
     });
@@ -68,18 +75,23 @@ export class Workspaces {
   apply(workspace: string, changes: FileChange[], origin?: string): Promise<ChangedFile[]> {
     changes.forEach(checkLimits);
     const deleted = changes.flatMap(({ type, path }) => (type === "deleted" ? path : []));
-    const work = async (edit: WorkspaceEdit) => {
+    const work: Work = async (edit, ready) => {
       for (const path of deleted.sort().toReversed()) await edit.removeIfEmpty(path);
-      for (const change of changes) if (change.type !== "deleted") await edit.put(change);
+      await edit.putAll(ready);
     };
-    return this.#edit(workspace, sizeOf(changes), work, origin);
+    return this.#edit(
+      workspace,
+      changes.filter((it) => it.type !== "deleted"),
+      work,
+      origin,
+    );
   }
 
   /** Leaves alone a workspace that already holds anything. */
   async copyIfEmpty(from: string, to: string): Promise<void> {
     const records = await this.list(from);
-    await this.#edit(to, sizeOf(records), async (edit) => {
-      if (await edit.isEmpty("")) for (const record of records) await edit.put(record);
+    await this.#edit(to, records, async (edit, ready) => {
+      if (await edit.isEmpty("")) await edit.putAll(ready);
     });
   }
 
@@ -88,18 +100,18 @@ export class Workspaces {
     return this.#edits.settled();
   }
 
-  #edit(
-    workspace: string,
-    bytes: number,
-    work: (edit: WorkspaceEdit) => Promise<void>,
-    origin?: string,
-  ): Promise<ChangedFile[]> {
-    const stored = this.store.writeDurable(["files"], bytes, async (tx) => {
-      const edit = new WorkspaceEdit(tx, workspace);
-      await work(edit);
-      return edit;
+  #edit(workspace: string, records: FileRecord[], work: Work, origin?: string): Promise<ChangedFile[]> {
+    const started = this.#starting.add(async () => {
+      const ready = await Promise.all(records.map(withStorableData));
+      const stored = this.store.writeDurable(["files"], sizeOf(ready), async (tx) => {
+        const edit = new WorkspaceEdit(tx, workspace);
+        await work(edit, ready);
+        return edit;
+      });
+      return { stored };
     });
-    const announced = stored.then(({ paths, files }) => {
+    const announced = started.then(async ({ stored }) => {
+      const { paths, files } = await stored;
       if (paths.size > 0) this.onChanged({ workspace, paths: [...paths].sort(), origin });
       return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
     });
@@ -118,8 +130,12 @@ export function checkLimits(change: FileChange): void {
   }
 }
 
-function sizeOf(changes: FileChange[]): number {
-  return changes.reduce((sum, change) => sum + (change.type === "file" ? change.data.size : 0), 0);
+async function withStorableData(record: FileRecord): Promise<FileRecord> {
+  return record.type === "file" ? { ...record, data: await storable(record.data) } : record;
+}
+
+function sizeOf(records: FileRecord[]): number {
+  return records.reduce((sum, record) => sum + (record.type === "file" ? record.data.size : 0), 0);
 }
 
 function notAllowed(path: string, why: string): SandboxError {

@@ -90,6 +90,25 @@ test("a tab closed in mid-write and mid-checkpoint leaves the old or the new, wh
   }
 });
 
+test("in a private window, a large file and checkpoint outlive a frame that ends as soon as they are stored", async () => {
+  const { page } = await openTab();
+  const outcome = await page.evaluate(
+    async ([id, write]) => {
+      const context = await sandbox.getContext(id);
+      const endFrame = () => document.querySelector("iframe").remove();
+      await context.run(write);
+      endFrame();
+      const { length } = await sandbox.files().read("f");
+      await context.run("var state = new Uint8Array(40e6)");
+      await context.checkpoint();
+      endFrame();
+      return [length, (await context.run("state.length")).result];
+    },
+    [await createJs(page), `await (await import("sandtab")).files.write("f", new Uint8Array(40e6))`],
+  );
+  expect(outcome).toEqual([40e6, "40000000"]);
+});
+
 test("storage cleared while open closes the sandbox and says why, and it opens again empty", async () => {
   const { page, devtools } = await openTab();
   const run = runIn(page, await createJs(page), "for (;;);");

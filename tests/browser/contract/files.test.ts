@@ -33,6 +33,16 @@ test("a slice of a Blob is stored as that slice", async () => {
   for (const path of ["of stored", "of new", "of guest"]) expect(await files.readText(path), path).toBe("bc");
 });
 
+test("calls take effect in the order in which they were made, whatever their size", async () => {
+  const files = workspace();
+  const [, , text] = await Promise.all([
+    files.write("f", new Uint8Array(5e6)),
+    files.write("f", "later"),
+    files.readText("f"),
+  ]);
+  expect(text).toBe("later");
+});
+
 test("lists at any depth, and removes a folder with its contents but not its namesakes", async () => {
   const files = workspace();
   for (const path of ["data/a.csv", "data/raw/b.csv", "data.txt", "data2/c.csv"]) await files.write(path, "12");
