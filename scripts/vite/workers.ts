@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Plugin as BundlerPlugin, rolldown } from "rolldown";
 import type { Plugin } from "vite";
+import { inspectPatch } from "./inspect-patch.js";
 import { pythonWorkerPlugins } from "./python-worker.js";
 
 const PREFIX = "virtual:worker/";
@@ -42,7 +43,7 @@ async function bundleWorker(language: string): Promise<{ source: string; inputs:
     input: resolve(root, "workers", language, "main.ts"),
     platform: "browser",
     transform: { target: "es2023" },
-    plugins: [rawText(), language === "python" && pythonWorkerPlugins()],
+    plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : inspectPatch()],
   });
   try {
     const { output } = await bundle.generate({ format: "iife", strict: true, minify: true, codeSplitting: false });

@@ -116,6 +116,14 @@ test("a promise is shown with its state, and an async call's output belongs to i
   expect(failed.stderr).toMatch(/^Uncaught \(in promise\) Error: lost\n {4}at <cell 2>:1:/);
 });
 
+test("a long array is shown without listing its indexes, and so without its named properties", async () => {
+  const context = await js();
+  const tagged = (array) => evaluate(context, `Object.assign(${array}, { tag: 1 })`);
+  expect(await tagged("new Uint8Array(1000)")).toMatch(/\.\.\. 900 more items,\s+tag: 1\s+\]$/);
+  expect(await tagged("new Uint8Array(1e8)")).toMatch(/\.\.\. 99999900 more items\s+\]$/);
+  expect(await tagged("Array(1e6).fill(0)")).toMatch(/\.\.\. 999900 more items\s+\]$/);
+});
+
 describe("errors", () => {
   test("a trace has the user's cells, lines and columns, and nothing else", async () => {
     const context = await js();
