@@ -9,6 +9,8 @@ const MISSED_PINGS = 4;
 /** Starting a frame can mean starting a process. */
 const MISSED_PINGS_AT_START = 30;
 
+const attached = new Set<Frame>();
+
 /** An opaque-origin frame that holds one worker. Its policy is the worker's network policy. */
 export class Frame {
   /** The host's end of the worker's port. */
@@ -40,6 +42,7 @@ export class Frame {
     element.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(network)}"><script>${frameScript}</script>`;
     // Outside <body>, which client-side routers replace.
     document.documentElement.append(element);
+    attached.add(this);
     this.#window = element.contentWindow;
     const loaded = new Promise((resolve) => element.addEventListener("load", resolve));
     Promise.all([script, loaded]).then(([source]) => {
@@ -70,11 +73,14 @@ export class Frame {
   /** Call about once a second: a frame whose process died gives no other sign. */
   checkAlive(): void {
     this.checkAttached();
-    if (this.#pingsLeft-- > 0) this.#send("ping");
-    else this.onFailure(new Error("its process ended, most likely out of memory"));
+    if (this.#pingsLeft-- > 0) return this.#send("ping");
+    // Frames share a process. Those that have been silent about as long died with it, and must not be given a run.
+    const dead = [...attached].filter((frame) => frame.#pingsLeft <= 1);
+    for (const frame of dead) frame.onFailure(new Error("its process ended, most likely out of memory"));
   }
 
   remove(): void {
+    attached.delete(this);
     this.#element.remove();
     this.#control.close();
     this.port.close();

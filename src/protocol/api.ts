@@ -1,5 +1,7 @@
 // The public contract. Any duration may be Infinity.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import type { Files } from "./files.js";
 import type { Alert, Health, HealthRules } from "./health.js";
 import type { AbortReason, Completion, RunError, Variable } from "./kernel.js";

@@ -34,7 +34,7 @@ export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> 
   return openSandbox(readSandboxOptions(options));
 }
 
-/** Also for embed.html, which confines the settings that a page gives it. */
+/** @internal Also for embed.html, which confines the settings that a page gives it. */
 export async function openSandbox(settings: Settings): Promise<Sandbox> {
   checkPagePolicy();
   const core = await Core.open(settings);
