@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import type { Plugin } from "vite";
+import { exportConstants } from "./constants.js";
 
 const ID = "virtual:pyodide-core";
 const CORE_FILES = ["pyodide.asm.wasm", "python_stdlib.zip"];
@@ -21,9 +22,7 @@ export function coreHashes(): Plugin {
       }
       const { version } = JSON.parse(String(await read("package.json")));
       const abi = JSON.parse(String(await read("pyodide-lock.json"))).info.abi_version;
-      return Object.entries({ version, abi, files })
-        .map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`)
-        .join("\n");
+      return exportConstants({ version, abi, files });
     },
   };
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import { coreHashes } from "./core-hashes.js";
 import { licenses } from "./licenses.js";
+import { toolDefinitions } from "./tool-definitions.js";
 import { workers } from "./workers.js";
 
 const src = resolve(import.meta.dirname, "../../src");
@@ -15,6 +16,7 @@ export function sandtab(): Plugin[] {
   return [
     workers(),
     coreHashes(),
+    toolDefinitions(),
     licenses(),
     { name: "sandtab:entry-points", config: () => ({ resolve: { alias } }) },
   ];

@@ -73,7 +73,8 @@ export class Frame {
   /** Call about once a second: a frame whose process died gives no other sign. */
   checkAlive(): void {
     this.checkAttached();
-    if (this.#pingsLeft-- > 0) return this.#send("ping");
+    this.#send("ping");
+    if (this.#pingsLeft-- > 0) return;
     // Frames share a process. Those that have been silent about as long died with it, and must not be given a run.
     const dead = [...attached].filter((frame) => frame.#pingsLeft <= 1);
     for (const frame of dead) frame.onFailure(new Error("its process ended, most likely out of memory"));

@@ -1,14 +1,8 @@
-import type { Sandbox, ToolCallOptions, ToolDefinition } from "../protocol/api.js";
+import type { Sandbox, ToolCallOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
-import { contextTools } from "./context-tools.js";
-import { fileTools } from "./file-tools.js";
-import { sessionTools } from "./session-tools.js";
-import { asFailure, definitionOf, type Tool, type ToolResult } from "./tool.js";
+import { asFailure, type ToolResult } from "./result.js";
 
-/** The one table of tools. They use only the public interface, so they serve a remote sandbox too. */
-const tools = new Map<string, Tool>(Object.entries({ ...contextTools, ...fileTools, ...sessionTools }));
-
-export const toolDefinitions: readonly ToolDefinition[] = [...tools].map(([name, tool]) => definitionOf(name, tool));
+export { toolDefinitions } from "virtual:tool-definitions";
 
 export async function callTool(
   sandbox: Sandbox,
@@ -17,6 +11,7 @@ export async function callTool(
   options?: ToolCallOptions,
 ): Promise<ToolResult> {
   try {
+    const { tools } = await import("./table.js");
     const tool = tools.get(name);
     if (!tool)
       throw new SandboxError(

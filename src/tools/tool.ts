@@ -1,9 +1,8 @@
 import * as z from "zod/mini";
-import type { Sandbox, ToolCallOptions, ToolDefinition } from "../protocol/api.js";
-import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
+import type { Sandbox, ToolCallOptions } from "../protocol/api.js";
+import type { ErrorCode } from "../protocol/errors.js";
 import { validate } from "../protocol/validate.js";
-
-export type ToolResult = Record<string, unknown>;
+import type { ToolResult } from "./result.js";
 
 export interface Tool {
   description: string;
@@ -41,19 +40,6 @@ export function described<T extends z.ZodMiniType>(schema: T, description: strin
 
 export function optional<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   return described(z.optional(schema), description);
-}
-
-export function definitionOf(name: string, { description, input, output }: Omit<Tool, "call">): ToolDefinition {
-  const jsonSchema = (schema: z.ZodMiniType) => {
-    const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: "input" });
-    return rest;
-  };
-  return { name, description, inputSchema: jsonSchema(input), outputSchema: jsonSchema(output) };
-}
-
-/** A tool never throws. */
-export function asFailure(error: unknown): ToolResult {
-  return { error: messageOf(error), code: error instanceof SandboxError ? error.code : "INVALID_PARAMS" };
 }
 
 /** Models often send null for an argument that they mean to leave out. */

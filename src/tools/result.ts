@@ -1,0 +1,8 @@
+import { messageOf, SandboxError } from "../protocol/errors.js";
+
+export type ToolResult = Record<string, unknown>;
+
+/** A tool never throws. */
+export function asFailure(error: unknown): ToolResult {
+  return { error: messageOf(error), code: error instanceof SandboxError ? error.code : "INVALID_PARAMS" };
+}
