@@ -30,7 +30,7 @@ export async function serveBench(): Promise<StaticServer> {
  * driver is kept from attaching to pages, as it would then pause and instrument every frame and worker.
  */
 export class Profile {
-  readonly longTasks: number[] = [];
+  readonly longTasks: string[] = [];
   #tab: { targetId: string; session: CDPSession } | undefined;
 
   static async launch(origin: string): Promise<Profile> {
@@ -69,7 +69,7 @@ export class Profile {
   ): Promise<Awaited<ReturnType<Scenarios[K]>>> {
     const result = await this.evaluate(`scenarios.${name}(...${JSON.stringify(args)})`);
     const longTasks = (await this.evaluate("scenarios.longTasks()")) as number[];
-    if (!args.includes("stock" as never)) this.longTasks.push(...longTasks);
+    if (!args.includes("stock" as never)) this.longTasks.push(...longTasks.map((ms) => `${ms} ms in ${name}(${args})`));
     return result as never;
   }
 

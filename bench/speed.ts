@@ -177,9 +177,7 @@ try {
   for (const [name, section] of Object.entries(sections))
     if (chosen.length === 0 || chosen.includes(name)) await section();
   const { longTasks } = profile;
-  console.log(
-    `\nMain-thread tasks of 50 ms or more: ${longTasks.length > 0 ? longTasks.map(Math.round).join(", ") : "none"}`,
-  );
+  console.log(`\nMain-thread tasks of 50 ms or more: ${longTasks.length > 0 ? longTasks.join(", ") : "none"}`);
 } finally {
   await profile.browser.close();
   await server.close();
