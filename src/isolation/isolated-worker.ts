@@ -1,4 +1,4 @@
-import { wrap } from "comlink";
+import { releaseProxy, wrap } from "comlink";
 import { ignore } from "../async/signals.js";
 import { toWireError } from "../protocol/errors.js";
 import { guestMessageSchema, type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
@@ -51,7 +51,7 @@ export class IsolatedWorker {
   memoryMb: number | null = null;
 
   readonly #frame: Frame;
-  readonly #kernel: Record<keyof Kernel, (...args: unknown[]) => Promise<unknown>>;
+  readonly #kernel: Record<keyof Kernel, (...args: unknown[]) => Promise<unknown>> & { [releaseProxy](): void };
   readonly #pending = new Set<PendingCall>();
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #ping: Promise<void> | undefined;
@@ -111,6 +111,8 @@ export class IsolatedWorker {
     if (this.#endedBy) return;
     this.#endedBy = reason;
     clearInterval(this.#ticker);
+    // Comlink holds the port until its proxy is collected, and the port's listener holds the proxy.
+    this.#kernel[releaseProxy]();
     this.#frame.remove();
     for (const { reject } of this.#pending) reject(reason);
     this.onEnd?.(reason);

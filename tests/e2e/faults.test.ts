@@ -158,6 +158,20 @@ test("a sandbox or tool that is collected unclosed is freed with one warning, bu
   expect(await page.evaluate(async () => (await held.run("1")).result)).toBe("1");
 });
 
+test("a stopped context leaves nothing in the page's heap, even if it was stopped in mid-run", async () => {
+  const { page, devtools } = await openTab();
+  await page.evaluate(async () => {
+    const context = await sandbox.createContext({ name: "js", language: "javascript" });
+    globalThis.frame = new WeakRef(document.querySelector("iframe"));
+    await context.run("console.log(1); for (;;);", { onOutput: () => void context.stop() });
+  });
+  const isCollected = async () => {
+    await devtools.send("HeapProfiler.collectGarbage");
+    return page.evaluate(() => frame.deref() === undefined);
+  };
+  await expect.poll(isCollected, { timeout: 15_000 }).toBe(true);
+});
+
 test("`await using` frees everything, and the block's own error comes through", async () => {
   const { page } = await openTab();
   const caught = await page.evaluate(`(async () => {
