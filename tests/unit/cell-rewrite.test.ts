@@ -85,18 +85,32 @@ const validPrograms = programs.filter((source) => {
   }
 });
 
+/** When a `try` block throws and that is caught, V8 keeps the block's last value, which the standard drops. */
+function expectSame(source, actual, expected) {
+  const isMoot = source.includes("catch") && actual.outcome === "undefined undefined";
+  expect(actual).toEqual(
+    isMoot && !expected.outcome.startsWith("threw") ? { ...expected, outcome: actual.outcome } : expected,
+  );
+}
+
+const examples = [
+  ["const d = 1; if (1) d++; else function d() {}"],
+  ['const d = 1; if (1) eval("d++"); else function d() {}'],
+  ["if (1) { function a() {} } else function a() {}; 0"],
+];
+
 test("a cell does what the engine does with the same script", async () => {
   const property = fc.asyncProperty(validPrograms, async (source) => {
-    expect(await asCell(source)).toEqual(await asScript(source));
+    expectSame(source, await asCell(source), await asScript(source));
   });
-  await fc.assert(property, { numRuns, seed });
+  await fc.assert(property, { numRuns, seed, examples });
 }, 3_600_000);
 
 test("awaiting at the top level changes nothing else", async () => {
   const property = fc.asyncProperty(validPrograms, async (source) => {
     const awaiting = source.replaceAll("/*await*/", "await ").replace(/^("use strict";)?/, "$1await 0;");
     const plain = source.replaceAll("/*await*/", "0, ").replace(/^("use strict";)?/, "$10;");
-    expect(await asCell(awaiting)).toEqual(await asScript(plain));
+    expectSame(source, await asCell(awaiting), await asScript(plain));
   });
   await fc.assert(property, { numRuns, seed: seed + 1 });
 }, 3_600_000);

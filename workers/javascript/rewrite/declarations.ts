@@ -70,7 +70,8 @@ function liftBlockFunction(draft: Draft, node: FunctionDeclaration, { lexical, v
   const { name } = node.id;
   const block = tree.blockOf(node);
   const isBare = block.type === "IfStatement";
-  const hides = (it: AnyNode) => it !== tree.program && it.type !== "CatchClause" && tree.declares(it, name);
+  const hides = (it: AnyNode) =>
+    !["Program", "CatchClause", "IfStatement"].includes(it.type) && tree.declares(it, name);
   const isHidden = tree.closest(block, hides) !== undefined;
   const copy = isHidden || lexical.has(name) ? "" : `${HOOKS}.ref.${name}=${name};`;
   draft.wrap(node, isBare ? "{" : "", isBare ? `${copy}}` : copy);

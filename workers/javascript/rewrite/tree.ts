@@ -137,7 +137,8 @@ export class Tree {
   }
 }
 
-/** What a `switch` tests is outside its scope. */
+/** What a `switch` tests is outside its scope, and an `if` is a scope only to a function that is a branch of it. */
 function covers(scope: AnyNode, child: AnyNode): boolean {
+  if (scope.type === "IfStatement") return child.type === "FunctionDeclaration";
   return scope.type !== "SwitchStatement" || scope.discriminant !== child;
 }
