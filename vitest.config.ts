@@ -16,6 +16,7 @@ function inBrowser(
 ) {
   return {
     plugins: [sandtab()],
+    envPrefix: "SANDTAB_FUZZ_",
     cacheDir: `node_modules/.vite/${name}`,
     optimizeDeps: { entries: [...include, "src/*/index.ts"], exclude: ["pyodide"] },
     test: {

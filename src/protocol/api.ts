@@ -195,7 +195,7 @@ export interface ChangedFile {
 
 export interface Recovery {
   message: string;
-  /** Runs whose effects on variables are gone. */
+  /** Runs whose effects on variables are gone. If a page closed, those of its last 50 ms may be uncounted. */
   lostRuns: number;
   /** Variables that are gone, or are back with an earlier value. */
   lostNames: string[];

@@ -8,16 +8,24 @@ const RUNS = Number(process.env.SANDTAB_FUZZ_RUNS ?? 4);
 const SEED = Number(process.env.SANDTAB_FUZZ_SEED ?? 20261225);
 
 // A context's state is the list of the tokens of its runs, so a run that is lost, or happens twice, shows at once.
+// Every cell starts by printing it.
 const cells = {
   python: {
-    append: (token) => `log = [*globals().get("log", []), ${token}]\nprint(*log)`,
-    spin: "print('spinning')\nwhile True: pass",
+    show: `print(*globals().get("log", []))`,
+    append: (token) => `log = [*globals().get("log", []), ${token}]`,
+    spin: "while True: pass",
+    read: (path) => `open("${path}").read()`,
   },
   javascript: {
-    append: (token) => `var log = [...(globalThis.log ?? []), ${token}]; console.log(log.join(" "))`,
-    spin: "console.log('spinning'); for (;;);",
+    show: `console.log((globalThis.log ?? []).join(" "));`,
+    append: (token) => `var log = [...(globalThis.log ?? []), ${token}]`,
+    spin: "for (;;);",
+    read: (path) => `await (await import("sandtab")).files.readText("${path}")`,
   },
 };
+
+const cellOf = ({ language }, pick) => `${cells[language].show}\n${pick(cells[language])}`;
+const printed = (history) => `${history.filter((it) => it !== null).join(" ")}\n`;
 
 /** Two tabs on one sandbox, beside what they should hold. */
 class World {
@@ -34,12 +42,19 @@ class World {
     return page.evaluate(async ([id, method]) => (await (await sandbox.getContext(id))[method]())?.id, [id, method]);
   }
 
-  /** Runs may be lost only when a tab was reloaded, never from under a checkpoint, and only as `recovery` says. */
-  account(context, { recovery }, token) {
-    const kept = context.history.length - (recovery?.lostRuns ?? 0);
-    expect(kept).toBeGreaterThanOrEqual(context.exposed ? context.safe : context.history.length);
-    if (context.history.slice(kept).some((it) => it !== null)) expect(recovery.lostNames).toContain("log");
-    Object.assign(context, { history: [...context.history.slice(0, kept), token], exposed: false });
+  /**
+   * Runs may be lost only when a tab was reloaded, never from under a checkpoint, and only with a `recovery`. That may
+   * not have counted the very last of them.
+   */
+  account(context, { recovery, stdout }, token) {
+    const { history } = context;
+    const least = context.exposed && recovery?.lostRuns ? context.safe : history.length;
+    let kept = history.length - (recovery?.lostRuns ?? 0);
+    while (kept > least && printed(history.slice(0, kept)) !== stdout) kept--;
+    expect(kept).toBeGreaterThanOrEqual(least);
+    expect(stdout).toBe(printed(history.slice(0, kept)));
+    if (history.slice(kept).some((it) => it !== null)) expect(recovery.lostNames).toContain("log");
+    Object.assign(context, { history: [...history.slice(0, kept), token], exposed: false });
   }
 
   async create(page, _, language) {
@@ -52,9 +67,13 @@ class World {
 
   async run(page, context) {
     const token = ++this.tokens;
-    const result = await runIn(page, context.id, cells[context.language].append(token));
+    const result = await runIn(
+      page,
+      context.id,
+      cellOf(context, ({ append }) => append(token)),
+    );
     this.account(context, result, token);
-    expect(result.stdout, result.stderr).toBe(`${context.history.filter((it) => it !== null).join(" ")}\n`);
+    expect(result.success, result.stderr).toBe(true);
   }
 
   async interrupt(page, context) {
@@ -63,7 +82,7 @@ class World {
         const context = await sandbox.getContext(id);
         return context.run(code, { onOutput: () => void context.interrupt() });
       },
-      [context.id, cells[context.language].spin],
+      [context.id, cellOf(context, ({ spin }) => spin)],
     );
     expect(result.abortReason).toBe("interrupt");
     this.account(context, result, null);
@@ -89,11 +108,11 @@ class World {
     const [path, text] = [`f${this.tokens % 3}`, String(++this.tokens)];
     await page.evaluate(([path, text]) => sandbox.files().write(path, text), [path, text]);
     this.files.set(path, text);
-    const read =
-      context.language === "python"
-        ? `open("${path}").read()`
-        : `await (await import("sandtab")).files.readText("${path}")`;
-    const result = await runIn(page, context.id, read);
+    const result = await runIn(
+      page,
+      context.id,
+      cellOf(context, ({ read }) => read(path)),
+    );
     expect(result.result).toBe(`'${text}'`);
     this.account(context, result, null);
   }

@@ -8,8 +8,8 @@ import { EmbedFrame } from "../../src/remote/embed-frame.js";
 import { methods } from "../../src/remote/messages.js";
 import { pack } from "../../src/remote/stand-ins.js";
 
-const seed = Number(import.meta.env.VITE_FUZZ_SEED ?? 6);
-const runs = Number(import.meta.env.VITE_FUZZ_RUNS ?? 1500);
+const seed = Number(import.meta.env.SANDTAB_FUZZ_SEED ?? 6);
+const runs = Number(import.meta.env.SANDTAB_FUZZ_RUNS ?? 1500);
 const args = (...values) => pack(values).packed;
 
 async function connect() {
