@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { evaluate, sharedSandbox } from "../../support/sandbox.js";
+import { evaluate, openSandbox, sharedSandbox } from "../../support/sandbox.js";
 
 const { context } = await sharedSandbox();
 
@@ -99,4 +99,14 @@ test("what the workspace cannot hold is an OSError, and the old contents stay", 
   expect(await evaluate(python, "open('data').read()")).toBe("'old'");
   expect((await python.run("import os\nos.symlink('data', 'link')")).error.name).toBe("PermissionError");
   expect((await python.run("os.chdir('/')\nos.rename('/workspace', '/moved')")).error.name).toBe("OSError");
+});
+
+test("a large file that is held in memory can be read at any place, and whole", async () => {
+  const sandbox = await openSandbox({ persist: false });
+  const megabytes = Array.from({ length: 13 }, (_, n) => new Uint8Array(2 ** 20).fill(n));
+  await sandbox.files().write("large", new Blob(megabytes));
+  const python = await sandbox.createContext({ name: "reader" });
+  await evaluate(python, "f = open('large', 'rb')\ndef at(mb):\n    f.seek(mb << 20)\n    return f.read(1)[0]");
+  expect(await evaluate(python, "[at(mb) for mb in (1, 12, 5, 0, 9)]")).toBe("[1, 12, 5, 0, 9]");
+  expect(await evaluate(python, "sum(open('large', 'rb').read()) >> 20")).toBe("78");
 });
