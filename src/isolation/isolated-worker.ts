@@ -22,10 +22,14 @@ const PATIENCE: Record<PendingCall["method"], number> = {
   ping: 8,
 };
 
-/** Messages that may come unasked in one tick. Our own kernel batches, and sends a few dozen. */
-const MESSAGE_FLOOD = 20_000;
+/**
+ * Messages that may come unasked. Our own kernel batches, and sends a few dozen. It must be low, since a flood slows
+ * Firefox's delivery to a few thousand.
+ */
+const MESSAGES_PER_SECOND = 500;
 /** What each call of ours adds to that allowance: its reply and a little output. */
 const MESSAGES_PER_CALL = 10;
+const MAX_OPEN_REQUESTS = 20_000;
 
 export interface GuestListener {
   output(outputs: GuestOutput[]): void;
@@ -56,6 +60,8 @@ export class IsolatedWorker {
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #ping: Promise<void> | undefined;
   #messages = 0;
+  /** The times of the last two ticks. Allowing for both spans lets in the backlog of a page that was busy. */
+  #ticks: [earlier: number, latest: number] = [performance.now() - TICK_MS, performance.now()];
   #openRequests = 0;
   #endedBy: Error | undefined;
 
@@ -141,7 +147,8 @@ export class IsolatedWorker {
   }
 
   #tick(): void {
-    this.#messages = 0;
+    this.#messages = -MESSAGES_PER_CALL * this.#pending.size;
+    this.#ticks = [this.#ticks[1], performance.now()];
     this.#frame.checkAlive();
     for (const call of this.#pending) {
       if (call.ticksLeft-- <= 0) this.end(new Error("it stopped responding"));
@@ -150,7 +157,8 @@ export class IsolatedWorker {
   }
 
   #receive(data: unknown): void {
-    if (++this.#messages > MESSAGE_FLOOD) this.end(new Error("it flooded the page with messages"));
+    const allowance = (MESSAGES_PER_SECOND * (performance.now() - this.#ticks[0])) / 1000;
+    if (++this.#messages > allowance) this.end(new Error("it flooded the page with messages"));
     // One with an id is a reply, which Comlink takes.
     if (this.#endedBy || (data as { id?: unknown } | null)?.id) return;
     const { data: message } = guestMessageSchema.safeParse(data);
@@ -166,7 +174,9 @@ export class IsolatedWorker {
 
   async #answer(requestId: number, request: GuestRequest): Promise<void> {
     let reply: Reply;
-    if (++this.#openRequests > MESSAGE_FLOOD) return this.end(new Error("it flooded the page with requests"));
+    // Requests have a limit of their own, which covers the output that goes before each.
+    this.#messages -= 2;
+    if (++this.#openRequests > MAX_OPEN_REQUESTS) return this.end(new Error("it flooded the page with requests"));
     try {
       if (!this.listener) throw new Error("The worker belongs to no context");
       reply = { value: await this.listener.request(request) };

@@ -139,3 +139,17 @@ test("a guest that floods the port loses its worker", async () => {
   }`);
   expect(result.error.message).toContain("flooded");
 });
+
+test("code that is merely chatty is not taken for a flood", async () => {
+  const python = await context("python");
+  const printed = await python.run(
+    "import time\nfor n in range(4000):\n    print(n, flush=True)\n    time.sleep(1e-5)",
+  );
+  expect(printed).toMatchObject({ success: true, stdout: expect.stringMatching(/\n3999\n$/) });
+
+  const slow = () => new Promise((resolve) => setTimeout(resolve, 1500, 1));
+  const script = await context("javascript", { functions: { slow } });
+  const calls = `import { call } from "sandtab";
+    (await Promise.all(Array.from({ length: 3000 }, (_, n) => (console.log(n), call("slow"))))).length`;
+  expect(await evaluate(script, calls)).toBe("3000");
+});

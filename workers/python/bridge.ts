@@ -43,7 +43,7 @@ export function createBridge(runtime: Runtime, { output, stop, host }: Services,
     rearm: () => stop.arm(NEXT_STEP_MS),
     /** Returns whether the code should stop. */
     pause(ms: number): boolean {
-      output.flush();
+      output.flushIfDue(performance.now() + ms);
       block(ms);
       return stop.check() !== undefined;
     },
