@@ -1,6 +1,5 @@
 import { messageOf, SandboxError } from "../protocol/errors.js";
 
-const IS_WEBKIT = globalThis.navigator?.vendor === "Apple Computer, Inc.";
 const IS_CHROMIUM = globalThis.navigator?.vendor === "Google Inc.";
 /** Chromium hands a Blob up to this size to the browser's process at once, and a larger one bit by bit. */
 const INLINE_BYTES = 250_000;
@@ -13,11 +12,11 @@ export function copyBlob(blob: Blob): Promise<Blob> {
 /** The same bytes, in a Blob that IndexedDB will keep whole. */
 export async function storable(blob: Blob): Promise<Blob> {
   try {
-    // WebKit stores all of what a slice was cut from, and nothing tells a slice from a whole.
-    if (IS_WEBKIT) return await copyBlob(blob);
+    // Firefox and WebKit may store all of what a slice was cut from, and nothing tells a slice from a whole.
+    if (!IS_CHROMIUM) return await copyBlob(blob);
     // A private window in Chromium stores only a reference, which breaks if the Blob's maker ends before the browser has
-    // all of it. Reading waits for that. In Firefox the same read may never end.
-    if (IS_CHROMIUM && blob.size > INLINE_BYTES) await blob.slice(-1).arrayBuffer();
+    // all of it. Reading waits for that.
+    if (blob.size > INLINE_BYTES) await blob.slice(-1).arrayBuffer();
     return blob;
   } catch (cause) {
     throw new SandboxError("STORAGE_FAILED", `The data to store could not be read: ${messageOf(cause)}`, { cause });

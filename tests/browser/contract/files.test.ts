@@ -25,12 +25,14 @@ test("a slice of a Blob is stored as that slice", async () => {
     ctx,
     "import { files } from 'sandtab'; await files.write('of guest', new Blob(['abcdef']).slice(1, 3))",
   );
+  await evaluate(ctx, "await files.write('of large', new Blob([new Uint8Array(9e6), 'bcd']).slice(9e6, -1))");
   // WebKit reads what it put on disk only once the original has been collected.
   for (let round = 0; round < 3; round++) {
     Array.from({ length: 50 }, () => new ArrayBuffer(2e7).byteLength);
     await new Promise((resolve) => setTimeout(resolve, 300));
   }
-  for (const path of ["of stored", "of new", "of guest"]) expect(await files.readText(path), path).toBe("bc");
+  for (const path of ["of stored", "of new", "of guest", "of large"])
+    expect(await files.readText(path), path).toBe("bc");
 });
 
 test("calls take effect in the order in which they were made, whatever their size", async () => {
