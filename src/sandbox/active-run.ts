@@ -1,11 +1,11 @@
 import { onAbort } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import type { GuestListener } from "../isolation/isolated-worker.js";
+import { type Collector, toEvent } from "../outputs/collector.js";
 import type { Progress } from "../packages/broker.js";
 import { messageOf } from "../protocol/errors.js";
 import type { Answers, GuestRequest, RunOutcome, RunRequest } from "../protocol/kernel.js";
 import type { GuestOutput } from "../protocol/outputs.js";
-import { type Collector, toEvent } from "./collector.js";
 import type { RunHooks } from "./commands.js";
 import { failure } from "./results.js";
 import { RunClock } from "./run-clock.js";

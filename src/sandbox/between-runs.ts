@@ -1,6 +1,6 @@
+import { toEvent } from "../outputs/collector.js";
 import { messageOf } from "../protocol/errors.js";
 import type { GuestOutput } from "../protocol/outputs.js";
-import { toEvent } from "./collector.js";
 import type { Environment } from "./environment.js";
 import type { Awake } from "./wake.js";
 

@@ -1,11 +1,11 @@
 import { abortable } from "../async/signals.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
+import { Collector } from "../outputs/collector.js";
 import type { ChangedFile, RunResult } from "../protocol/api.js";
 import { messageOf } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import type { ContextRecord } from "../storage/records.js";
 import { ActiveRun } from "./active-run.js";
-import { Collector } from "./collector.js";
 import type { RunCommand, RunHooks, RunReport } from "./commands.js";
 import type { Environment } from "./environment.js";
 import { noteBindings } from "./ledger.js";

@@ -1,8 +1,8 @@
+import { Collector } from "../outputs/collector.js";
 import { messageOf } from "../protocol/errors.js";
 import type { RunError } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
-import { Collector } from "../sandbox/collector.js";
 import type { RunReport } from "../sandbox/commands.js";
 import type { SessionRecord } from "../storage/records.js";
 import { readForm } from "./form-schema.js";

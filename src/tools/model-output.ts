@@ -1,9 +1,9 @@
 // Results as a model should get them: short, with pictures apart from text.
 
 import * as z from "zod/mini";
+import { clip } from "../outputs/text.js";
 import type { RunResult } from "../protocol/api.js";
 import type { Output } from "../protocol/outputs.js";
-import { clip } from "../sandbox/text.js";
 import { described, optional } from "./tool.js";
 
 export const MODEL_TEXT_CHARS = 16_000;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Collector } from "../../src/outputs/collector.js";
 import { guestMessageSchema, replySchemas } from "../../src/protocol/guest-schemas.js";
-import { Collector } from "../../src/sandbox/collector.js";
 import { conclude } from "../../src/sandbox/results.js";
 
 const options = { seed: 7, numRuns: Number(process.env.SANDTAB_FUZZ_RUNS ?? 3000) };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Collector } from "../../src/sandbox/collector.js";
-import { clip } from "../../src/sandbox/text.js";
+import { Collector } from "../../src/outputs/collector.js";
+import { clip } from "../../src/outputs/text.js";
 import { OutputBuffer } from "../../workers/shared/output-buffer.js";
 
 const stream = (text, name = "stdout") => ({ output_type: "stream", name, text });
