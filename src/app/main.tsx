@@ -1,16 +1,16 @@
 import "./styles/index.css";
 import { CircleAlert } from "lucide";
 import { render } from "preact";
+import { followWebMcpSwitch } from "./agents/web-mcp.js";
 import { loadMonaco } from "./editor/load.js";
 import { openLibrary } from "./notebook/library.js";
+import { attempt, messageOf } from "./notices/notices.js";
+import { prepareForOffline } from "./offline/offline.js";
+import { openSandbox } from "./sandbox/sandbox.js";
+import { guardWork } from "./saving/unsaved-work.js";
+import { watchSessions } from "./sessions/sessions.js";
+import { theme } from "./settings/settings.js";
 import { Shell } from "./shell/shell.js";
-import { attempt, messageOf } from "./state/notices.js";
-import { prepareForOffline } from "./state/offline.js";
-import { openSandbox } from "./state/sandbox.js";
-import { guardWork } from "./state/saving.js";
-import { watchSessions } from "./state/sessions.js";
-import { theme } from "./state/settings.js";
-import { followWebMcpSwitch } from "./state/web-mcp.js";
 import { Empty } from "./ui/controls.js";
 
 const root = document.getElementById("app") as HTMLElement;

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Focus } from "../notebook/cell.js";
-import { isNarrow, isTouchOnly } from "../state/settings.js";
+import { isNarrow, isTouchOnly } from "../settings/settings.js";
 import type { EditorHooks } from "./hooks.js";
 import { monaco } from "./load.js";
 import type { Instance } from "./monaco.js";

@@ -17,7 +17,7 @@ import "monaco-editor/languages/definitions/javascript/register";
 import "monaco-editor/languages/definitions/markdown/register";
 import "monaco-editor/languages/definitions/python/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
-import { isDark } from "../state/settings.js";
+import { isDark } from "../settings/settings.js";
 import { type EditorHooks, hooksOf } from "./hooks.js";
 import { toEditorText } from "./line-ends.js";
 import { themes } from "./themes.js";

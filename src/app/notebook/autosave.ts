@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import type { Cell } from "sandtab/notebook";
-import { messageOf } from "../state/notices.js";
+import { messageOf } from "../notices/notices.js";
 import { exchangeCells, sameCells, type Version } from "../storage/notebooks.js";
 import { mergeCells } from "./merge.js";
 

@@ -1,7 +1,7 @@
 // What can be done to a cell. Its menu, the keyboard and the list of shortcuts all come from this table.
 
 import type { Cell } from "sandtab/notebook";
-import { attempt, notify } from "../state/notices.js";
+import { attempt, notify } from "../notices/notices.js";
 import type { CellModel } from "./cell.js";
 import type { NotebookDocument } from "./document.js";
 

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Completion, Context, ContextInfo, Language } from "sandtab";
 import type { Notebook } from "sandtab/notebook";
-import { contexts, hasCode, sandbox } from "../state/sandbox.js";
+import { contexts, hasCode, sandbox } from "../sandbox/sandbox.js";
 import type { NotebookEntry, NotebookRecord, NotebookShell } from "../storage/database.js";
 import { addNotebook, updateEntry } from "../storage/notebooks.js";
 import { Autosave } from "./autosave.js";

@@ -2,9 +2,9 @@
 
 import { computed, signal } from "@preact/signals";
 import { type Notebook, notebookLanguage } from "sandtab/notebook";
-import { coalesce } from "../state/coalesce.js";
-import { navigate, route } from "../state/route.js";
-import { contexts, sandbox } from "../state/sandbox.js";
+import { navigate, route } from "../navigation/route.js";
+import { contexts, sandbox } from "../sandbox/sandbox.js";
+import { coalesce } from "../storage/coalesce.js";
 import type { NotebookEntry } from "../storage/database.js";
 import { addNotebook, listNotebooks, loadNotebook, onNotebookChange, removeNotebook } from "../storage/notebooks.js";
 import { NotebookDocument } from "./document.js";

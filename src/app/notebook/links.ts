@@ -1,7 +1,7 @@
 // Where the relative links and images of a Markdown cell lead.
 
-import { navigate } from "../state/route.js";
-import { hasCode, sandbox } from "../state/sandbox.js";
+import { navigate } from "../navigation/route.js";
+import { hasCode, sandbox } from "../sandbox/sandbox.js";
 import type { NotebookEntry } from "../storage/database.js";
 import { readNotebookFile } from "../transfer/ipynb.js";
 import { mediaTypeOf } from "../transfer/media-types.js";

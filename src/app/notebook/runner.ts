@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Context, Output, OutputEdit } from "sandtab";
-import { reportError } from "../state/notices.js";
+import { reportError } from "../notices/notices.js";
 import { type CellModel, OutputFeed } from "./cell.js";
 import type { CellList } from "./cell-list.js";
 import { withLateOutput, withUpdatedDisplay } from "./late-output.js";

@@ -2,7 +2,7 @@ import { Cpu, Plus } from "lucide";
 import type { AbortReason, ContextInfo } from "sandtab";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument } from "../notebook/library.js";
-import { contexts, health, sandbox } from "../state/sandbox.js";
+import { contexts, health, sandbox } from "../sandbox/sandbox.js";
 import { Age, Button, Dot, Empty, LanguageMark } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { formatDuration } from "../ui/format.js";

@@ -1,7 +1,7 @@
 import { CircleCheck, TriangleAlert } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { Health } from "sandtab";
-import { contexts, health, refreshHealth } from "../state/sandbox.js";
+import { contexts, health, refreshHealth } from "../sandbox/sandbox.js";
 import { Age, Banner, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { abortLabels } from "./contexts.js";

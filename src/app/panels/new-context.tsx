@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import type { Language } from "sandtab";
+import { uncoverPage } from "../navigation/route.js";
 import { currentDocument } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE, MAX_NAME_CHARS } from "../notebook/names.js";
-import { uncoverPage } from "../state/route.js";
-import { sandbox } from "../state/sandbox.js";
+import { sandbox } from "../sandbox/sandbox.js";
 import { DialogForm, showDialog } from "../ui/dialog.js";
 import { languageNames, languages } from "../ui/languages.js";
 import { createNotebookIn } from "./notebooks.js";

@@ -2,6 +2,7 @@ import { FolderOpen, Plus, Trash2 } from "lucide";
 import type { Language } from "sandtab";
 import { createCell, createNotebook } from "sandtab/notebook";
 import { examples } from "../examples/index.js";
+import { navigate } from "../navigation/route.js";
 import {
   currentDocument,
   deleteNotebook,
@@ -11,7 +12,6 @@ import {
   storeNotebook,
 } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
-import { navigate } from "../state/route.js";
 import type { NotebookEntry } from "../storage/database.js";
 import { pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Example } from "../examples/index.js";
-import { attempt } from "../state/notices.js";
+import { attempt } from "../notices/notices.js";
 import { Icon } from "../ui/controls.js";
 
 export function Panel({

@@ -1,9 +1,9 @@
 import { ClipboardList } from "lucide";
 import type { Session } from "sandtab";
 import { calculations } from "../examples/index.js";
+import { navigate, route } from "../navigation/route.js";
 import { baseName } from "../notebook/names.js";
-import { navigate, route } from "../state/route.js";
-import { sessions } from "../state/sessions.js";
+import { sessions } from "../sessions/sessions.js";
 import { Dot, Empty } from "../ui/controls.js";
 import { count } from "../ui/format.js";
 import { ExampleList, Panel, Row } from "./panel.js";

@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
 import { Download, Keyboard, Upload } from "lucide";
 import { useEffect } from "preact/hooks";
-import { attempt, notify } from "../state/notices.js";
-import { isPersistent, isReadyOffline, offlineProblem, requestPersistence } from "../state/offline.js";
-import { health, refreshHealth, sandbox } from "../state/sandbox.js";
-import { theme, webMcp } from "../state/settings.js";
-import { browserHasWebMcp } from "../state/web-mcp.js";
+import { browserHasWebMcp } from "../agents/web-mcp.js";
+import { attempt, notify } from "../notices/notices.js";
+import { isPersistent, isReadyOffline, offlineProblem, requestPersistence } from "../offline/offline.js";
+import { health, refreshHealth, sandbox } from "../sandbox/sandbox.js";
+import { theme, webMcp } from "../settings/settings.js";
 import { exportEverything } from "../transfer/backup.js";
 import { download, pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";

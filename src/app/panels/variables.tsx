@@ -4,8 +4,8 @@ import { useEffect } from "preact/hooks";
 import type { Variable } from "sandtab";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument } from "../notebook/library.js";
-import { coalesce } from "../state/coalesce.js";
-import { hasCode } from "../state/sandbox.js";
+import { hasCode } from "../sandbox/sandbox.js";
+import { coalesce } from "../storage/coalesce.js";
 import { Empty } from "../ui/controls.js";
 import { Panel } from "./panel.js";
 

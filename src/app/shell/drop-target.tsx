@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { Upload } from "lucide";
 import { useEffect } from "preact/hooks";
-import { attempt } from "../state/notices.js";
+import { attempt } from "../notices/notices.js";
 import { fromDrop, receive } from "../transfer/receive.js";
 import { Icon } from "../ui/controls.js";
 

@@ -1,5 +1,5 @@
 import { X } from "lucide";
-import { dismiss, notices } from "../state/notices.js";
+import { dismiss, notices } from "../notices/notices.js";
 import { Button } from "../ui/controls.js";
 
 export function Notices() {

@@ -1,8 +1,8 @@
 import { Check, CloudCheck, CloudOff } from "lucide";
 import { documents } from "../notebook/library.js";
-import { applyUpdate, isReadyOffline, offlineProblem } from "../state/offline.js";
-import { progress } from "../state/sandbox.js";
-import { isUnsaved, saveEverything } from "../state/saving.js";
+import { applyUpdate, isReadyOffline, offlineProblem } from "../offline/offline.js";
+import { progress } from "../sandbox/sandbox.js";
+import { isUnsaved, saveEverything } from "../saving/unsaved-work.js";
 import { Button, Dot, Icon } from "../ui/controls.js";
 import { Progress } from "../ui/progress.js";
 

@@ -4,7 +4,7 @@ import { type Notebook, serializeNotebook } from "sandtab/notebook";
 import { notebooks, readNotebook, storeNotebook } from "../notebook/library.js";
 import { readBlob } from "../notebook/links.js";
 import { DEFAULT_WORKSPACE, fileNameOf, freePath } from "../notebook/names.js";
-import { sandbox } from "../state/sandbox.js";
+import { sandbox } from "../sandbox/sandbox.js";
 import { readNotebookFile } from "./ipynb.js";
 import { type PathedFile, writeZip } from "./zip.js";
 

@@ -1,5 +1,5 @@
 import { MAX_NOTEBOOK_BYTES, type Notebook, parseNotebook } from "sandtab/notebook";
-import { messageOf } from "../state/notices.js";
+import { messageOf } from "../notices/notices.js";
 import { formatBytes } from "../ui/format.js";
 
 export async function readNotebookFile(file: Blob, name: string): Promise<Notebook> {

@@ -1,12 +1,12 @@
 // Files that a person picks or drops.
 
+import { currentWorkspace } from "../files/current-workspace.js";
+import { panel } from "../navigation/route.js";
 import { storeAndShow } from "../notebook/library.js";
 import { isNotebookPath, stem } from "../notebook/names.js";
-import { attempt, notify } from "../state/notices.js";
-import { requestPersistence } from "../state/offline.js";
-import { panel } from "../state/route.js";
-import { sandbox } from "../state/sandbox.js";
-import { currentWorkspace } from "../state/workspace.js";
+import { attempt, notify } from "../notices/notices.js";
+import { requestPersistence } from "../offline/offline.js";
+import { sandbox } from "../sandbox/sandbox.js";
 import { confirm } from "../ui/dialog.js";
 import { count } from "../ui/format.js";
 import { importEverything, isBackup } from "./backup.js";

@@ -3,7 +3,7 @@ import { type IconNode, X } from "lucide";
 import { type ComponentChildren, type ComponentProps, h } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Language } from "sandtab";
-import { attempt } from "../state/notices.js";
+import { attempt } from "../notices/notices.js";
 import { formatAge } from "./format.js";
 import { languages } from "./languages.js";
 

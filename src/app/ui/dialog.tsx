@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { X } from "lucide";
 import { type ComponentChildren, render } from "preact";
-import { messageOf } from "../state/notices.js";
+import { messageOf } from "../notices/notices.js";
 import { Button } from "./controls.js";
 
 /** Shows a modal dialog. Resolves with what it was closed with, or undefined when it was dismissed. */

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { IconNode } from "lucide";
 import { useId, useRef } from "preact/hooks";
-import { attempt } from "../state/notices.js";
+import { attempt } from "../notices/notices.js";
 import { Button, type ButtonProps, Icon } from "./controls.js";
 
 export interface MenuItem {

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { OutputArea } from "sandtab/render";
-import { progress } from "../state/sandbox.js";
+import { progress } from "../sandbox/sandbox.js";
 import { Button, Dot, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { languages } from "../ui/languages.js";

@@ -13,13 +13,13 @@ import {
   Trash2,
   Undo2,
 } from "lucide";
+import { panel } from "../navigation/route.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { forkNotebook, notebooks } from "../notebook/library.js";
 import { freeName, MAX_NAME_CHARS } from "../notebook/names.js";
+import { attempt, notify } from "../notices/notices.js";
 import { contextStates } from "../panels/contexts.js";
 import { askToDeleteNotebook } from "../panels/notebooks.js";
-import { attempt, notify } from "../state/notices.js";
-import { panel } from "../state/route.js";
 import { downloadHtml, downloadIpynb, downloadScript } from "../transfer/export.js";
 import { Button, Dot } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";

@@ -8,7 +8,7 @@ import { obeyKey } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument, notebooks, openDocument } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
-import { attempt } from "../state/notices.js";
+import { attempt } from "../notices/notices.js";
 import { downloadIpynb } from "../transfer/export.js";
 import { Banner, Button, Empty } from "../ui/controls.js";
 import { CellView } from "./cell.js";

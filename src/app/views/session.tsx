@@ -2,10 +2,10 @@ import { Ban, Download, FileCode, FileQuestion, Pencil, RotateCcw } from "lucide
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Session, UIWindow } from "sandtab";
 import { OutputArea, renderForm } from "sandtab/render";
+import { navigate } from "../navigation/route.js";
 import { baseName } from "../notebook/names.js";
 import { Facts } from "../panels/panel.js";
 import { sessionStatuses } from "../panels/sessions.js";
-import { navigate } from "../state/route.js";
 import {
   answerSession,
   answersUnderRevision,
@@ -15,7 +15,7 @@ import {
   sessions,
   starting,
   startSession,
-} from "../state/sessions.js";
+} from "../sessions/sessions.js";
 import { downloadReport } from "../transfer/export.js";
 import { Button, Dot, Empty } from "../ui/controls.js";
 import { Page } from "./page.js";

@@ -1,7 +1,7 @@
 import { effect } from "@preact/signals";
-import { attempt } from "./notices.js";
-import { sandbox } from "./sandbox.js";
-import { webMcp } from "./settings.js";
+import { attempt } from "../notices/notices.js";
+import { sandbox } from "../sandbox/sandbox.js";
+import { webMcp } from "../settings/settings.js";
 
 export const browserHasWebMcp = () => "modelContext" in document;
 

@@ -1,8 +1,8 @@
 import { computed } from "@preact/signals";
+import { route } from "../navigation/route.js";
 import { notebooks } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
-import { route } from "./route.js";
-import { sessions } from "./sessions.js";
+import { sessions } from "../sessions/sessions.js";
 
 /** The workspace of whatever the page shows. */
 export const currentWorkspace = computed(() => {

@@ -2,9 +2,9 @@ import { signal } from "@preact/signals";
 import { toEditorText, toFileText } from "../editor/line-ends.js";
 import { readBlob } from "../notebook/links.js";
 import { freePath } from "../notebook/names.js";
-import { coalesce } from "./coalesce.js";
-import { messageOf, notify } from "./notices.js";
-import { hasCode, sandbox } from "./sandbox.js";
+import { messageOf, notify } from "../notices/notices.js";
+import { hasCode, sandbox } from "../sandbox/sandbox.js";
+import { coalesce } from "../storage/coalesce.js";
 
 const MOST_EDITABLE_BYTES = 10 * 2 ** 20;
 const DELAY_MS = 300;

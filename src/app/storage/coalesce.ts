@@ -1,4 +1,4 @@
-import { attempt } from "./notices.js";
+import { attempt } from "../notices/notices.js";
 
 /** Makes a burst of calls cost at most two runs of `task`. A call resolves once a run that began after it has ended. */
 export function coalesce(task: () => Promise<void>): () => Promise<void> {

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Session, UIWindow } from "sandtab";
-import { coalesce } from "./coalesce.js";
-import { navigate, route } from "./route.js";
-import { hasCode, sandbox } from "./sandbox.js";
+import { navigate, route } from "../navigation/route.js";
+import { hasCode, sandbox } from "../sandbox/sandbox.js";
+import { coalesce } from "../storage/coalesce.js";
 
 type Answers = Record<string, unknown>;
 

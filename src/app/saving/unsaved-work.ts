@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
+import { openFiles } from "../files/open-file.js";
 import { documents } from "../notebook/library.js";
-import { requestPersistence } from "./offline.js";
-import { openFiles } from "./open-file.js";
+import { requestPersistence } from "../offline/offline.js";
 
 export const isUnsaved = computed(
   () =>

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { isNarrow } from "./settings.js";
+import { isNarrow } from "../settings/settings.js";
 
 /** What fills the page. It lives in the URL's fragment, so any static host serves every route. */
 export type Route =

@@ -1,7 +1,7 @@
 import { registerSW } from "virtual:pwa-register";
 import { computed, signal } from "@preact/signals";
-import { messageOf } from "./notices.js";
-import { sandbox } from "./sandbox.js";
+import { messageOf } from "../notices/notices.js";
+import { sandbox } from "../sandbox/sandbox.js";
 
 const UPDATE_CHECK_MS = 3_600_000;
 

@@ -8,7 +8,7 @@ import {
   SandboxError,
   type SandboxEvents,
 } from "sandtab";
-import { coalesce } from "./coalesce.js";
+import { coalesce } from "../storage/coalesce.js";
 
 /** Set before anything is rendered. */
 export let sandbox: Sandbox;
