@@ -17,7 +17,7 @@ import ast, sys, warnings
 sys.dont_write_bytecode = True
 sys.path.append("/guest")
 warnings.simplefilter("ignore")
-from _sandtab.habits import transform
+from _sandtab.magics import transform
 
 def compiles(source):
     try:

@@ -3,7 +3,7 @@ import type { Wheel } from "../../src/protocol/kernel.js";
 import type { Services } from "../shared/engine.js";
 import { Archive } from "./files/archive.js";
 import { mountWheel } from "./files/wheels.js";
-import type { Runtime } from "./pyodide/runtime.js";
+import type { Pyodide } from "./pyodide/pyodide.js";
 
 const NEXT_STEP_MS = 2000;
 
@@ -17,8 +17,8 @@ interface Callbacks {
 }
 
 /** The module `_sandtab_js`. Only text and numbers cross it, so that Python holds nothing that an image would lose. */
-export function createBridge(runtime: Runtime, { output, stop, host }: Services, callbacks: Callbacks) {
-  const mount = (wheels: Wheel[]) => mountWheels(runtime, wheels);
+export function createBridge(pyodide: Pyodide, { output, stop, host }: Services, callbacks: Callbacks) {
+  const mount = (wheels: Wheel[]) => mountWheels(pyodide, wheels);
   return {
     ...callbacks,
     display: (bundleJson: string) => output.display(JSON.parse(bundleJson)),
@@ -33,9 +33,9 @@ export function createBridge(runtime: Runtime, { output, stop, host }: Services,
       return reply(host.request(request).then(mount));
     },
     mountWheelFile(path: string) {
-      const node = runtime.files.find(path);
+      const node = pyodide.files.find(path);
       if (!node) throw new Error("there is no such file");
-      mountWheel(runtime.files, new Archive(new Blob([runtime.files.bytesOf(node)])), "site");
+      mountWheel(pyodide.files, new Archive(new Blob([pyodide.files.bytesOf(node)])), "site");
     },
 
     stopReason: () => stop.reason,
@@ -47,18 +47,18 @@ export function createBridge(runtime: Runtime, { output, stop, host }: Services,
       block(ms);
       return stop.check() !== undefined;
     },
-    expectSlowCode: () => runtime.signals.expectSlowCode(),
-    guardStack: () => runtime.guardStack(),
-    canSuspend: () => runtime.canSuspend,
-    isLost: (value: unknown) => runtime.references.isLost(value),
+    expectSlowCode: () => pyodide.signals.expectSlowCode(),
+    guardStack: () => pyodide.guardStack(),
+    canSuspend: () => pyodide.canSuspend,
+    isLost: (value: unknown) => pyodide.references.isLost(value),
   };
 }
 
 /** Gives what packages.py needs to know of them. */
-export function mountWheels(runtime: Runtime, wheels: Wheel[]): Pick<Wheel, "name" | "version" | "imports">[] {
+export function mountWheels(pyodide: Pyodide, wheels: Wheel[]): Pick<Wheel, "name" | "version" | "imports">[] {
   for (const { data, sha256, installDir, fileName } of wheels) {
     try {
-      mountWheel(runtime.files, new Archive(data, sha256), installDir);
+      mountWheel(pyodide.files, new Archive(data, sha256), installDir);
     } catch (error) {
       throw new Error(`${fileName} could not be installed: ${messageOf(error)}`);
     }

@@ -28,20 +28,20 @@ export class PythonEngine implements Engine {
 
   async boot(request: BootRequest): Promise<void> {
     this.#python = await Interpreter.boot(request, this.services);
-    this.#workspace = new Workspace(this.#python.runtime.files);
+    this.#workspace = new Workspace(this.#python.pyodide.files);
     // The browser compiles WebAssembly functions as they are first called, which a spare worker has time for.
     if (!request.checkpoint) await this.#python.run({ kind: "rehearse" });
   }
 
   async open({ files: entries, memoryLimitMb }: OpenRequest): Promise<OpenReport> {
-    const { runtime, savedFiles } = this.#python;
+    const { pyodide, savedFiles } = this.#python;
     this.#opened = true;
-    runtime.heap.limit = memoryLimitMb * MB;
-    runtime.files.raw.currentPath = WORKSPACE;
+    pyodide.heap.limit = memoryLimitMb * MB;
+    pyodide.files.raw.currentPath = WORKSPACE;
     this.#workspace.apply(entries);
     const losses = savedFiles && {
-      files: rejoinWorkspace(runtime.files, savedFiles),
-      objects: runtime.references.anyLost,
+      files: rejoinWorkspace(pyodide.files, savedFiles),
+      objects: pyodide.references.anyLost,
     };
     return JSON.parse(this.#python.call("open_context", JSON.stringify(losses ?? null)) as string);
   }
@@ -50,7 +50,7 @@ export class PythonEngine implements Engine {
     if (task.kind !== "install") return this.#python.run<TaskOutcome>(task).catch(crash);
     const { wheels, ...job } = task;
     try {
-      const mounted = mountWheels(this.#python.runtime, wheels);
+      const mounted = mountWheels(this.#python.pyodide, wheels);
       return await this.#python.run<TaskOutcome>({ ...job, mounted }).catch(crash);
     } catch (error) {
       return failure("PackageError", messageOf(error), "error");
@@ -83,7 +83,7 @@ export class PythonEngine implements Engine {
   }
 
   memoryMb(): number | null {
-    return this.#python ? this.#python.runtime.heap.bytes.length / MB : null;
+    return this.#python ? this.#python.pyodide.heap.bytes.length / MB : null;
   }
 
   async #inspect<T>(job: { kind: string; [argument: string]: unknown }): Promise<T> {

@@ -8,7 +8,7 @@ import type { SavedFiles } from "./image/files.js";
 import { readImage } from "./image/format.js";
 import { restoreSnapshot, takeSnapshot } from "./image/snapshot.js";
 import { FILE } from "./pyodide/file-system.js";
-import { Runtime, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/runtime.js";
+import { Pyodide, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
 
 /** The functions of guest/_sandtab/kernel.py. */
@@ -32,15 +32,15 @@ export class Interpreter {
   #callsUnderWay = 0;
 
   private constructor(
-    readonly runtime: Runtime,
+    readonly pyodide: Pyodide,
     private readonly services: Services,
   ) {
-    runtime.onFatal((error) => this.#fail(error));
+    pyodide.onFatal((error) => this.#fail(error));
     this.#channel.port1.onmessage = () => this.#enter("tick");
-    this.#streams = new StandardStreams(runtime.files, services);
-    this.#bridge = createBridge(runtime, services, {
+    this.#streams = new StandardStreams(pyodide.files, services);
+    this.#bridge = createBridge(pyodide, services, {
       flush: () => {
-        runtime.flush();
+        pyodide.flush();
         this.#streams.flush();
       },
       finish: (outcomeJson) => {
@@ -58,23 +58,23 @@ export class Interpreter {
   static async boot({ core, base, checkpoint, wheels }: BootRequest, services: Services): Promise<Interpreter> {
     const { "pyodide.asm.wasm": wasm, "python_stdlib.zip": library } = core;
     if (!wasm || !library) throw new Error("The Python core is incomplete");
-    const [runtime, baseImage, checkpointImage] = await Promise.all([
-      Runtime.load(wasm),
+    const [pyodide, baseImage, checkpointImage] = await Promise.all([
+      Pyodide.load(wasm),
       base && readImage(base),
       checkpoint && readImage(checkpoint),
     ]);
-    const { files } = runtime;
+    const { files } = pyodide;
     files.fill(files.make(STANDARD_LIBRARY, FILE), new BlobSource(library));
 
-    const interpreter = new Interpreter(runtime, services);
+    const interpreter = new Interpreter(pyodide, services);
     const image = checkpointImage ?? baseImage;
-    if (image) restoreSnapshot(runtime, interpreter.#bridge, image, baseImage, wheels);
+    if (image) restoreSnapshot(pyodide, interpreter.#bridge, image, baseImage, wheels);
     else interpreter.#startAfresh();
     interpreter.savedFiles = checkpointImage?.manifest.files;
 
-    const kernel = runtime.import<EntryPoint>("_sandtab.kernel");
+    const kernel = pyodide.import<EntryPoint>("_sandtab.kernel");
     interpreter.#entries = Object.fromEntries(entryPoints.map((name) => [name, kernel[name]])) as typeof kernel;
-    runtime.signals.start(() => {
+    pyodide.signals.start(() => {
       interpreter.#streams.flush();
       return services.stop.check() !== undefined;
     });
@@ -83,7 +83,7 @@ export class Interpreter {
 
   /** Gives what the job of that kind in kernel.py returns. Rejects only when the interpreter is beyond use. */
   async run<Outcome>(job: { kind: string; [argument: string]: unknown }): Promise<Outcome> {
-    this.runtime.heap.makeRoom();
+    this.pyodide.heap.makeRoom();
     const outcomeJson = await new Promise<string>((resolve, reject) => {
       this.#job = { resolve, reject };
       this.#enter("start", JSON.stringify(job));
@@ -98,7 +98,7 @@ export class Interpreter {
 
   save(request: SaveRequest): Snapshot {
     if (this.#callsUnderWay > 0) throw new Error("A background task is blocked in a synchronous wait");
-    return takeSnapshot(this.runtime, this.#bridge, request);
+    return takeSnapshot(this.pyodide, this.#bridge, request);
   }
 
   /** Calls a function that may suspend, where the browser can. */
@@ -106,7 +106,7 @@ export class Interpreter {
     const entry = this.#entries[name];
     this.#callsUnderWay++;
     try {
-      await (this.runtime.canSuspend ? entry.callPromising(...args) : entry(...args));
+      await (this.pyodide.canSuspend ? entry.callPromising(...args) : entry(...args));
     } catch (error) {
       this.#fail(error);
     } finally {
@@ -122,10 +122,10 @@ export class Interpreter {
   }
 
   #startAfresh(): void {
-    const { files } = this.runtime;
+    const { files } = this.pyodide;
     for (const [path, source] of Object.entries(sources)) {
       files.fill(files.make(`${SITE_PACKAGES}/${path}`, FILE), new TextEncoder().encode(source));
     }
-    this.runtime.start(this.#bridge);
+    this.pyodide.start(this.#bridge);
   }
 }

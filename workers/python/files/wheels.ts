@@ -1,6 +1,6 @@
 import { normalizePath } from "../../../src/protocol/paths.js";
 import { FILE, type FileSystem, FOLDER } from "../pyodide/file-system.js";
-import { SITE_PACKAGES } from "../pyodide/runtime.js";
+import { SITE_PACKAGES } from "../pyodide/pyodide.js";
 import type { Archive } from "./archive.js";
 
 const SHARED_LIBRARIES = "/usr/lib";

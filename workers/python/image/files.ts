@@ -3,7 +3,7 @@ import { Archive, Member, type Placement } from "../files/archive.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { listOpenFiles, type OpenFile, reopen } from "../pyodide/descriptors.js";
 import { FILE, type FileSystem } from "../pyodide/file-system.js";
-import { STANDARD_LIBRARY } from "../pyodide/runtime.js";
+import { STANDARD_LIBRARY } from "../pyodide/pyodide.js";
 import type { FileNode } from "../pyodide/types.js";
 
 /** Every worker gets these from elsewhere. */

@@ -2,14 +2,14 @@ import type { SaveRequest, Snapshot, Wheel } from "../../../src/protocol/kernel.
 import { isWithin } from "../../../src/protocol/paths.js";
 import { WORKSPACE } from "../files/workspace.js";
 import type { Heap } from "../pyodide/heap.js";
-import type { Runtime } from "../pyodide/runtime.js";
+import type { Pyodide } from "../pyodide/pyodide.js";
 import { restoreFiles, saveFiles } from "./files.js";
 import { encodeImage, type Image, type Manifest, readHead } from "./format.js";
 import { PAGE_BYTES, PageHashes, wordsOf } from "./pages.js";
 
 /** Runs no Python and changes nothing. No Python call may be under way or suspended. */
-export function takeSnapshot(runtime: Runtime, bridge: object, { base, maxBytes }: SaveRequest): Snapshot {
-  const { heap, files, linker } = runtime;
+export function takeSnapshot(pyodide: Pyodide, bridge: object, { base, maxBytes }: SaveRequest): Snapshot {
+  const { heap, files, linker } = pyodide;
   for (const path of linker.libraries) {
     if (path.startsWith("/") && (isWithin(path, WORKSPACE) || !files.find(path))) {
       throw new Error(`The compiled extension ${path} is in use but is not part of an installed package`);
@@ -36,17 +36,17 @@ export function takeSnapshot(runtime: Runtime, bridge: object, { base, maxBytes 
     baseId: parent?.manifest.id,
     runs,
     heapBytes: heap.bytes.length,
-    clocks: [runtime.clock, Date.now()],
+    clocks: [pyodide.clock, Date.now()],
     links: linker.save(),
-    references: runtime.references.save(bridge),
+    references: pyodide.references.save(bridge),
     files: saved,
   };
   return { image: encodeImage(manifest, hashes, attachments, heap.bytes), wheels: saved.wheels };
 }
 
-/** Makes a runtime that has not started into a copy of the one that `image` was taken from. */
+/** Makes an instance that has not started into a copy of the one that `image` was taken from. */
 export function restoreSnapshot(
-  runtime: Runtime,
+  pyodide: Pyodide,
   bridge: object,
   image: Image,
   base: Image | undefined,
@@ -58,11 +58,11 @@ export function restoreSnapshot(
   }
   const layers = base && manifest.baseId !== undefined ? [base, image] : [image];
   const [monotonic, wall] = manifest.clocks;
-  runtime.clock = monotonic + Math.max(0, Date.now() - wall);
-  restoreFiles(runtime.files, manifest.files, image.attachments, wheels);
-  runtime.heap.growTo(Math.max(...layers.map((layer) => layer.manifest.heapBytes)));
-  runtime.linker.replay(manifest.links, () => layHeap(runtime.heap, layers, image.hashes));
-  runtime.resume(bridge, manifest.references);
+  pyodide.clock = monotonic + Math.max(0, Date.now() - wall);
+  restoreFiles(pyodide.files, manifest.files, image.attachments, wheels);
+  pyodide.heap.growTo(Math.max(...layers.map((layer) => layer.manifest.heapBytes)));
+  pyodide.linker.replay(manifest.links, () => layHeap(pyodide.heap, layers, image.hashes));
+  pyodide.resume(bridge, manifest.references);
 }
 
 function layHeap(heap: Heap, layers: Image[], hashes: PageHashes): void {

@@ -61,7 +61,7 @@ def _utf16(text: str) -> bytes:
 def _candidates(line: str, names: dict[str, Any]) -> tuple[str, Candidates]:
     """What has been typed of the word at the end of the line, and all that could stand there."""
     if match := re.fullmatch(r"\s*(%%?)(\w*)", line):
-        from .habits.magics import CELL_MAGICS, LINE_MAGICS
+        from .magics.table import CELL_MAGICS, LINE_MAGICS
 
         return match[2], ((name, "keyword") for name in (LINE_MAGICS if match[1] == "%" else CELL_MAGICS))
     if match := re.fullmatch(r"\s*(?:from\s+|import\s+(?:[\w. ]+,\s*)*)((?:\w+\.)*)(\w*)", line):

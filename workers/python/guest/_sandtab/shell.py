@@ -12,7 +12,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import habits, imports, rich
+from . import imports, magics, rich
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 
@@ -29,7 +29,7 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
     typed = code.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # An entry with no time is never checked against a file.
     linecache.cache[filename] = (len(typed), None, [f"{line}\n" for line in typed.split("\n")], filename)
-    source = habits.transform(typed)
+    source = magics.transform(typed)
     tree = _parse(source, filename)
     statements, expression = _compile(tree, source, filename)
     if "import" in source:

@@ -4,7 +4,7 @@ import builtins
 from typing import Any
 
 from _sandtab import hooks
-from _sandtab.habits import interactive
+from _sandtab.magics import ipython_shell
 
 from . import figures, ipython
 from .publish import display, format_result
@@ -18,7 +18,7 @@ def install() -> None:
     vars(builtins).update(display=display)
     ipython.install()
     figures.install()
-    interactive.install()  # After the figures, so that %%capture is still on when they are shown.
+    ipython_shell.install()  # After the figures, so that %%capture is still on when they are shown.
     hooks.after_import("pandas", _configure_pandas)
 
 

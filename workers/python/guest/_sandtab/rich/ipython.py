@@ -9,7 +9,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 
 from _sandtab import hooks
-from _sandtab.habits.interactive import Shell, shell
+from _sandtab.magics.ipython_shell import Shell, shell
 
 from . import publish
 from .bundles import NO_WIDGETS

@@ -2,7 +2,7 @@
 
 import sys
 
-from _sandtab.habits.interactive import Shell, shell
+from _sandtab.magics.ipython_shell import Shell, shell
 from _sandtab.rich.ipython import is_library
 
 from . import core, display

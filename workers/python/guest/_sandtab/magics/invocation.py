@@ -12,7 +12,7 @@ from typing import Any
 
 from _sandtab import host
 
-from .interactive import UsageError
+from .ipython_shell import UsageError
 from .rewrite import transform
 
 _reference = re.compile(r"\{\{|\}\}|\$\$|\$?\{(?P<expression>[^{}]+)\}|\$(?P<name>[^\W\d]\w*)")

@@ -6,9 +6,9 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
-from . import pip, programs
+from . import file_commands, pip
+from .file_commands import CommandError
 from .invocation import Invocation
-from .programs import CommandError
 
 _DISCARD = re.compile(r"\s(?:2>&1|(?P<stream>[12&]?)>\s*/dev/null)")
 _token = re.compile(r"""\#.*|&&|\|\||[|;&]|(?:[^\s|;&'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|(?P<unclosed>\S)""")
@@ -67,11 +67,11 @@ async def _start(words: list[str], piped: Iterable[str]) -> Iterable[str]:
     name, *arguments = words
     if name in ("pip", "pip3"):
         return await pip.pip(arguments)
-    if name not in programs.PROGRAMS:
+    if name not in file_commands.PROGRAMS:
         hint = " Use %run for a script." if _python.fullmatch(name) else " Use %cd." if name == "cd" else ""
-        known = ", ".join(programs.PROGRAMS)
+        known = ", ".join(file_commands.PROGRAMS)
         raise CommandError(f"{name} is unavailable: Sandtab has no shell, and runs only {known} and pip.{hint}")
-    return programs.PROGRAMS[name](arguments, piped)
+    return file_commands.PROGRAMS[name](arguments, piped)
 
 
 def _parse(line: str) -> Iterator[list[list[str]]]:

@@ -1,4 +1,4 @@
-"""The habits of notebook users: magics, `!` commands and `obj?`.
+"""IPython's additions to Python: magics, `!` commands and `obj?`.
 
 Only the rewriting and the object that it calls are imported at start-up. The magics load when one first runs.
 """

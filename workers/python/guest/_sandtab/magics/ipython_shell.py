@@ -79,9 +79,9 @@ def _run_line(name: str, line: str, caller: FrameType) -> Any:
 
 
 def _magics() -> ModuleType:
-    from . import magics
+    from . import table
 
-    return magics
+    return table
 
 
 shell = Shell()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from _sandtab import packages
 
-from .programs import CommandError
+from .file_commands import CommandError
 
 # None of these changes what is installed here.
 _IGNORED = (

@@ -4,7 +4,7 @@ import re
 import tokenize
 from contextlib import suppress
 
-from .interactive import AWAITED_MAGICS, SHELL_NAME, WRAPPING_MAGICS
+from .ipython_shell import AWAITED_MAGICS, SHELL_NAME, WRAPPING_MAGICS
 
 # None of these can begin a statement of Python's.
 _ESCAPE = r"""

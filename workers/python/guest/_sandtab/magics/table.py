@@ -12,9 +12,9 @@ from typing import Any
 from _sandtab.rich import figures
 from _sandtab.rich.publish import publish_display_data
 
-from . import capture, commands, describe, files, timing
-from .interactive import UsageError
+from . import capture, command_line, describe, files, timing
 from .invocation import Invocation
+from .ipython_shell import UsageError
 
 
 def call_line(name: str, line: str, caller: FrameType) -> Any:
@@ -98,19 +98,19 @@ _WRAPPERS: dict[str, Callable[[Invocation], AbstractContextManager[None]]] = {
 }
 
 LINE_MAGICS: dict[str, Callable[[Invocation], Any]] = {
-    "cat": commands.alias,
+    "cat": command_line.alias,
     "cd": files.cd,
     "config": config,
     "env": env,
-    "ls": commands.alias,
+    "ls": command_line.alias,
     "matplotlib": matplotlib,
     "pinfo": pinfo,
     "pinfo2": pinfo,
-    "pip": commands.alias,
+    "pip": command_line.alias,
     "pwd": files.pwd,
     "run": files.run,
-    "sx": commands.lines_of,
-    "system": commands.system,
+    "sx": command_line.lines_of,
+    "system": command_line.system,
     "time": run_wrapped,
     "timeit": timing.timeit,
 }

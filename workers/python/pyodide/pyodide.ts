@@ -16,7 +16,7 @@ const BRIDGE_MODULE = "_sandtab_js";
 const C_STACK_BYTES = 288 * 1024;
 
 /** One instance of Pyodide. It stands in for `loadPyodide`, which fetches by URL and cannot resume our images. */
-export class Runtime {
+export class Pyodide {
   readonly files: FileSystem;
   readonly references: References;
 
@@ -31,7 +31,7 @@ export class Runtime {
   }
 
   /** Instantiates the WebAssembly. Python is not running until `start` or `resume`. */
-  static async load(wasm: Blob): Promise<Runtime> {
+  static async load(wasm: Blob): Promise<Pyodide> {
     const compiled = WebAssembly.compileStreaming(
       new Response(patchWasm(wasm), { headers: { "Content-Type": "application/wasm" } }),
     );
@@ -78,7 +78,7 @@ export class Runtime {
     module.API.install = async (buffer, filename, extract_dir, metadata) => {
       module.API.package_loader.unpack_buffer.callKwargs({ buffer, filename, extract_dir, metadata });
     };
-    return new Runtime(module, heap, linker, signals);
+    return new Pyodide(module, heap, linker, signals);
   }
 
   /** Whether synchronous Python can wait for a promise (JSPI). */

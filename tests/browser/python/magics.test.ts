@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { evaluate, openSandbox } from "../../support/sandbox.js";
 
 const sandbox = await openSandbox({}, afterAll);
-const python = await sandbox.createContext({ name: "habits" });
+const python = await sandbox.createContext({ name: "magics" });
 const files = sandbox.files();
 
 async function printed(code) {

@@ -15,8 +15,8 @@ from typing import Any
 
 from _sandtab import host, packages
 
-from .interactive import shell
 from .invocation import Invocation
+from .ipython_shell import shell
 from .rewrite import transform
 
 _previous_folder = host.WORKSPACE
