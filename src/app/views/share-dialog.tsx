@@ -3,6 +3,7 @@ import { Check, Copy } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { Notebook } from "sandtab/notebook";
 import { hrefOf } from "../navigation/route.js";
+import type { CellModel } from "../notebook/cell.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { messageOf } from "../notices/notices.js";
 import { embedSnippet, type Snippet } from "../transfer/embed-snippet.js";
@@ -68,22 +69,22 @@ function LinkSection({ notebook }: { notebook: NotebookDocument }) {
 }
 
 function EmbedSection({ notebook }: { notebook: NotebookDocument }) {
-  const selected = notebook.cells.selected.value;
-  const scope = useSignal(selected?.type.value === "code" && selected.source.value.trim() ? "selected" : "all");
+  const [all, selected] = [notebook.cells.all.value, notebook.cells.selected.value];
+  const isRunnable = (cell?: CellModel) => cell?.type.value === "code" && cell.source.value.trim() !== "";
+  const at = all.findIndex((cell) => cell === selected);
+  // Any cell above may have made a variable or a file that the selected one needs.
+  const scopes = { above: all.slice(0, at + 1), alone: all.slice(at, at + 1), all };
+  const scope = useSignal<keyof typeof scopes>(isRunnable(selected) ? "above" : "all");
   const theme = useSignal<Snippet["theme"]>("auto");
-  const code = notebook.cells.all.value
-    .filter((cell) => cell.type.value === "code" && (scope.value === "all" || cell === selected))
-    .map((cell) => cell.source.value)
-    .join("\n\n")
-    .trim();
+  const cells = scopes[scope.value].filter(isRunnable).map((cell) => cell.source.value);
 
   return (
     <section>
       <h3>In a web page</h3>
-      <p class="hint">An editor with Run, Stop and Reset, for docs or a blog.</p>
+      <p class="hint">Cells to edit and run, for docs or a blog. Running one first runs those above it.</p>
       <Copyable
         label="Snippet"
-        text={embedSnippet({ language: notebook.language, code, theme: theme.value }, location.href)}
+        text={embedSnippet({ language: notebook.language, cells, theme: theme.value }, location.href)}
       />
       <div class="field-row">
         <label class="field">
@@ -91,11 +92,14 @@ function EmbedSection({ notebook }: { notebook: NotebookDocument }) {
           <select
             value={scope.value}
             onChange={(event) => {
-              scope.value = event.currentTarget.value;
+              scope.value = event.currentTarget.value as keyof typeof scopes;
             }}
           >
-            <option value="selected" disabled={selected?.type.value !== "code"}>
-              The selected cell
+            <option value="above" disabled={!isRunnable(selected)}>
+              Up to the selected cell
+            </option>
+            <option value="alone" disabled={!isRunnable(selected)}>
+              Only the selected cell
             </option>
             <option value="all">All code cells</option>
           </select>
