@@ -1,9 +1,7 @@
-import { playwright } from "@vitest/browser-playwright";
 import { defineConfig, mergeConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import type { BrowserProviderOption } from "vitest/node";
-import { chromiumArgs, findChromium } from "./scripts/browsers.js";
 import { sandtab } from "./scripts/vite/index.js";
-import { firefox, webkit } from "./tests/support/providers.js";
+import { chromium, firefox, webkit } from "./tests/support/providers.js";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 
@@ -40,14 +38,18 @@ function inTabs(name: string, include: string[]) {
   return { test: { name, include, globalSetup: "tests/support/servers.ts", ...timeouts } };
 }
 
-const chromium = () => playwright({ launchOptions: { executablePath: findChromium(), args: chromiumArgs } });
+/** Tests that need neither a browser nor a build. */
+function inNode(name: string) {
+  return { plugins: [sandtab()], test: { name, include: [`tests/${name}/**/*.test.ts`], ...timeouts } };
+}
 
 export default defineConfig({
   test: {
     fileParallelism: false,
     projects: [
-      { plugins: [sandtab()], test: { name: "unit", include: ["tests/unit/**/*.test.ts"], ...timeouts } },
-      { plugins: [sandtab()], test: { name: "nbformat", include: ["tests/nbformat/*.test.ts"], ...timeouts } },
+      inNode("unit"),
+      inNode("fuzz"),
+      inNode("nbformat"),
       inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
       // The contract again, through connectSandbox and the built embed.html, and what only the remote client has.
       mergeConfig(inBrowser("remote", ["tests/{browser/contract,remote}/*.test.ts"], "chromium", chromium()), {

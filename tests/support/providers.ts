@@ -1,4 +1,5 @@
-// Vitest's browser mode needs a provider only to open a page. Playwright can drive neither browser as Debian builds it.
+// Each provider looks for its browser only when a test needs it. Playwright can drive neither Firefox nor WebKit as
+// Debian builds them, but Vitest needs a provider only to open a page.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,8 +7,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defineBrowserProvider } from "@vitest/browser";
+import { playwright } from "@vitest/browser-playwright";
 import puppeteer from "puppeteer-core";
-import { findFirefox, findWebKit } from "../../scripts/browsers.js";
+import { chromiumArgs, findChromium, findFirefox, findWebKit } from "../../scripts/browsers.js";
 
 /** `open` loads the URL in a new browser, and gives the function that closes that. */
 function provider(name, open) {
@@ -23,6 +25,12 @@ function provider(name, open) {
   };
   return defineBrowserProvider({ name, providerFactory });
 }
+
+export const chromium = () => ({
+  ...playwright(),
+  providerFactory: (project) =>
+    playwright({ launchOptions: { executablePath: findChromium(), args: chromiumArgs } }).providerFactory(project),
+});
 
 export const firefox = () =>
   provider("puppeteer", async (url) => {

@@ -7,7 +7,7 @@ import { exposeHooks } from "../../workers/javascript/realm.js";
 import { rewriteCell } from "../../workers/javascript/rewrite/cell.js";
 import { rewriteEval } from "../../workers/javascript/rewrite/eval.js";
 import { FUEL_SITES, originalText } from "../../workers/javascript/rewrite/marks.js";
-import { NAMES, programs } from "./support/programs.js";
+import { NAMES, programs } from "./programs.js";
 
 const numRuns = Number(process.env.SANDTAB_FUZZ_RUNS ?? 600);
 const seed = Number(process.env.SANDTAB_FUZZ_SEED ?? 1);
