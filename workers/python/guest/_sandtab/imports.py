@@ -49,6 +49,12 @@ async def prefetch(tree: ast.AST) -> None:
                 await _fetch([name])
 
 
+async def prefetch_source(source: str) -> None:
+    """Code that does not parse is left for whoever runs it to report."""
+    with suppress(SyntaxError, ValueError):
+        await prefetch(ast.parse(source))
+
+
 async def _fetch(names: list[str]) -> None:
     try:
         await wheels.fetch("modules", names)

@@ -1,6 +1,5 @@
 """`pip install`: from the lock file through the page, from wheels in the workspace, or else through micropip."""
 
-import ast
 import functools
 import os
 import shutil
@@ -13,22 +12,16 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import frames, imports, wheels
+from . import frames, wheels
 from .requirements import Requirement, normalize
 from .wheels import PackageError
 
-__all__ = ["PackageError", "install", "load_imports"]
+__all__ = ["PackageError", "install"]
 
 
 async def install(requirements: list[str]) -> None:
     """Raises PackageError, which says which package, why, and what to do."""
     await _Installation().add_all(requirements)
-
-
-async def load_imports(source: str) -> None:
-    """Fetches the packages that the source imports. A failure is left for the import itself to raise."""
-    with suppress(SyntaxError, ValueError):
-        await imports.prefetch(ast.parse(source))
 
 
 async def adopt(mounted: list[wheels.Mounted], requirements: list[str]) -> None:

@@ -9,7 +9,7 @@ from importlib.util import decode_source, module_from_spec, spec_from_file_locat
 from pathlib import Path
 from types import ModuleType
 
-from . import host, packages
+from . import host, imports
 
 _sources: dict[str, bytes] = {}
 _folders: set[str] = set()
@@ -26,7 +26,7 @@ async def load_pinned(file_path: str) -> ModuleType:
     loader = _PinnedLoader(str(path))
     code = loader.get_code(name)
     assert code is not None
-    await packages.load_imports(decode_source(_sources[str(path)]))
+    await imports.prefetch_source(decode_source(_sources[str(path)]))
     module = module_from_spec(loader.spec(name))
     sys.modules.setdefault(name, module)
     exec(code, vars(module))

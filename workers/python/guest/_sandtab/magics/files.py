@@ -13,7 +13,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from _sandtab import host, packages
+from _sandtab import host, imports
 
 from .invocation import Invocation
 from .ipython_shell import shell
@@ -116,7 +116,7 @@ async def _execute(source: str, filename: str, names: dict[str, Any]) -> None:
         linecache.cache[filename] = (len(source), None, [line + "\n" for line in source.split("\n")], filename)
     python = transform(source)
     code = compile(python, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    await packages.load_imports(python)
+    await imports.prefetch_source(python)
     with shell.own_wrappers():
         started = eval(code, names)
         if code.co_flags & inspect.CO_COROUTINE:
