@@ -1,7 +1,9 @@
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { isRecord } from "../protocol/nbformat.js";
-import type { Notebook } from "./model.js";
+import { parsePythonJson } from "./json.js";
+import type { Metadata, Notebook } from "./model.js";
 import { invalid, normalize } from "./normalize.js";
+import { noteSpellings, quoteSpellings } from "./spellings.js";
 import { upgradeVersion3 } from "./version3.js";
 
 /** The largest notebook that `parseNotebook` opens, as UTF-8. */
@@ -18,16 +20,6 @@ const lookalikes: [RegExp, string][] = [
   [/^version https:\/\/git-lfs/, "it is a Git LFS pointer; fetch the file that it points to"],
   [/^.{0,40}\0/s, "it is binary, or text that is not UTF-8"],
 ];
-
-/** Python writes and reads `NaN` and `Infinity`, which JSON lacks, so Jupyter's files can hold them. They become null. */
-function parsePythonJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    const stringOrNonFinite = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/gs;
-    return JSON.parse(text.replace(stringOrNonFinite, (_, string?: string) => string ?? "null"));
-  }
-}
 
 function parseJson(text: string): unknown {
   try {
@@ -53,7 +45,8 @@ export function parseNotebook(text: string): Notebook {
   if (bytes > MAX_NOTEBOOK_BYTES) {
     throw new SandboxError("LIMIT_EXCEEDED", `This notebook is over the limit of ${MAX_NOTEBOOK_BYTES / 2 ** 20} MB.`);
   }
-  const raw = parseJson(text.replace(/^\uFEFF/, ""));
+  const json = text.replace(/^\uFEFF/, "");
+  const raw = parseJson(json);
   if (!isRecord(raw) || typeof raw.nbformat !== "number") throw invalid('it is JSON, but has no "nbformat" number');
   if (raw.nbformat !== 3 && raw.nbformat !== 4) {
     throw new SandboxError(
@@ -65,5 +58,11 @@ export function parseNotebook(text: string): Notebook {
   if (isDeeperThan(MAX_DEPTH, current)) {
     throw new SandboxError("LIMIT_EXCEEDED", `This notebook has JSON nested more than ${MAX_DEPTH} levels deep.`);
   }
-  return normalize(current);
+  const notebook = normalize(current);
+  const quoted = quoteSpellings(json);
+  // Version 3 also holds JSON inside its strings.
+  if (quoted === json && raw.nbformat === 4) return notebook;
+  const twin = parsePythonJson(quoted) as Metadata;
+  noteSpellings(notebook, normalize(raw.nbformat === 3 ? upgradeVersion3(twin, quoteSpellings) : twin));
+  return notebook;
 }

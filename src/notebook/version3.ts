@@ -2,6 +2,9 @@ import { isRecord, joinLines } from "../protocol/nbformat.js";
 import type { Metadata } from "./model.js";
 import { invalid } from "./normalize.js";
 
+/** Is applied to the text of a JSON output before that is parsed. */
+type Prepare = (json: string) => string;
+
 const mimeTypes = new Map([
   ["text", "text/plain"],
   ["html", "text/html"],
@@ -25,22 +28,22 @@ function byMimeType(record: Metadata, map = (value: unknown) => value): Metadata
 }
 
 /** Version 3 held JSON output as text. Text that does not parse stays a string, which is JSON too. */
-function parseJson(value: unknown): unknown {
+function parseJson(value: unknown, prepare: Prepare): unknown {
   try {
-    return typeof value === "string" ? JSON.parse(value) : value;
+    return typeof value === "string" ? JSON.parse(prepare(value)) : value;
   } catch {
     return value;
   }
 }
 
-function upgradeOutput(raw: unknown): unknown {
+function upgradeOutput(raw: unknown, prepare: Prepare): unknown {
   if (!isRecord(raw)) return raw;
   const { output_type, prompt_number, metadata, ...rest } = raw;
   if (output_type === "stream") return { output_type, name: rest.stream, text: joinOldLines(rest.text) };
   if (output_type === "pyerr") return { ...rest, output_type: "error" };
   if (output_type !== "pyout" && output_type !== "display_data") return raw;
   const data = byMimeType(rest, joinOldLines);
-  if ("application/json" in data) data["application/json"] = parseJson(data["application/json"]);
+  if ("application/json" in data) data["application/json"] = parseJson(data["application/json"], prepare);
   return {
     output_type: output_type === "pyout" ? "execute_result" : output_type,
     execution_count: prompt_number,
@@ -49,7 +52,7 @@ function upgradeOutput(raw: unknown): unknown {
   };
 }
 
-function upgradeCell(raw: unknown): unknown {
+function upgradeCell(raw: unknown, prepare: Prepare): unknown {
   if (!isRecord(raw)) return raw;
   if (raw.cell_type === "code") {
     const { input, prompt_number, collapsed, language: _, outputs, metadata = {}, ...rest } = raw;
@@ -58,7 +61,7 @@ function upgradeCell(raw: unknown): unknown {
       source: joinOldLines(input ?? rest.source),
       execution_count: prompt_number,
       metadata: isRecord(metadata) && collapsed !== undefined ? { ...metadata, collapsed } : metadata,
-      outputs: [outputs ?? []].flat().map(upgradeOutput),
+      outputs: [outputs ?? []].flat().map((output) => upgradeOutput(output, prepare)),
     };
   }
   const { level, rendered: _, ...cell } = raw;
@@ -75,7 +78,7 @@ function upgradeCell(raw: unknown): unknown {
 }
 
 /** Rearranges a version 3 notebook as version 4, leaving whatever is malformed for `normalize` to judge. */
-export function upgradeVersion3(raw: Metadata): Metadata {
+export function upgradeVersion3(raw: Metadata, prepare: Prepare = (json) => json): Metadata {
   const { worksheets, metadata, orig_nbformat: _major, orig_nbformat_minor: _minor, ...rest } = raw;
   if (!Array.isArray(worksheets)) throw invalid('it is of version 3 but has no list of "worksheets"');
   const cells = worksheets.flatMap((sheet, index) => {
@@ -86,5 +89,5 @@ export function upgradeVersion3(raw: Metadata): Metadata {
   const { signature: _, ...kept } = isRecord(metadata) ? metadata : ({} as Metadata);
   // Kernels other than IPython named their language here; cells said "python" whatever it was.
   const language = typeof kept.language === "string" && { language_info: { name: kept.language } };
-  return { ...rest, metadata: { ...language, ...kept }, cells: cells.map(upgradeCell) };
+  return { ...rest, metadata: { ...language, ...kept }, cells: cells.map((cell) => upgradeCell(cell, prepare)) };
 }

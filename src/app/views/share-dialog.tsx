@@ -71,7 +71,7 @@ function LinkSection({ notebook }: { notebook: NotebookDocument }) {
 function EmbedSection({ notebook }: { notebook: NotebookDocument }) {
   const [all, selected] = [notebook.cells.all.value, notebook.cells.selected.value];
   const isRunnable = (cell?: CellModel) => cell?.type.value === "code" && cell.source.value.trim() !== "";
-  const at = all.findIndex((cell) => cell === selected);
+  const at = selected ? all.indexOf(selected) : -1;
   // Any cell above may have made a variable or a file that the selected one needs.
   const scopes = { above: all.slice(0, at + 1), alone: all.slice(at, at + 1), all };
   const scope = useSignal<keyof typeof scopes>(isRunnable(selected) ? "above" : "all");

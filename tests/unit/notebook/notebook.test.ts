@@ -39,6 +39,43 @@ describe("opening and saving", () => {
     expect(opened.metadata).toEqual({ y: [null, null, null, 1], NaN: '"NaN\\', z: null });
   });
 
+  describe("numbers that JavaScript would change", () => {
+    const numbers = '[9007199254740993,1.0,-0.0,1e-05,1E400,0.10000000000000000001,7,"1.0\\"2.0"]';
+    const display = `{"data":{"application/json":{"__proto__":${numbers}}},"metadata":{"width":2.0},"output_type":"display_data"}`;
+    const cell = `{"cell_type":"code","execution_count":1,"id":"a","metadata":{"n":${numbers}},"outputs":[${display}],"source":[]}`;
+    const file = `{"cells":[${cell}],"metadata":{"n":${numbers}},"nbformat":4,"nbformat_minor":5}`;
+    const save = (notebook) => serializeNotebook(notebook).replace(/\s/g, "");
+
+    test("are plain numbers when open, and are saved as the file spelled them, also from storage", () => {
+      const notebook = parseNotebook(file);
+      expect(notebook.cells[0].metadata.n.slice(0, 2)).toEqual([2 ** 53, 1]);
+      expect(save(structuredClone(notebook))).toBe(file);
+    });
+
+    test("give way to a new value or a new output, and move with their cell", () => {
+      const notebook = parseNotebook(file);
+      const [first] = notebook.cells;
+      first.metadata.n[1] = 5;
+      first.outputs = [
+        { data: { "application/json": [2 ** 53] }, metadata: { width: 2 }, output_type: "display_data" },
+      ];
+      notebook.cells.unshift(createCell("raw"));
+      expect(save(notebook)).toContain('{"n":[9007199254740993,5,-0.0,');
+      expect(save(notebook)).toContain('[9007199254740992]},"metadata":{"width":2}');
+    });
+
+    test("are kept inside the JSON text of version 3, and a count stays a whole number", () => {
+      const output = '{"output_type":"pyout","prompt_number":2.0,"json":["[1.0, 9007199254740993]"]}';
+      const old = `{"nbformat":3,"worksheets":[{"cells":[{"cell_type":"code","outputs":[${output}]}]}]}`;
+      expect(save(parseNotebook(old))).toContain('[1.0,9007199254740993]},"execution_count":2,');
+    });
+
+    test("cannot be forged to write anything but that number", () => {
+      const metadata = { a: 1, b: 2, sandtab_numbers: { a: "0x1", b: "3.0" } };
+      expect(save(open({ ...createNotebook(), metadata }))).toContain('"metadata":{"a":1,"b":2}');
+    });
+  });
+
   test("version 3 is upgraded", () => {
     const { cells } = open(version3);
     expect(cells[0]).toEqual({ cell_type: "markdown", id: "cell-1", metadata: {}, source: "## Two lines" });
@@ -151,6 +188,15 @@ describe("toScript", () => {
   test.each([
     ["%matplotlib inline\nfiles = !ls\nlen?", "# %matplotlib inline\n# files = !ls\n# len?"],
     ["if x:\n    !ls", "if x:\n    pass  # !ls"],
+    ["%time y = f()\nif y:\n  a, b[0] = %time g(y,\n  % 2)", "y = f()\nif y:\n  a, b[0] = g(y,\n  % 2)"],
+    ["%prun y = f()\n%timeit z = f()\n%time\n%time !ls", "y = f()\n# %timeit z = f()\n# %time\n# %time !ls"],
+    ["%%timeit -n 5 -q a = [1]\nsum(a)", "# %%timeit -n 5 -q a = [1]\na = [1]\nsum(a)"],
+    ["%%capture\n%%time\ny = 1", "# %%capture\n# %%time\ny = 1"],
+    ["%%time\n%%html\n<b>", "# %%time\n# %%html\n# <b>"],
+    ["!pip install a \\\n  b\nf()", "# !pip install a \\\n# b\nf()"],
+    ["%cd my data\n%cd {a}\nd = %pwd", 'import os; os.chdir("my data")\n# %cd {a}\nimport os; d = os.getcwd()'],
+    ["%env A=b c\n%env A", 'import os; os.environ["A"] = "b c"\n# %env A'],
+    ['print("a = %d" % a)', 'print("a = %d" % a)'],
     ["%%time\nf()", "# %%time\nf()"],
     ["%%writefile a.txt\nhello", "# %%writefile a.txt\n# hello"],
     ["x = (a  # it's\n  % b)\n%pwd", "x = (a  # it's\n  % b)\n# %pwd"],
