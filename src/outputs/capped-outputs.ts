@@ -1,79 +1,109 @@
-import type { Output, StreamName } from "../protocol/outputs.js";
+import { limits } from "../protocol/limits.js";
+import { bundleSize, type Output, type OutputEdit, type OutputGap, type StreamName } from "../protocol/outputs.js";
+import { type Display, OutputList } from "./output-list.js";
 import { boundary, omission } from "./text.js";
 
-/** A list of outputs whose stream text is bounded: it keeps the head and the tail, and marks what it left out. */
+/**
+ * An `OutputList` within the limits of a run. Of too much text it keeps the head and the tail, and marks what it left
+ * out; of too many displays it keeps the first. What is cleared no longer counts.
+ */
 export class CappedOutputs {
-  readonly #head: Output[] = [];
-  #tail: Output[] = [];
-  #headChars = 0;
-  #tailChars = 0;
-  #headIsFull = false;
+  readonly #list = new OutputList({
+    admits: (display, previous) => this.#admits(display, previous),
+    cleared: () => {
+      this.#chars = this.#omitted = this.#displays = this.#displayChars = 0;
+      this.#headChars = undefined;
+    },
+  });
+  #chars = 0;
   #omitted = 0;
-  #omittedFrom: StreamName = "stdout";
+  /** Where the head ends, once text after it has been cut out. */
+  #headChars?: number;
+  #displays = 0;
+  #displayChars = 0;
+  #droppedDisplay = false;
 
-  constructor(private readonly maxChars: number) {}
+  constructor(private readonly maxChars: number = limits.outputChars) {}
 
+  /** Whether text is missing from `toArray()`, or a display was ever refused. */
   get truncated(): boolean {
-    return this.#omitted > 0;
+    return this.#isCut || this.#droppedDisplay;
   }
 
-  write(name: StreamName, text: string): void {
-    let rest = text;
-    if (!this.#headIsFull) {
-      const end = Math.max(0, boundary(text, Math.floor(this.maxChars / 2) - this.#headChars));
-      this.#headChars += appendText(this.#head, name, text.slice(0, end));
-      rest = text.slice(end);
-      this.#headIsFull = rest !== "";
+  /** A gap counts text that was dropped before it got here. */
+  apply(event: Output | OutputEdit | OutputGap): void {
+    if (event.output_type === "gap") {
+      // Like any output, it carries out a clear that was waiting.
+      this.#list.add({ output_type: "stream", name: "stdout", text: "" });
+      this.#omitted += event.chars;
+      return;
     }
-    this.#tailChars += appendText(this.#tail, name, rest);
-    if (this.#tailChars > 2 * this.maxChars) this.#trimTail(this.maxChars - this.#headChars);
+    this.#list.apply(event);
+    if (event.output_type !== "stream") return;
+    this.#chars += event.text.length;
+    // Cutting takes a pass over the list, so it waits until there is much to cut.
+    if (this.#chars <= 3 * this.maxChars) return;
+    const { head, tail, cut } = this.#keepEnds(this.maxChars);
+    this.#list.rewrite(joined([...head, ...tail]));
+    this.#headChars = head.reduce((sum, it) => sum + (it.output_type === "stream" ? it.text.length : 0), 0);
+    this.#chars -= cut;
+    this.#omitted += cut;
   }
 
-  /** For anything but a stream. The caller bounds these. */
-  add(output: Output): void {
-    (this.#headIsFull ? this.#tail : this.#head).push(output);
+  /** The outputs as they now stand. One that has not changed is the same object each time. */
+  toArray(): Output[] {
+    if (!this.#isCut) return joined(this.#list.outputs);
+    const markerChars = omission(this.#omitted + this.#chars).length;
+    const { head, tail, name, cut } = this.#keepEnds(Math.ceil(this.maxChars / 2) - markerChars);
+    return joined([...head, { output_type: "stream", name, text: omission(this.#omitted + cut) }, ...tail]);
   }
 
-  /** Counts text that was dropped before it got here. */
-  skip(chars: number): void {
-    this.#omitted += chars;
+  get #isCut(): boolean {
+    return this.#omitted > 0 || this.#chars > this.maxChars;
   }
 
-  finish(): Output[] {
-    const room = this.maxChars - this.#headChars;
-    if (this.truncated || this.#tailChars > room)
-      this.#trimTail(room - omission(this.#omitted + this.#tailChars).length);
-    const outputs: Output[] = [];
-    const marker = {
-      output_type: "stream",
-      name: this.#omittedFrom,
-      text: this.truncated ? omission(this.#omitted) : "",
-    } as const;
-    for (const output of [...this.#head, marker, ...this.#tail]) {
-      if (output.output_type === "stream") appendText(outputs, output.name, output.text);
-      else outputs.push(output);
-    }
-    return outputs;
+  #keepEnds(tailChars: number): ReturnType<typeof cutText> {
+    return cutText(this.#list.outputs, this.#headChars ?? Math.floor(this.maxChars / 2), this.#chars - tailChars);
   }
 
-  #trimTail(room: number): void {
-    this.#tail = this.#tail.filter((output) => {
-      if (output.output_type !== "stream" || this.#tailChars <= room) return true;
-      const excess = this.#tailChars - room;
-      const cut = Math.min(output.text.length, boundary(output.text, excess) === excess ? excess : excess + 1);
-      output.text = output.text.slice(cut);
-      this.#omittedFrom = output.name;
-      this.#omitted += cut;
-      this.#tailChars -= cut;
-      return output.text !== "";
-    });
+  #admits(display: Display, previous?: Display): boolean {
+    const displays = this.#displays + (previous ? 0 : 1);
+    const chars = this.#displayChars + bundleSize(display) - (previous ? bundleSize(previous) : 0);
+    const fits = displays <= limits.outputCount && chars <= limits.displayChars;
+    if (fits) [this.#displays, this.#displayChars] = [displays, chars];
+    else this.#droppedDisplay = true;
+    return fits;
   }
 }
 
-/** Returns the length of the text. */
-function appendText(outputs: Output[], name: StreamName, text: string): number {
-  const last = outputs.at(-1);
-  if (last?.output_type === "stream" && last.name === name) last.text += text;
-  else if (text !== "") outputs.push({ output_type: "stream", name, text });
-  return text.length;
+/**
+ * Splits `outputs` by the offsets of their stream text into what is before `from` and what is after `to`. Only text is
+ * cut out, and never half a character. `name` is the last stream that lost any.
+ */
+function cutText(outputs: readonly Output[], from: number, to: number) {
+  const [head, tail]: [Output[], Output[]] = [[], []];
+  let name: StreamName = "stdout";
+  let [offset, cut] = [0, 0];
+  for (const output of outputs) {
+    const text = output.output_type === "stream" ? output.text : "";
+    if (offset + text.length <= from) head.push(output);
+    else if (output.output_type !== "stream" || offset >= to) tail.push(output);
+    else {
+      const headEnd = Math.max(0, boundary(text, from - offset));
+      const tailStart = Math.min(text.length, Math.max(headEnd, boundary(text, to - offset + 1)));
+      head.push({ ...output, text: text.slice(0, headEnd) });
+      tail.push({ ...output, text: text.slice(tailStart) });
+      name = output.name;
+      cut += tailStart - headEnd;
+    }
+    offset += text.length;
+  }
+  return { head, tail, name, cut };
+}
+
+/** With neighbouring streams joined, and empty ones left out. */
+function joined(outputs: readonly Output[]): Output[] {
+  const list = new OutputList();
+  for (const output of outputs) if (output.output_type !== "stream" || output.text) list.add(output);
+  return [...list.outputs];
 }

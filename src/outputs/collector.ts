@@ -1,13 +1,4 @@
-import { limits } from "../protocol/limits.js";
-import {
-  bundleSize,
-  DISPLAY_ID,
-  type GuestOutput,
-  type MimeBundle,
-  type Output,
-  type OutputEdit,
-  type StreamName,
-} from "../protocol/outputs.js";
+import type { GuestOutput, Output, OutputEdit, StreamName } from "../protocol/outputs.js";
 import { CappedOutputs } from "./capped-outputs.js";
 import { omission } from "./text.js";
 
@@ -28,13 +19,9 @@ export function toEvent(output: GuestOutput): Output | OutputEdit {
 /** Gathers one run's output within the caps. The worker keeps to them too, but cannot be trusted to. */
 export class Collector {
   /** As a notebook would show it, with clears and updates applied. */
-  #shown: CappedOutputs;
+  readonly #shown: CappedOutputs;
   /** All that was printed, cleared or not. */
   readonly #printed: CappedOutputs;
-  #displays: MimeBundle[] = [];
-  #displayChars = 0;
-  #clearOnNext = false;
-  #droppedDisplay = false;
 
   constructor(readonly maxChars: number) {
     this.#shown = new CappedOutputs(maxChars);
@@ -42,56 +29,20 @@ export class Collector {
   }
 
   add(output: GuestOutput | Output): void {
-    if (output.output_type === "update_display_data") this.#update(output.display_id, output);
-    else if (output.output_type === "clear_output" && output.wait) this.#clearOnNext = true;
-    else {
-      if (output.output_type === "clear_output" || this.#clearOnNext) this.#clear();
-      if (output.output_type !== "clear_output") this.#append(output);
-    }
+    this.#shown.apply(output);
+    this.overhear(output);
+  }
+
+  /** Takes the output of an earlier run's timer or task. Its text counts as printed, but is not among `outputs`. */
+  overhear(output: GuestOutput | Output): void {
+    if (output.output_type === "stream" || output.output_type === "gap") this.#printed.apply(output);
   }
 
   finish(): Collected {
-    const printed = this.#printed.finish();
+    const printed = this.#printed.toArray();
     const textOf = (name: StreamName) =>
       printed.map((it) => (it.output_type === "stream" && it.name === name ? it.text : "")).join("");
-    const truncated = this.#printed.truncated || this.#droppedDisplay;
-    return { outputs: this.#shown.finish(), stdout: textOf("stdout"), stderr: textOf("stderr"), truncated };
-  }
-
-  #append(output: Exclude<GuestOutput | Output, OutputEdit>): void {
-    if (output.output_type === "stream") {
-      for (const list of [this.#shown, this.#printed]) list.write(output.name, output.text);
-    } else if (output.output_type === "gap") {
-      for (const list of [this.#shown, this.#printed]) list.skip(output.chars);
-    } else if (output.output_type !== "display_data") this.#shown.add(output);
-    else if (this.#displays.length >= limits.outputCount) this.#droppedDisplay = true;
-    else if (this.#reserve(bundleSize(output))) {
-      // A copy, because an update changes it and the listener holds the original.
-      const display = { ...output };
-      this.#displays.push(display);
-      this.#shown.add(display);
-    }
-  }
-
-  #update(displayId: string, { data, metadata }: MimeBundle): void {
-    const next = { data, metadata: { ...metadata, [DISPLAY_ID]: displayId } };
-    for (const display of this.#displays) {
-      if (display.metadata[DISPLAY_ID] !== displayId) continue;
-      if (this.#reserve(bundleSize(next) - bundleSize(display))) Object.assign(display, next);
-    }
-  }
-
-  #reserve(chars: number): boolean {
-    const fits = this.#displayChars + chars <= limits.displayChars;
-    if (fits) this.#displayChars += chars;
-    else this.#droppedDisplay = true;
-    return fits;
-  }
-
-  #clear(): void {
-    this.#shown = new CappedOutputs(this.maxChars);
-    this.#displays = [];
-    this.#displayChars = 0;
-    this.#clearOnNext = false;
+    const truncated = this.#printed.truncated || this.#shown.truncated;
+    return { outputs: this.#shown.toArray(), stdout: textOf("stdout"), stderr: textOf("stderr"), truncated };
   }
 }

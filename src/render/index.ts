@@ -1,3 +1,4 @@
+export { CappedOutputs } from "../outputs/capped-outputs.js";
 export { htmlDocument, markdownToHtml, outputsToHtml } from "./export.js";
 export { type FormOptions, renderForm } from "./form.js";
 export { renderMarkdown } from "./markdown.js";

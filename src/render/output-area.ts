@@ -1,15 +1,32 @@
+import { OutputList } from "../outputs/output-list.js";
 import { joinLines } from "../protocol/nbformat.js";
-import { DISPLAY_ID, type Output, type OutputEdit } from "../protocol/outputs.js";
-import type { RenderOptions } from "./options.js";
+import type { Output, OutputEdit } from "../protocol/outputs.js";
+import { action, formatCount } from "./dom.js";
+import type { RenderOptions, ViewOptions } from "./options.js";
 import { type OutputView, outputView } from "./output.js";
+import { block } from "./theme.js";
+
+/** How many of the first outputs, and of the last, are in the page. Those between are folded away. */
+const HEAD = 200;
+const TAIL = 20;
+/** Past the head, pushed outputs are drawn this often, so most of a flood is never drawn at all. */
+const FLOOD_MS = 100;
+
+interface Drawn extends OutputView {
+  output: Output;
+}
 
 /** Shows a run's outputs as they arrive. It takes over the content of its element. */
 export class OutputArea {
   readonly #element: HTMLElement;
-  readonly #options: RenderOptions;
-  readonly #displays = new Map<unknown, HTMLElement[]>();
-  #stream: OutputView["stream"];
-  #clearOnNext = false;
+  readonly #options: ViewOptions;
+  readonly #list = new OutputList({ extended: (text) => this.#extend(text), cleared: () => this.#reset() });
+  /** By index in the list. */
+  #drawn = new Map<number, Drawn>();
+  readonly #unfoldButton = action("", () => this.#unfold());
+  readonly #fold = block("display", this.#unfoldButton);
+  #head = HEAD;
+  #timer?: ReturnType<typeof setTimeout>;
 
   constructor(element: HTMLElement, options: RenderOptions = {}) {
     this.#element = element;
@@ -18,47 +35,100 @@ export class OutputArea {
 
   /** Takes whatever `onOutput` gives. */
   push(output: Output | OutputEdit): void {
-    if (output?.output_type === "clear_output") {
-      if (output.wait) this.#clearOnNext = true;
-      else this.#clear();
-    } else if (output?.output_type === "update_display_data") {
-      this.#update(output.display_id, { ...output, output_type: "display_data" });
-    } else {
-      if (this.#clearOnNext) this.#clear();
-      this.#append(output);
-    }
+    this.#list.apply(withJoinedText(output));
+    if (this.#list.outputs.length <= HEAD) this.#draw();
+    else this.#timer ??= setTimeout(() => this.#draw(), FLOOD_MS);
   }
 
   /** Replaces all that is shown. */
   set(outputs: readonly Output[]): void {
-    this.#clear();
-    for (const output of outputs) this.#append(output);
+    this.#list.clear();
+    this.update(outputs);
   }
 
-  #append(output: Output): void {
-    if (output?.output_type === "stream" && this.#stream && this.#stream.name === output.name) {
-      this.#stream.text.write(joinLines(output.text) ?? "");
-      return;
+  /** As `set`, but draws only what differs from what is shown. Outputs must be replaced, never changed in place. */
+  update(outputs: readonly Output[]): void {
+    const joined = new OutputList();
+    for (const output of outputs) joined.add(withJoinedText(output));
+    this.#list.rewrite([...joined.outputs]);
+    this.#draw();
+  }
+
+  #draw(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const { outputs } = this.#list;
+    const folded = this.#options.whole ? 0 : Math.max(0, outputs.length - this.#head - TAIL);
+    const before = this.#drawn;
+    this.#drawn = new Map();
+    const elements: HTMLElement[] = [];
+    for (let index = 0; index < outputs.length; index++) {
+      if (index === this.#head && folded > 0) {
+        this.#unfoldButton.textContent = `Show more (${formatCount(folded)} ${folded > 1 ? "outputs" : "output"} hidden)`;
+        elements.push(this.#fold);
+        index += folded;
+      }
+      const drawn = this.#redraw(before.get(index), outputs[index] as Output);
+      this.#drawn.set(index, drawn);
+      elements.push(drawn.element);
     }
-    const { element, stream } = outputView(output, this.#options);
-    this.#element.append(element);
-    this.#stream = stream;
-    const id = (output as { metadata?: Record<string, unknown> } | null)?.metadata?.[DISPLAY_ID];
-    if (id === undefined) return;
-    if (!this.#displays.has(id)) this.#displays.set(id, []);
-    this.#displays.get(id)?.push(element);
+    this.#arrange(elements, [this.#fold, ...[...before.values()].map((it) => it.element)]);
   }
 
-  #update(id: string, output: Output): void {
-    for (const shown of this.#displays.get(id) ?? []) {
-      shown.replaceChildren(...outputView(output, this.#options).element.childNodes);
+  #redraw(drawn: Drawn | undefined, output: Output): Drawn {
+    if (drawn && isSame(drawn.output, output)) return drawn;
+    const added = drawn?.stream && addedText(drawn.output, output);
+    if (!drawn || added === undefined) return { ...outputView(output, this.#options), output };
+    drawn.stream?.write(added);
+    return { ...drawn, output };
+  }
+
+  /** An element that stays is not moved, so it keeps its scroll position, its focus and any selected text. */
+  #arrange(elements: HTMLElement[], earlier: HTMLElement[]): void {
+    const kept = new Set(elements);
+    for (const element of earlier) if (!kept.has(element)) element.remove();
+    let next: HTMLElement | null = null;
+    for (const element of elements.toReversed()) {
+      if (element.parentNode !== this.#element) this.#element.insertBefore(element, next);
+      next = element;
     }
   }
 
-  #clear(): void {
+  /** Spares `#redraw` from comparing a long stream with its start at every chunk. */
+  #extend(text: string): void {
+    const index = this.#list.outputs.length - 1;
+    const drawn = this.#drawn.get(index);
+    if (!drawn?.stream) return;
+    drawn.stream.write(text);
+    drawn.output = this.#list.outputs[index] as Output;
+  }
+
+  #unfold(): void {
+    this.#head += 5 * HEAD;
+    this.#draw();
+  }
+
+  #reset(): void {
     this.#element.replaceChildren();
-    this.#displays.clear();
-    this.#stream = undefined;
-    this.#clearOnNext = false;
+    this.#drawn.clear();
+    this.#head = HEAD;
   }
+}
+
+/** A file may hold a stream's text as a list of lines. */
+function withJoinedText<Event extends Output | OutputEdit>(event: Event): Event {
+  if (event?.output_type !== "stream" || typeof event.text === "string") return event;
+  return { ...event, text: joinLines(event.text) ?? "" };
+}
+
+/** A run's result holds copies of the displays that were streamed, with the same content. */
+function isSame(a: Output, b: Output): boolean {
+  if (a?.output_type !== "display_data" || b?.output_type !== "display_data") return a === b;
+  return a.data === b.data && a.metadata === b.metadata;
+}
+
+/** Undefined unless `after` is the same stream as `before`, continued. */
+function addedText(before: Output, after: Output): string | undefined {
+  if (before?.output_type !== "stream" || after?.output_type !== "stream" || before.name !== after.name) return;
+  return after.text.startsWith(before.text) ? after.text.slice(before.text.length) : undefined;
 }

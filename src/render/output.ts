@@ -1,6 +1,6 @@
 import { messageOf } from "../protocol/errors.js";
 import { joinLines } from "../protocol/nbformat.js";
-import type { Output, StreamName } from "../protocol/outputs.js";
+import type { Output } from "../protocol/outputs.js";
 import { bundleView } from "./bundle.js";
 import { note } from "./dom.js";
 import type { RenderOptions, ViewOptions } from "./options.js";
@@ -10,7 +10,7 @@ import { block } from "./theme.js";
 export interface OutputView {
   element: HTMLElement;
   /** Present when the output is a stream, which later chunks continue. */
-  stream?: { name: StreamName; text: TextView };
+  stream?: TextView;
 }
 
 function draw(output: Output, options: ViewOptions): OutputView {
@@ -18,7 +18,7 @@ function draw(output: Output, options: ViewOptions): OutputView {
     case "stream": {
       const name = output.name === "stderr" ? "stderr" : "stdout";
       const text = new TextView(joinLines(output.text) ?? "", name === "stderr" ? options : { whole: options.whole });
-      return { element: block(name, text.element), stream: { name, text } };
+      return { element: block(name, text.element), stream: text };
     }
     case "error": {
       const traceback = Array.isArray(output.traceback) ? output.traceback.join("\n") : joinLines(output.traceback);

@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Output, OutputEdit, RunResult } from "sandtab";
+import type { Output, RunResult } from "sandtab";
 import { type Cell, createCell } from "sandtab/notebook";
 
 export type CellType = Cell["cell_type"];
@@ -12,27 +12,6 @@ export interface Question {
 
 /** Where the keyboard should go: the cell as a whole, or into its editor. */
 export type Focus = { on: "cell" } | { on: "editor"; line?: number; point?: { x: number; y: number } };
-
-/** The output of a run under way, for a view that may come and go. */
-export class OutputFeed {
-  #backlog: (Output | OutputEdit)[] = [];
-  readonly #listeners = new Set<(output: Output | OutputEdit) => void>();
-
-  push(output: Output | OutputEdit): void {
-    if (output.output_type === "clear_output" && this.#backlog.at(-1)?.output_type !== "clear_output") {
-      this.#backlog = [];
-    }
-    this.#backlog.push(output);
-    for (const listener of this.#listeners) listener(output);
-  }
-
-  /** Starts with what came before. Returns the function that unsubscribes. */
-  subscribe(listener: (output: Output | OutputEdit) => void): () => void {
-    for (const output of this.#backlog) listener(output);
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  }
-}
 
 const NO_OUTPUTS: Output[] = [];
 
@@ -50,7 +29,8 @@ export class CellModel {
   });
 
   readonly phase = signal<"idle" | "queued" | "running">("idle");
-  readonly feed = signal<OutputFeed>();
+  /** Outputs that are newer than the stored ones. See `Transcript`. */
+  readonly liveOutputs = signal<Output[]>();
   readonly question = signal<Question>();
   /** A Markdown cell shows its source. */
   readonly isEditing = signal(false);
@@ -79,6 +59,7 @@ export class CellModel {
   setOutputs(outputs: Output[]): void {
     const cell = this.#asCode();
     if (cell) this.data.value = { ...cell, outputs };
+    this.liveOutputs.value = undefined;
   }
 
   /** Without a result, the cell looks as if it never ran. */
@@ -92,6 +73,7 @@ export class CellModel {
       execution_count: result?.executionCount || null,
       metadata: result ? { ...metadata, sandtab: { duration_ms: Math.round(result.durationMs) } } : metadata,
     };
+    this.liveOutputs.value = undefined;
   }
 
   #asCode(): Extract<Cell, { cell_type: "code" }> | undefined {

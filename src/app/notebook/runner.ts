@@ -1,9 +1,10 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Context, Output, OutputEdit } from "sandtab";
+
 import { reportError } from "../notices/notices.js";
-import { type CellModel, OutputFeed } from "./cell.js";
+import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
-import { withLateOutput, withUpdatedDisplay } from "./late-output.js";
+import { Transcript } from "./transcript.js";
 
 export interface RunTarget {
   connect(): Promise<Context>;
@@ -17,9 +18,11 @@ export class Runner {
   readonly finishedRuns = signal(0);
   #queue: { cell: CellModel; pastErrors: boolean }[] = [];
   #stop = new AbortController();
-  #lastRun?: CellModel;
+  #lastRun?: Transcript;
+  readonly #transcripts = new WeakMap<CellModel, Transcript>();
   /** Late output can overtake the result of its run, which waits for storage and would then wipe it out. */
   readonly #heldBack: (Output | OutputEdit)[] = [];
+  #awaitsResult = false;
   readonly #byCount = new Map<number, CellModel>();
 
   constructor(
@@ -54,12 +57,11 @@ export class Runner {
 
   /** What a timer or task printed between runs goes under the cell that ran last. */
   showLateOutput(output: Output | OutputEdit): void {
-    if (this.current.value?.feed.value) {
+    if (this.#awaitsResult) {
       this.#heldBack.push(output);
       return;
     }
-    this.#updateDisplays(output);
-    this.#lastRun?.setOutputs(withLateOutput(this.#lastRun.outputs.value, output));
+    this.#show(output, this.#lastRun);
   }
 
   async #drain(): Promise<void> {
@@ -74,7 +76,7 @@ export class Runner {
         this.#dropQueue();
       }
       batch(() => {
-        cell.feed.value = undefined;
+        this.#awaitsResult = false;
         cell.question.value = undefined;
         cell.phase.value = "idle";
         for (const output of this.#heldBack.splice(0)) this.showLateOutput(output);
@@ -93,30 +95,43 @@ export class Runner {
       return true;
     }
     const context = await unlessAborted(this.target.connect(), signal);
-    const feed = new OutputFeed();
-    cell.feed.value = feed;
-    const result = await context.run(code, {
-      signal,
-      onInput: (prompt) => ask(cell, prompt),
-      onOutput: (output) => {
-        feed.push(output);
-        this.#updateDisplays(output);
-      },
-    });
-    cell.setResult(result);
+    const transcript = this.#transcriptOf(cell);
+    transcript.begin();
+    this.#awaitsResult = true;
+    const result = await context
+      .run(code, {
+        signal,
+        onInput: (prompt) => ask(cell, prompt),
+        onOutput: (output) => this.#show(output, transcript),
+      })
+      .catch((error) => {
+        transcript.end();
+        throw error;
+      });
+    transcript.end(result);
     this.finishedRuns.value++;
-    this.#lastRun = cell;
+    this.#lastRun = transcript;
     this.#byCount.set(result.executionCount, cell);
     if (result.recovery) this.target.onLoss(result.recovery.message);
     return result.success;
   }
 
-  #updateDisplays(output: Output | OutputEdit): void {
-    if (output.output_type !== "update_display_data") return;
-    for (const cell of this.cells.all.value) {
-      const updated = withUpdatedDisplay(cell.outputs.value, output);
-      if (updated) cell.setOutputs(updated);
+  /** An update reaches its display under whichever cell that is. */
+  #show(output: Output | OutputEdit, transcript: Transcript | undefined): void {
+    if (output.output_type !== "update_display_data") {
+      transcript?.push(output);
+      return;
     }
+    const isTarget = (it: Output) => "metadata" in it && it.metadata.display_id === output.display_id;
+    for (const cell of this.cells.all.value) {
+      if (cell === this.current.value || cell.outputs.value.some(isTarget)) this.#transcriptOf(cell).push(output);
+    }
+  }
+
+  #transcriptOf(cell: CellModel): Transcript {
+    const transcript = this.#transcripts.get(cell) ?? new Transcript(cell);
+    this.#transcripts.set(cell, transcript);
+    return transcript;
   }
 
   #dropQueue(): void {

@@ -5,20 +5,19 @@ import { Button, Dot, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { languages } from "../ui/languages.js";
 import { Progress } from "../ui/progress.js";
-import type { CellProps } from "./cell.js";
+import type { CellProps } from "./cell-props.js";
 
 export function CellOutputs({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
-  const feed = cell.feed.value;
-  const content = feed ?? cell.outputs.value;
+  const area = useRef<OutputArea>(null);
+  const outputs = cell.liveOutputs.value ?? cell.outputs.value;
 
   useLayoutEffect(() => {
-    const area = new OutputArea(element.current as HTMLElement, {
+    area.current ??= new OutputArea(element.current as HTMLElement, {
       onTracebackLine: (run, line) => notebook.cells.focus(notebook.runner.cellOfRun(run), { on: "editor", line }),
     });
-    area.set(Array.isArray(content) ? content : []);
-    return feed?.subscribe((output) => area.push(output));
-  }, [content]);
+    area.current.update(outputs);
+  }, [outputs]);
 
   return <div ref={element} class="cell-outputs" />;
 }

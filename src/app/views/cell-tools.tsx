@@ -2,7 +2,7 @@ import { ArrowDown, ArrowUp, Check, Ellipsis, type IconNode, Pencil, Trash2 } fr
 import { type Command, commands, keysLabel } from "../notebook/commands.js";
 import { Button } from "../ui/controls.js";
 import { Menu, type MenuItem } from "../ui/menu.js";
-import type { CellProps } from "./cell.js";
+import type { CellProps } from "./cell-props.js";
 
 export function CellTools({ cell, notebook }: CellProps) {
   const { cells, runner } = notebook;

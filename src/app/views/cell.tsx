@@ -7,18 +7,13 @@ import { monaco } from "../editor/load.js";
 import { StillCode } from "../editor/still-code.js";
 import type { CellModel } from "../notebook/cell.js";
 import { commands, keysLabel, obeyKey } from "../notebook/commands.js";
-import type { NotebookDocument } from "../notebook/document.js";
 import { followLink, resolveImage } from "../notebook/links.js";
 import { attempt } from "../notices/notices.js";
 import { isTouchOnly } from "../settings/settings.js";
 import { Button } from "../ui/controls.js";
 import { CellOutputs, CellStatus, QuestionForm } from "./cell-output.js";
+import type { CellProps } from "./cell-props.js";
 import { CellTools } from "./cell-tools.js";
-
-export interface CellProps {
-  cell: CellModel;
-  notebook: NotebookDocument;
-}
 
 const TYPE_LABELS = { code: "Code cell", markdown: "Markdown cell", raw: "Raw cell" };
 
