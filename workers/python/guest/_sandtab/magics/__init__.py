@@ -1,8 +1,12 @@
-"""IPython's additions to Python: magics, `!` commands and `obj?`.
+"""IPython's additions to Python: magics, `!` commands, `obj?`, `get_ipython` and a stand-in for its package.
 
-Only the rewriting and the object that it calls are imported at start-up. The magics load when one first runs.
+Importing this package makes them available to cells. The magics themselves load when one first runs.
 """
 
+from . import ipython_imports, ipython_shell
 from .rewrite import transform
 
 __all__ = ["transform"]
+
+ipython_shell.install()
+ipython_imports.install()

@@ -1,4 +1,4 @@
-"""Runs `!` lines. There is no shell and there are no processes, so this reads the little of its syntax that matters."""
+"""Runs `!` lines without a shell or processes. It understands quotes, globs, `|`, `&&` and `;`."""
 
 import glob
 import re

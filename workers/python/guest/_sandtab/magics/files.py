@@ -15,8 +15,8 @@ from typing import Any
 
 from _sandtab import host, imports
 
+from . import wrappers
 from .invocation import Invocation
-from .ipython_shell import shell
 from .rewrite import transform
 
 _previous_folder = host.WORKSPACE
@@ -117,7 +117,7 @@ async def _execute(source: str, filename: str, names: dict[str, Any]) -> None:
     python = transform(source)
     code = compile(python, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     await imports.prefetch_source(python)
-    with shell.own_wrappers():
+    with wrappers.nested_cell():
         started = eval(code, names)
         if code.co_flags & inspect.CO_COROUTINE:
             await started

@@ -12,11 +12,16 @@ from typing import Any
 
 from _sandtab import host
 
-from .ipython_shell import UsageError
 from .rewrite import transform
 
 _reference = re.compile(r"\{\{|\}\}|\$\$|\$?\{(?P<expression>[^{}]+)\}|\$(?P<name>[^\W\d]\w*)")
 _comment = re.compile(r"""(?:^|\s)#[^'"]*$""")
+
+
+class UsageError(Exception):
+    """A magic was used wrongly, or is unavailable."""
+
+    __module__ = "builtins"
 
 
 @dataclass
@@ -30,7 +35,7 @@ class Invocation:
         return UsageError(f"{'%' if self.cell is None else '%%'}{self.name}: {message}")
 
     def names(self) -> dict[str, Any]:
-        """All that the caller can see, but for builtins."""
+        """The caller's local and global variables."""
         own, shared = self.caller.f_locals, self.caller.f_globals
         return shared if own is shared else {**shared, **own}
 

@@ -1,27 +1,15 @@
-"""What rewritten cells call, and what `get_ipython()` returns."""
+"""The object that rewritten cells call to run a magic, which is also what `get_ipython()` returns."""
 
 import builtins
 import sys
-from collections.abc import Awaitable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Awaitable
 from types import FrameType, ModuleType
 from typing import Any
 
-from _sandtab import hooks, host
+from _sandtab import host
 
-SHELL_NAME = "__sandtab_shell__"
-
-AWAITED_MAGICS = frozenset({"cat", "ls", "pip", "run", "sx", "system"})
-"""Line magics that are coroutines. A cell awaits them, which needs nothing of the browser; a function has to block."""
-
-WRAPPING_MAGICS = frozenset({"capture", "time"})
-"""Cell magics that are context managers round ordinary code."""
-
-
-class UsageError(Exception):
-    """A magic was used wrongly, or is unavailable."""
-
-    __module__ = "builtins"
+from . import wrappers
+from .rewrite import AWAITED_MAGICS, SHELL_NAME
 
 
 class Shell:
@@ -29,7 +17,6 @@ class Shell:
 
     def __init__(self) -> None:
         self.config: dict[str, Any] = {}
-        self._wrappers = ExitStack()
 
     @property
     def user_ns(self) -> dict[str, Any]:
@@ -47,20 +34,7 @@ class Shell:
 
     def wrap_cell(self, magic_name: str, line: str) -> None:
         """Applies a wrapping magic from here to the end of the cell."""
-        self._wrappers.enter_context(_magics().wrapper(magic_name, line, sys._getframe(1)))
-
-    def end_cell(self) -> None:
-        self._wrappers.close()
-
-    @contextmanager
-    def own_wrappers(self) -> Iterator[None]:
-        """For a cell that runs inside another, whose wrapping magics must end with it."""
-        outer, self._wrappers = self._wrappers, ExitStack()
-        try:
-            with self._wrappers:
-                yield
-        finally:
-            self._wrappers = outer
+        wrappers.enter(_magics().wrapper(magic_name, line, sys._getframe(1)))
 
     def magic(self, line: str) -> Any:
         name, _, rest = line.removeprefix("%").partition(" ")
@@ -79,6 +53,7 @@ def _run_line(name: str, line: str, caller: FrameType) -> Any:
 
 
 def _magics() -> ModuleType:
+    """Imports the magics on first use, which keeps them out of start-up."""
     from . import table
 
     return table
@@ -89,4 +64,3 @@ shell = Shell()
 
 def install() -> None:
     setattr(builtins, SHELL_NAME, shell)
-    hooks.after_cell(shell.end_cell)

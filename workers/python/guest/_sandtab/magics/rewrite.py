@@ -4,9 +4,16 @@ import re
 import tokenize
 from contextlib import suppress
 
-from .ipython_shell import AWAITED_MAGICS, SHELL_NAME, WRAPPING_MAGICS
+SHELL_NAME = "__sandtab_shell__"
+"""The builtin through which rewritten code reaches the `Shell`."""
 
-# None of these can begin a statement of Python's.
+AWAITED_MAGICS = frozenset({"cat", "ls", "pip", "run", "sx", "system"})
+"""Line magics that are coroutines. A cell awaits them. Inside a function they have to block, which needs JSPI."""
+
+WRAPPING_MAGICS = frozenset({"capture", "time"})
+"""Cell magics that are context managers round ordinary code."""
+
+# Matches a line of IPython's syntax. No Python statement can begin in any of these ways.
 _ESCAPE = r"""
     (?P<indent>[ \t]*+)
     (?:
@@ -79,7 +86,7 @@ class _Rewriter:
         is_first, self.has_code = not self.has_code, True
         indent = match["indent"]
         if is_first and indent and not all(line.startswith(indent) for line in self.lines[row:] if line.strip()):
-            indent = ""  # A stray space, as Jupyter allows, rather than a cell that is indented throughout.
+            indent = ""  # Only this line is indented, so the space is a slip, which Jupyter forgives too.
         if match["help"]:
             detail = "pinfo2" if "??" in match["help"] else "pinfo"
             return f"{indent}{SHELL_NAME}.run_line_magic({detail!r}, {match['help'].strip('?')!r})"
@@ -100,7 +107,7 @@ class _Rewriter:
 
     def rewrite_cell(self, row: int, name: str, arguments: str, indent: str) -> str:
         if name in WRAPPING_MAGICS:
-            # The body stays the cell's own code, so that await, imports and its last expression work as ever.
+            # The body stays the cell's own code, so that await, imports and its last expression work as usual.
             self.has_code = False
             return f"{SHELL_NAME}.wrap_cell({name!r}, {arguments!r})"
         body = "\n".join(line.removeprefix(indent) for line in self.lines[row + 1 :])

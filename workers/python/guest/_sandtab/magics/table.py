@@ -1,4 +1,4 @@
-"""The table of magics, and the small ones."""
+"""Finds a magic by its name and runs it. Those too small for a file of their own are defined here."""
 
 import os
 import re
@@ -13,8 +13,7 @@ from _sandtab.rich import figures
 from _sandtab.rich.publish import publish_display_data
 
 from . import capture, command_line, describe, files, timing
-from .invocation import Invocation
-from .ipython_shell import UsageError
+from .invocation import Invocation, UsageError
 
 
 def call_line(name: str, line: str, caller: FrameType) -> Any:

@@ -1,12 +1,11 @@
-"""Rich output: objects as MIME bundles, `display`, matplotlib's figures, and what notebooks expect of IPython."""
+"""Rich output: objects as MIME bundles, `display`, and matplotlib's figures."""
 
 import builtins
 from typing import Any
 
 from _sandtab import hooks
-from _sandtab.magics import ipython_shell
 
-from . import figures, ipython
+from . import figures
 from .publish import display, format_result
 
 __all__ = ["format_bundle", "install"]
@@ -16,9 +15,7 @@ format_bundle = format_result
 
 def install() -> None:
     vars(builtins).update(display=display)
-    ipython.install()
     figures.install()
-    ipython_shell.install()  # After the figures, so that %%capture is still on when they are shown.
     hooks.after_import("pandas", _configure_pandas)
 
 

@@ -26,11 +26,11 @@ _METHODS = {
 }
 
 formatters: dict[type, Callable[[Any], Bundle]] = {}
-"""For the types of libraries that leave their display to the notebook."""
+"""How to show types that have no `_repr_*_` method of their own, such as matplotlib's Figure."""
 
 
 def bundle_of(value: object) -> Bundle | None:
-    """None when the value displayed itself. A rich form that fails is left out with a warning."""
+    """Returns None when the value displayed itself. A rich form that fails is left out with a warning."""
     if type(value) in _PLAIN_TYPES or not _has_own_methods(value):
         return {"text/plain": repr(value)}, {}
     if callable(show := getattr(value, "_ipython_display_", None)):
@@ -95,7 +95,7 @@ def _encoder(mime_type: str) -> Callable[[Any, Any], Bundle]:
 
 
 def _has_own_methods(value: object) -> bool:
-    """A class has only its instances' methods, and a mock or a proxy claims to have any method at all."""
+    """False for a class, whose methods are for its instances, and for a mock or proxy that claims every method."""
     if isinstance(value, type):
         return False
     try:

@@ -29,7 +29,7 @@ def use_inline() -> None:
 
 
 def set_format(*names: str) -> None:
-    """Takes the first that a page can show, as notebooks often list PDF too."""
+    """Chooses the first of the named formats that a page can show. Notebooks often list PDF too."""
     global _format
     usable = [name for name in names if name in _MIME_TYPES]
     if not usable:
@@ -64,7 +64,7 @@ def show_open_figures() -> None:
         for manager in managers:
             manager.show()
     finally:
-        # Also when one cannot be drawn, or it would fail again after every later cell.
+        # A figure that cannot be drawn is closed too, or it would fail again after every later cell.
         for manager in managers:
             manager.close()
         _shown.clear()

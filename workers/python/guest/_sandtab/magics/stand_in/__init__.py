@@ -2,8 +2,8 @@
 
 import sys
 
+from _sandtab.magics.ipython_imports import is_library
 from _sandtab.magics.ipython_shell import Shell, shell
-from _sandtab.rich.ipython import is_library
 
 from . import core, display
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from types import FrameType, ModuleType
 
 from _sandtab import hooks
-from _sandtab.magics.ipython_shell import Shell, shell
+from _sandtab.rich import publish
+from _sandtab.rich.bundles import NO_WIDGETS
 
-from . import publish
-from .bundles import NO_WIDGETS
+from .ipython_shell import Shell, shell
 
 _STAND_IN = str(Path(__file__).with_name("stand_in") / "__init__.py")
 
@@ -32,7 +32,7 @@ def get_ipython() -> Shell:
 
 
 def is_library(caller: FrameType) -> bool:
-    """Libraries are told that IPython is not running: those that find a shell go on to use its internals."""
+    """Libraries are told that IPython is not running, as those that find a shell use internals that ours lacks."""
     return "/site-packages/" in caller.f_code.co_filename
 
 
@@ -40,7 +40,7 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name == "IPython":
             return spec_from_file_location(name, _STAND_IN)
-        # Only an import fails: importlib.util.find_spec, with which libraries probe, must answer None.
+        # Only a real import may raise. Libraries probe with importlib.util.find_spec, which must answer None.
         if sys._getframe(2).f_code.co_name != "_find_and_load_unlocked":
             return None
         if name == "ipywidgets":
@@ -51,7 +51,7 @@ class _Finder:
         return None
 
     def invalidate_caches(self) -> None:
-        """Called after every install: the stand-in makes way for a real IPython."""
+        """Runs after every install, and unloads the stand-in once a real IPython is installed."""
         if _is_standing_in() and PathFinder.find_spec("IPython"):
             for name in [name for name in sys.modules if name.partition(".")[0] == "IPython"]:
                 del sys.modules[name]
@@ -62,6 +62,6 @@ def _is_standing_in() -> bool:
 
 
 def _connect_real_ipython(display_functions: ModuleType) -> None:
-    """With no shell of its own running, IPython would only print a repr."""
+    """Sends a real IPython's displays to the page. With no shell of its own running, it would only print a repr."""
     for name in ("clear_output", "display", "publish_display_data", "update_display"):
         setattr(display_functions, name, getattr(publish, name))
