@@ -4,10 +4,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Namespace } from "../../workers/javascript/namespace.js";
 import { exposeHooks } from "../../workers/javascript/realm.js";
-import { rewriteCell } from "../../workers/javascript/rewrite/cell.js";
+import { isInert, isPlain, rewriteCell } from "../../workers/javascript/rewrite/cell.js";
 import { rewriteEval } from "../../workers/javascript/rewrite/eval.js";
 import { FUEL_SITES, originalText } from "../../workers/javascript/rewrite/marks.js";
-import { NAMES, programs } from "./programs.js";
+import { Scripts } from "../../workers/javascript/scripts.js";
+import { NAMES, oneLiners, programs } from "./programs.js";
 
 const numRuns = Number(process.env.SANDTAB_FUZZ_RUNS ?? 600);
 const seed = Number(process.env.SANDTAB_FUZZ_SEED ?? 1);
@@ -49,9 +50,13 @@ async function observe(realm, run) {
   return { outcome, names, properties: NAMES.map((name) => show(realm.global[name])), trace: [...trace] };
 }
 
+/**
+ * V8 gives `try { 1; throw 0 } catch {}` the value 1, where the standard and a cell give undefined. Starting each catch
+ * block with `void 0` changes nothing by the standard, and makes V8 follow it.
+ */
 function asScript(source) {
   const realm = newRealm();
-  return observe(realm, () => [realm.runScript(source)]);
+  return observe(realm, () => [realm.runScript(source.replaceAll("/*caught*/", "void 0;"))]);
 }
 
 /** The real namespace, and a supervisor that never stops the code but makes it poll on every other pass. */
@@ -66,14 +71,16 @@ function hookedRealm() {
   return { realm, namespace };
 }
 
+function runRewritten({ realm, namespace }, source) {
+  const cell = rewriteCell(source, "<cell 1>", namespace.isConstant);
+  const run = realm.evaluate(cell.code);
+  namespace.enter(cell);
+  return run();
+}
+
 function asCell(source) {
-  const { realm, namespace } = hookedRealm();
-  return observe(realm, async () => {
-    const cell = rewriteCell(source, "<cell 1>", namespace.isConstant);
-    const run = realm.evaluate(cell.code);
-    namespace.enter(cell);
-    return run();
-  });
+  const hooked = hookedRealm();
+  return observe(hooked.realm, () => runRewritten(hooked, source));
 }
 
 /** Valid to both parsers, and not an object literal to a cell. */
@@ -85,15 +92,9 @@ const validPrograms = programs.filter((source) => {
   }
 });
 
-/** When a `try` block throws and that is caught, V8 keeps the block's last value, which the standard drops. */
-function expectSame(source, actual, expected) {
-  const isMoot = source.includes("catch") && actual.outcome === "undefined undefined";
-  expect(actual).toEqual(
-    isMoot && !expected.outcome.startsWith("threw") ? { ...expected, outcome: actual.outcome } : expected,
-  );
-}
-
 const examples = [
+  ["try { 1; throw 0 } catch {/*caught*/}"],
+  ["try { 1; throw 0 } catch {/*caught*/ 2 }"],
   ["const d = 1; if (1) d++; else function d() {}"],
   ['const d = 1; if (1) eval("d++"); else function d() {}'],
   ["if (1) { function a() {} } else function a() {}; 0"],
@@ -101,7 +102,7 @@ const examples = [
 
 test("a cell does what the engine does with the same script", async () => {
   const property = fc.asyncProperty(validPrograms, async (source) => {
-    expectSame(source, await asCell(source), await asScript(source));
+    expect(await asCell(source)).toEqual(await asScript(source));
   });
   await fc.assert(property, { numRuns, seed, examples });
 }, 3_600_000);
@@ -110,7 +111,7 @@ test("awaiting at the top level changes nothing else", async () => {
   const property = fc.asyncProperty(validPrograms, async (source) => {
     const awaiting = source.replaceAll("/*await*/", "await ").replace(/^("use strict";)?/, "$1await 0;");
     const plain = source.replaceAll("/*await*/", "0, ").replace(/^("use strict";)?/, "$10;");
-    expectSame(source, await asCell(awaiting), await asScript(plain));
+    expect(await asCell(awaiting)).toEqual(await asScript(plain));
   });
   await fc.assert(property, { numRuns, seed: seed + 1 });
 }, 3_600_000);
@@ -124,4 +125,31 @@ test("text given to eval keeps its meaning, and can be read back", async () => {
     expect(await observe(realm, () => [realm.evaluate(rewritten)])).toEqual(expected);
   });
   await fc.assert(property, { numRuns, seed: seed + 2 });
+}, 3_600_000);
+
+/** Values that run code when they are merely read, and assign a variable as they do. */
+const TRAPS = `
+  var a = 1;
+  let b = { get k() { return log(a++) }, valueOf() { return log(a++) } };
+  const c = (function* () { yield log(a++) })();
+  class d { static [Symbol.hasInstance]() { return log(a++) } }`;
+
+/** Runs a second cell after the one that sets the traps. */
+function afterTraps(run) {
+  const hooked = hookedRealm();
+  runRewritten(hooked, TRAPS);
+  hooked.namespace.leave();
+  return observe(hooked.realm, () => run(hooked));
+}
+
+test("a plain cell, which is not rewritten, does what it would do if it were", async () => {
+  const untouched = await afterTraps(() => []);
+  const property = fc.asyncProperty(oneLiners.filter(isPlain), async (source) => {
+    const plain = await afterTraps(({ realm }) => [new Scripts(realm).evaluatePlain(source, "<cell 2>")]);
+    expect(plain).toEqual(await afterTraps((hooked) => runRewritten(hooked, source)));
+    // The engine does not look for changed variables after an inert cell.
+    if (isInert(source)) expect(plain).toEqual({ ...untouched, outcome: plain.outcome });
+  });
+  const examples = [["1 + 1"], ["b.k"], ["b + 1"], ["[...c]"], ["1 instanceof d"]].filter(([it]) => isPlain(it));
+  await fc.assert(property, { numRuns, seed: seed + 3, examples });
 }, 3_600_000);

@@ -70,9 +70,9 @@ const { statements } = fc.letrec((tie) => {
       text`for (let i = 0; i < 4; i++) { ${statement} if (${value}) ${pick("break", "continue")}; ${statement} }`,
       text`out: { ${statement} if (${value}) break out; ${statement} }`,
       text`switch (${value}) { case 1: ${body} case 2: ${statement} break; default: ${body} }`,
-      text`try ${block} catch ${fc.oneof(text`(${name})`, pick(""))} ${block}`,
+      text`try ${block} catch ${fc.oneof(text`(${name})`, pick(""))} {/*caught*/${body}}`,
       text`try ${block} finally ${block}`,
-      text`try { ${statement} throw ${value} } catch { ${body} } finally ${block}`,
+      text`try { ${statement} throw ${value} } catch {/*caught*/ ${body} } finally ${block}`,
       // Only `var` is assigned, since `const` is not enforced inside `with`.
       text`with ({ ${name}: 1 }) { var ${name} = log(${name}); ${name} }`,
     ),
@@ -90,5 +90,40 @@ const opening = fc
   .tuple(...NAMES.map((it) => pick(`var ${it} = 1;`, `var ${it} = 0;`, `let ${it} = 2;`, `const ${it} = 1;`, "")))
   .map((list) => list.join(""));
 
-/** Programs that always end, not all of them valid. The comment `await` marks where a top-level await may go. */
+/**
+ * Programs that always end, not all of them valid. The comment `await` marks where a top-level await may go, and
+ * `caught` the start of a catch block.
+ */
 export const programs = text`${pick("", "", '"use strict";')}${opening}${statements} ${statements}`;
+
+const words = (list) => pick(...list.split(" "));
+const keyword = words(
+  `arguments async await break case class const continue debugger delete do else enum eval export
+  function if import in instanceof let new null of prompt return static super this throw typeof undefined using var void
+  while with yield`.replace(/\s+/g, " "),
+);
+const number = words("0 1 2.5 .5 1. 1e3 0x1f 010 08 1_0 2n");
+const operator = words("+ - * ** % < > << >> >>> & | ^ && || ?? ,");
+const sign = words(". ?. ... ? : [ ] ! ~ ++ -- <!-- --> = => ( ) / ; { }");
+
+const { expression } = fc.letrec((tie) => ({
+  expression: fc.oneof(
+    { maxDepth: 3 },
+    fc.oneof(name, number),
+    keyword,
+    text`${tie("expression")} ${fc.oneof(operator, words("in instanceof"))} ${tie("expression")}`,
+    text`${fc.oneof(words("! ~ - + typeof void"), keyword)} ${tie("expression")}`,
+    text`${tie("expression")}${words(". ?.")}${fc.oneof(words("k length"), keyword)}`,
+    text`${tie("expression")}[${tie("expression")}]`,
+    text`[${pick("", "...", ",")}${tie("expression")}]`,
+    text`${tie("expression")} ? ${tie("expression")} : ${tie("expression")}`,
+  ),
+}));
+const token = text`${fc.oneof(name, number, keyword, operator, sign)}${pick("", " ", "\t")}`;
+
+/** Short lines on both sides of what `isPlain` accepts: expressions, labelled or not, and tokens in any order. */
+export const oneLiners = fc.oneof(
+  expression,
+  text`${fc.oneof(name, keyword)}: ${expression}`,
+  fc.array(token, { maxLength: 5 }).map((list) => list.join("")),
+);

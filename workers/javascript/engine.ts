@@ -5,7 +5,7 @@ import { createEnvironment } from "./environment.js";
 import { describeError } from "./inspect.js";
 import { complete, variables } from "./introspect.js";
 import { ModuleLoader } from "./modules/loader.js";
-import { isPlain, rewriteCell } from "./rewrite/cell.js";
+import { isInert, isPlain, rewriteCell } from "./rewrite/cell.js";
 import { parsing, startOf } from "./scripts.js";
 import { SessionRunner } from "./session.js";
 import { Checkpoints } from "./state/checkpoints.js";
@@ -27,6 +27,7 @@ export function createEngine(services: Services): Engine {
   async function runCell(code: string, label: string): Promise<TaskOutcome> {
     const rewrite = () => parsing(code, label, () => rewriteCell(code, label, namespace.isConstant));
     if (isPlain(code)) {
+      effects = !isInert(code);
       try {
         return { result: await resultOf(scripts.evaluatePlain(code, label)) };
       } catch (error) {

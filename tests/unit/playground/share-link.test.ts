@@ -77,7 +77,10 @@ test("a link that inflates past the limit, or is too long, is refused", async ()
 
 test("code stays text inside the iframe snippet", () => {
   const code = `"></iframe><script>&amp;'\n#`;
-  const snippet = embedSnippet({ language: "python", cells: [code], theme: "dark" }, "https://example.test/a/#view=home");
+  const snippet = embedSnippet(
+    { language: "python", cells: [code], theme: "dark" },
+    "https://example.test/a/#view=home",
+  );
   const url = new URL(snippet.match(/^<iframe src="([^"<>]+)"[^<>]+><\/iframe>$/)[1].replaceAll("&amp;", "&"));
   expect(url.pathname).toBe("/a/embed.html");
   expect(Object.fromEntries(new URLSearchParams(url.hash.slice(1)))).toEqual({

@@ -15,19 +15,29 @@ export interface Cell extends Omit<Declarations, "hoisting"> {
   code: string;
   imports: ImportRequest[];
   hasFunctions: boolean;
-  /** It only reads and computes, so that nothing need be done after it. */
+  /** See `isInert`. */
   inert: boolean;
 }
 
 const OPTIONS: Options = { ...PARSING, allowAwaitOutsideFunction: true, allowImportExportEverywhere: true };
-const EFFECTS = /^(Call|New|Assignment|Update|Await|Import|TaggedTemplate)Expression$|Declaration$|^For(In|Of)/;
 
 const PLAIN = /^[\w \t.+\-*%<>!&|^~?:,[\]]{1,200}$/;
 const NOT_PLAIN = /\+\+|--|\b(await|const|delete|export|import|let|new|var)\b/;
 
-/** Whether the cell is one line that only reads and computes, such as `rows[0].total * 2`, and can run as it is. */
+/**
+ * Whether the cell is one line with no declaration, assignment, call or loop, such as `rows[0].total * 2`. Rewriting
+ * would not change what it does, so the engine saves the time and runs it as it is.
+ */
 export function isPlain(source: string): boolean {
   return PLAIN.test(source) && !NOT_PLAIN.test(source);
+}
+
+/**
+ * Whether the cell is arithmetic on numbers alone, and so cannot change a variable. Merely reading a name can: it may
+ * run a getter, a `valueOf` or a generator.
+ */
+export function isInert(source: string): boolean {
+  return /^[\d\s.+\-*/%()]*$/.test(source);
 }
 
 export function rewriteCell(source: string, label: string, wasConstant: (name: string) => boolean): Cell {
@@ -56,9 +66,7 @@ export function rewriteCell(source: string, label: string, wasConstant: (name: s
     vars,
     imports,
     hasFunctions: tree.nodes.some((it) => isFunction(it) || isClass(it)),
-    inert: !tree.nodes.some(
-      (it) => EFFECTS.test(it.type) || (it.type === "UnaryExpression" && it.operator === "delete"),
-    ),
+    inert: isInert(source),
   };
 }
 
