@@ -1,3 +1,5 @@
+export { createSandbox, deleteSandbox } from "./api/open.js";
+export { SandboxTool, type SandboxToolInput, type SandboxToolOptions } from "./api/sandbox-tool.js";
 export type * from "./protocol/api.js";
 export { type ErrorCode, SandboxError } from "./protocol/errors.js";
 export type * from "./protocol/files.js";
@@ -6,5 +8,3 @@ export type { AbortReason, Completion, RunError, Variable } from "./protocol/ker
 export type { MimeBundle, Output, OutputEdit } from "./protocol/outputs.js";
 export type * from "./protocol/sessions.js";
 export { connectSandbox, deleteRemoteSandbox } from "./remote/connect.js";
-export { createSandbox, deleteSandbox } from "./sandbox/open.js";
-export { SandboxTool, type SandboxToolInput, type SandboxToolOptions } from "./tools/sandbox-tool.js";

@@ -26,5 +26,5 @@ async function checked(sandbox: Sandbox): Promise<Sandbox> {
 async function open({ embed, packagesUrl }: Hosting): Promise<Sandbox> {
   const options = { persist: false, packagesUrl };
   if (embed) return (await import("../remote/connect.js")).connectSandbox(embed, options);
-  return (await import("../sandbox/open.js")).createSandbox(options);
+  return (await import("../api/open.js")).createSandbox(options);
 }

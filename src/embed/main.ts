@@ -1,4 +1,4 @@
-import { acceptConnections } from "../remote/accept.js";
+import { acceptConnections } from "./accept.js";
 
 const { PACKAGES_PATH } = import.meta.env;
 const packagesUrl = PACKAGES_PATH && new URL(PACKAGES_PATH, document.baseURI).href;

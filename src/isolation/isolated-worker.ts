@@ -2,7 +2,7 @@ import { releaseProxy, wrap } from "comlink";
 import { ignore } from "../async/signals.js";
 import { toWireError } from "../protocol/errors.js";
 import { guestMessageSchema, type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
-import type { Answers, FileChange, GuestRequest, Kernel, Reply } from "../protocol/kernel.js";
+import type { Answers, FileChange, GuestRequest, KernelCalls, Reply } from "../protocol/kernel.js";
 import type { GuestOutput } from "../protocol/outputs.js";
 import { Frame } from "./frame.js";
 import type { Network } from "./network.js";
@@ -37,7 +37,7 @@ export interface GuestListener {
 }
 
 interface PendingCall {
-  method: keyof Kernel | "signal";
+  method: keyof KernelCalls | "signal";
   ticksLeft: number;
   reject(error: Error): void;
 }
@@ -55,7 +55,7 @@ export class IsolatedWorker {
   memoryMb: number | null = null;
 
   readonly #frame: Frame;
-  readonly #kernel: Record<keyof Kernel, (...args: unknown[]) => Promise<unknown>> & { [releaseProxy](): void };
+  readonly #kernel: Record<keyof KernelCalls, (...args: unknown[]) => Promise<unknown>> & { [releaseProxy](): void };
   readonly #pending = new Set<PendingCall>();
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #ping: Promise<void> | undefined;
@@ -78,7 +78,7 @@ export class IsolatedWorker {
   }
 
   /** Waits out a ping that is under way, so that a worker found hung is never blamed on this call. */
-  async call<M extends keyof Kernel>(method: M, ...args: Parameters<Kernel[M]>): Promise<KernelReply<M>> {
+  async call<M extends keyof KernelCalls>(method: M, ...args: Parameters<KernelCalls[M]>): Promise<KernelReply<M>> {
     if (this.#ping) await this.#ping;
     return this.#invoke(method, args);
   }
@@ -124,7 +124,7 @@ export class IsolatedWorker {
     this.onEnd?.(reason);
   }
 
-  async #invoke<M extends keyof Kernel>(method: M, args: unknown[]): Promise<KernelReply<M>> {
+  async #invoke<M extends keyof KernelCalls>(method: M, args: unknown[]): Promise<KernelReply<M>> {
     this.#messages -= MESSAGES_PER_CALL;
     const reply = await this.#whileAlive(method, () =>
       this.#kernel[method](...args).catch((thrown) => Promise.reject(new Error(describe(thrown)))),

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
-import { asyncDispose } from "../sandbox/dispose.js";
+import { asyncDispose } from "../async/dispose.js";
 import { ProgressReporter } from "./progress.js";
 import { toMcpResult } from "./result.js";
 import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";

@@ -1,7 +1,7 @@
 // A worker is untrusted: all that it sends, replies included, is read through these.
 
 import * as z from "zod/mini";
-import type { GuestMessage, Kernel } from "./kernel.js";
+import type { GuestMessage, KernelCalls } from "./kernel.js";
 import { limits } from "./limits.js";
 import { normalizePath } from "./paths.js";
 
@@ -69,9 +69,9 @@ export const guestMessageSchema: z.ZodMiniType<GuestMessage> = z.discriminatedUn
   }),
 ]);
 
-export type KernelReply<M extends keyof Kernel> = Awaited<ReturnType<Kernel[M]>>;
+export type KernelReply<M extends keyof KernelCalls> = Awaited<ReturnType<KernelCalls[M]>>;
 
-export const replySchemas: { [M in keyof Kernel]: z.ZodMiniType<KernelReply<M>> } = {
+export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply<M>> } = {
   boot: z.void(),
   open: z.object({ lostNames: names, notes: names }),
   run: z.object({

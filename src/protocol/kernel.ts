@@ -1,4 +1,4 @@
-// What the host and a context's worker say to each other. The host calls `Kernel` over Comlink; the worker, which
+// What the host and a context's worker say to each other. The host calls `KernelCalls` over Comlink; the worker, which
 // is never given a Comlink endpoint to call, posts plain `GuestMessage`s on the same port.
 
 import type { WireError } from "./errors.js";
@@ -128,7 +128,7 @@ export interface Snapshot {
  * Called in the order boot, open, then the rest; a worker that makes a shared image runs and saves before `open`.
  * Only `answer` and `ping` overlap other calls.
  */
-export interface Kernel {
+export interface KernelCalls {
   boot(request: BootRequest): Promise<void>;
   /** Makes the worker one context's own. */
   open(request: OpenRequest): Promise<OpenReport>;

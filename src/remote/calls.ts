@@ -1,5 +1,5 @@
+import type { Guard } from "../async/guard.js";
 import type { Exchange } from "../protocol/link.js";
-import type { Guard } from "../sandbox/guard.js";
 import type { Connection } from "./connection.js";
 import type { OfferedUrls } from "./downloads.js";
 import type { Request } from "./messages.js";

@@ -1,9 +1,9 @@
+import { freeWhenCollected } from "../async/finalize.js";
+import { createGuard } from "../async/guard.js";
 import { ignore } from "../async/signals.js";
+import { checkEnvironment } from "../isolation/check-environment.js";
 import type { Sandbox, SandboxOptions } from "../protocol/api.js";
 import { hasCode, SandboxError } from "../protocol/errors.js";
-import { checkEnvironment } from "../sandbox/check-environment.js";
-import { freeWhenCollected } from "../sandbox/finalize.js";
-import { createGuard } from "../sandbox/guard.js";
 import { Connection } from "./connection.js";
 import { OfferedUrls } from "./downloads.js";
 import type { EmbedTarget } from "./embed-frame.js";

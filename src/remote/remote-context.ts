@@ -1,8 +1,8 @@
+import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import { ignore } from "../async/signals.js";
 import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
 import { validate } from "../protocol/validate.js";
-import { asyncDispose, warnOnFailure } from "../sandbox/dispose.js";
 import { type Address, forward, type Remote, send } from "./calls.js";
 import type { Connection } from "./connection.js";
 import { methods, questionSchema } from "./messages.js";

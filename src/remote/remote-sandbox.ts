@@ -1,9 +1,9 @@
+import { DEFAULT_WORKSPACE, eventSchema, workspaceSchema } from "../api/options.js";
+import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import { ignore } from "../async/signals.js";
 import type { Sandbox } from "../protocol/api.js";
 import { functionSchema, validate } from "../protocol/validate.js";
-import { asyncDispose, warnOnFailure } from "../sandbox/dispose.js";
-import { DEFAULT_WORKSPACE, eventSchema, workspaceSchema } from "../sandbox/options.js";
 import { callTool, toolDefinitions } from "../tools/call-tool.js";
 import { forward, type Remote, send } from "./calls.js";
 import { methods } from "./messages.js";

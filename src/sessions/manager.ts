@@ -1,17 +1,17 @@
+import type { Environment } from "../api/environment.js";
+import { readContextOptions } from "../api/options.js";
 import { ignore } from "../async/signals.js";
+import { newRecord } from "../context/record.js";
 import { languageNames, languages } from "../languages.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import { type Answers, checkAnswers } from "../protocol/forms.js";
 import { isWithin, normalizePath } from "../protocol/paths.js";
 import type { SessionRequest } from "../protocol/sessions.js";
-import type { RunCommand } from "../sandbox/commands.js";
-import type { Directory } from "../sandbox/directory.js";
-import type { Environment } from "../sandbox/environment.js";
-import { readContextOptions } from "../sandbox/options.js";
-import { newRecord } from "../sandbox/record.js";
+import type { RunCommand } from "../routing/commands.js";
+import type { Directory } from "../routing/directory.js";
+import type { Router } from "../routing/router.js";
 import type { SessionRecord } from "../storage/records.js";
 import { contextLock, sessionLock } from "../tabs/locks.js";
-import type { Router } from "../tabs/router.js";
 import { afterStep, failed, isFinished, Report } from "./step.js";
 import { sessionNotFound, Turns } from "./turns.js";
 

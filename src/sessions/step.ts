@@ -3,7 +3,7 @@ import { messageOf } from "../protocol/errors.js";
 import type { RunError } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
-import type { RunReport } from "../sandbox/commands.js";
+import type { RunReport } from "../routing/commands.js";
 import type { SessionRecord } from "../storage/records.js";
 import { readForm } from "./form-schema.js";
 

@@ -1,6 +1,6 @@
+import type { Environment } from "../api/environment.js";
 import { Pending } from "../async/pending.js";
 import { SandboxError } from "../protocol/errors.js";
-import type { Environment } from "../sandbox/environment.js";
 import type { SessionRecord } from "../storage/records.js";
 import { sessionLock } from "../tabs/locks.js";
 

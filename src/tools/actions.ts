@@ -1,6 +1,7 @@
 // What a SandboxTool can be asked to do.
 
 import * as z from "zod/mini";
+import type { ToolResources } from "../api/tool-resources.js";
 import { SandboxError } from "../protocol/errors.js";
 import { validate } from "../protocol/validate.js";
 import { DEFAULT_TIMEOUT_S } from "./context-tools.js";
@@ -8,7 +9,6 @@ import { listFiles, readFile, writeFile } from "./file-tools.js";
 import { MODEL_TEXT_CHARS, runForModel } from "./model-output.js";
 import type { ToolResult } from "./result.js";
 import { optional, withoutNulls } from "./tool.js";
-import type { ToolResources } from "./tool-resources.js";
 
 export const actionSchema = z.object({
   action: z.enum(["execute_code", "create_file", "read_file", "list_files", "get_status"]),

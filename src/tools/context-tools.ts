@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { contextErrorCodes, descriptionSchema, languageSchema, nameSchema } from "../api/options.js";
 import type { ContextInfo } from "../protocol/api.js";
-import { contextErrorCodes, descriptionSchema, languageSchema, nameSchema } from "../sandbox/options.js";
 import { MODEL_TEXT_CHARS, runForModel, runShape } from "./model-output.js";
 import { described, optional, tool } from "./tool.js";
 

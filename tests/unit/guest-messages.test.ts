@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { conclude } from "../../src/context/results.js";
 import { Collector } from "../../src/outputs/collector.js";
 import { guestMessageSchema, replySchemas } from "../../src/protocol/guest-schemas.js";
-import { conclude } from "../../src/sandbox/results.js";
 
 const options = { seed: 7, numRuns: Number(process.env.SANDTAB_FUZZ_RUNS ?? 3000) };
 const junk = fc.anything({

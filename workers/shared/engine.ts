@@ -14,7 +14,7 @@ import type { HostLink } from "./host-link.js";
 import type { OutputBuffer } from "./output-buffer.js";
 import type { StopFlag, StopReason } from "./stop-flag.js";
 
-/** The part of a kernel that is particular to one language. `Kernel` documents the methods that they share. */
+/** The part of a kernel that is particular to one language. `KernelCalls` documents the methods that they share. */
 export interface Engine {
   boot(request: BootRequest): Promise<void>;
   open(request: OpenRequest): Promise<OpenReport>;

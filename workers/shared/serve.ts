@@ -1,5 +1,5 @@
 import { expose } from "comlink";
-import type { GuestMessage, Kernel } from "../../src/protocol/kernel.js";
+import type { GuestMessage, KernelCalls } from "../../src/protocol/kernel.js";
 import { limits } from "../../src/protocol/limits.js";
 import type { Engine, Services } from "./engine.js";
 import { HostLink } from "./host-link.js";
@@ -14,7 +14,7 @@ const INSPECT_MS = 2000;
 /** How long a timer or task may hold the thread between runs before it is stopped. */
 const BACKGROUND_MS = 5000;
 
-/** A worker's entry point: serves the engine as a `Kernel` on the port that the frame sends first. */
+/** A worker's entry point: serves the engine as a `KernelCalls` on the port that the frame sends first. */
 export function serve(createEngine: (services: Services) => Engine): void {
   prepareRealm();
   addEventListener(
@@ -26,7 +26,10 @@ export function serve(createEngine: (services: Services) => Engine): void {
   );
 }
 
-function createKernel(post: (message: GuestMessage) => void, createEngine: (services: Services) => Engine): Kernel {
+function createKernel(
+  post: (message: GuestMessage) => void,
+  createEngine: (services: Services) => Engine,
+): KernelCalls {
   const output = new OutputBuffer((outputs) => post({ type: "output", outputs }));
   const stop = new StopFlag((time) => output.flushIfDue(time));
   const host = new HostLink(post, output, stop);

@@ -5,12 +5,12 @@ import { healthReport } from "../health/report.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Health } from "../protocol/health.js";
+import { Directory } from "../routing/directory.js";
+import { Router } from "../routing/router.js";
 import { SessionManager } from "../sessions/manager.js";
 import { openIndexedDb } from "../storage/indexed-db.js";
 import { openMemoryDb } from "../storage/memory-db.js";
 import { type Release, tabLock } from "../tabs/locks.js";
-import { Router } from "../tabs/router.js";
-import { Directory } from "./directory.js";
 import { Environment } from "./environment.js";
 import type { Settings } from "./options.js";
 

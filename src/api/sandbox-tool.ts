@@ -1,13 +1,13 @@
 import { actionSchemas } from "virtual:tool-definitions";
 import * as z from "zod/mini";
+import { warnOnFailure } from "../async/dispose.js";
+import { freeWhenCollected, keepAlive } from "../async/finalize.js";
 import { ignore } from "../async/signals.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import type { Context, Language, Sandbox, ToolDefinition } from "../protocol/api.js";
 import { validate } from "../protocol/validate.js";
-import { warnOnFailure } from "../sandbox/dispose.js";
-import { freeWhenCollected, keepAlive } from "../sandbox/finalize.js";
-import { contextErrorCodes, languageSchema } from "../sandbox/options.js";
-import { asFailure } from "./result.js";
+import { asFailure } from "../tools/result.js";
+import { contextErrorCodes, languageSchema } from "./options.js";
 import { ToolResources } from "./tool-resources.js";
 
 export interface SandboxToolOptions {
@@ -57,7 +57,7 @@ export class SandboxTool implements Disposable, AsyncDisposable {
     try {
       if (resources.makesContext)
         this.#onClosed ??= freeWhenCollected(this, "SandboxTool", resources.close.bind(resources));
-      return await keepAlive(this, async () => (await import("./actions.js")).perform(resources, input));
+      return await keepAlive(this, async () => (await import("../tools/actions.js")).perform(resources, input));
     } catch (error) {
       return asFailure(error);
     }

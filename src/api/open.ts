@@ -1,18 +1,18 @@
 import * as z from "zod/mini";
+import { asyncDispose, warnOnFailure } from "../async/dispose.js";
+import { freeWhenCollected } from "../async/finalize.js";
+import { createGuard, type Guard } from "../async/guard.js";
+import { infoOf } from "../context/record.js";
+import { checkEnvironment } from "../isolation/check-environment.js";
 import { checkPagePolicy } from "../isolation/page-policy.js";
 import type { Sandbox, SandboxOptions } from "../protocol/api.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
-import { sessionsHandle } from "../sessions/handle.js";
 import { deleteIndexedDb } from "../storage/indexed-db.js";
 import { callTool, toolDefinitions } from "../tools/call-tool.js";
-import { checkEnvironment } from "./check-environment.js";
 import { contextHandle } from "./context-handle.js";
 import { Core } from "./core.js";
-import { asyncDispose, warnOnFailure } from "./dispose.js";
 import { filesHandle } from "./files-handle.js";
-import { freeWhenCollected } from "./finalize.js";
-import { createGuard, type Guard } from "./guard.js";
 import {
   DEFAULT_WORKSPACE,
   eventSchema,
@@ -24,7 +24,7 @@ import {
   sandboxNameSchema,
   workspaceSchema,
 } from "./options.js";
-import { infoOf } from "./record.js";
+import { sessionsHandle } from "./sessions-handle.js";
 
 const attachSchema = z.optional(z.object({ functions: functionsSchema }));
 

@@ -1,22 +1,22 @@
+import type { Environment } from "../api/environment.js";
 import { abortable, ignore, onAbort } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import { sameNetwork } from "../isolation/network.js";
 import { DEFAULT_LANGUAGE } from "../languages.js";
-import type { Environment } from "./environment.js";
+import type { Kernel } from "./kernel.js";
 import type { Launch } from "./launcher.js";
-import type { Runtime } from "./runtime.js";
 
 /** Lets the context that took the spare give its first result before the next one starts to boot. */
 const REFILL_MS = 60;
 
 /** The clean worker that `preload` keeps ready. It lives only while `maxWorkers` has room for it. */
 export class Spare {
-  #current: { runtime: Promise<Runtime | undefined>; life: AbortController } | undefined;
+  #current: { kernel: Promise<Kernel | undefined>; life: AbortController } | undefined;
   readonly #refill = new Timer(() => this.reconcile());
 
   constructor(
     private readonly env: Environment,
-    private readonly boot: (launch: Launch) => Promise<Runtime>,
+    private readonly boot: (launch: Launch) => Promise<Kernel>,
   ) {
     env.slots.onRelease = () => this.#refillSoon();
     onAbort(env.closing, () => {
@@ -40,12 +40,12 @@ export class Spare {
         signal: life.signal,
       };
       // A failure is met again, and reported, by the context that then boots its own.
-      this.#current = { runtime: this.boot(launch).catch(ignore), life };
+      this.#current = { kernel: this.boot(launch).catch(ignore), life };
     }
   }
 
   /** The spare, if it suits the launch. Its frame's policy was fixed when it was made. */
-  async take({ language, network, signal }: Launch): Promise<Runtime | undefined> {
+  async take({ language, network, signal }: Launch): Promise<Kernel | undefined> {
     const spare = this.#current;
     if (!spare || language !== DEFAULT_LANGUAGE || !sameNetwork(network, this.env.settings.network)) {
       this.reconcile();
@@ -53,9 +53,9 @@ export class Spare {
     }
     this.#current = undefined;
     onAbort(signal, () => spare.life.abort(signal.reason));
-    const runtime = await abortable(spare.runtime, signal);
+    const kernel = await abortable(spare.kernel, signal);
     this.#refillSoon();
-    return runtime?.worker.endedBy ? undefined : runtime;
+    return kernel?.worker.endedBy ? undefined : kernel;
   }
 
   #refillSoon(): void {

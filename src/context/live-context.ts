@@ -1,13 +1,13 @@
+import type { Environment } from "../api/environment.js";
 import { Queue } from "../async/queue.js";
 import { abortable, ignore, onAbort } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
 import { languages } from "../languages.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
+import type { Command, ContextCopy, RunCommand, RunHooks, RunReport } from "../routing/commands.js";
 import type { ContextRecord } from "../storage/records.js";
-import { listenBetweenRuns } from "./between-runs.js";
-import type { Command, ContextCopy, RunCommand, RunHooks, RunReport } from "./commands.js";
-import type { Environment } from "./environment.js";
+import { listenBetweenRuns } from "./inbox.js";
 import { emptyLedger } from "./ledger.js";
 import { Lifecycle, type LifecycleListener } from "./lifecycle.js";
 import { performRun } from "./perform-run.js";
@@ -18,7 +18,7 @@ import type { Awake } from "./wake.js";
 
 const LAST_FILES_MS = 1500;
 
-export interface Tenancy {
+export interface Lease {
   /** Whether this tab has calls for the context that it has not been handed yet. */
   isWanted(): boolean;
   /** Gives the context up, once `stored` has resolved. */
@@ -26,7 +26,7 @@ export interface Tenancy {
 }
 
 /** A context in the tab that holds its lock. It carries out commands one at a time, and looks after itself between them. */
-export class OwnedContext implements LifecycleListener {
+export class LiveContext implements LifecycleListener {
   readonly #keeper: RecordKeeper;
   readonly #lifecycle: Lifecycle;
   readonly #queue = new Queue();
@@ -42,7 +42,7 @@ export class OwnedContext implements LifecycleListener {
   constructor(
     private readonly env: Environment,
     stored: ContextRecord,
-    private readonly tenancy: Tenancy,
+    private readonly lease: Lease,
   ) {
     const record = settleUnowned(stored);
     this.#keeper = new RecordKeeper(env, record);
@@ -60,11 +60,11 @@ export class OwnedContext implements LifecycleListener {
   }
 
   get memoryMb(): number | null {
-    return this.#lifecycle.awake?.runtime.worker.memoryMb ?? null;
+    return this.#lifecycle.awake?.kernel.worker.memoryMb ?? null;
   }
 
   get evictionRank(): number | undefined {
-    if (this.#queue.size > 0 || this.tenancy.isWanted() || this.#lifecycle.phase !== "awake") return undefined;
+    if (this.#queue.size > 0 || this.lease.isWanted() || this.#lifecycle.phase !== "awake") return undefined;
     return this.record.lastUsed * (this.#unsavable ? 2 : 1);
   }
 
@@ -77,9 +77,9 @@ export class OwnedContext implements LifecycleListener {
         case "start":
           return await this.#inTurn(() => this.#start());
         case "complete":
-          return await this.#use(({ runtime }) => runtime.worker.call("complete", command.code, command.cursor));
+          return await this.#use(({ kernel }) => kernel.worker.call("complete", command.code, command.cursor));
         case "variables":
-          return await this.#use(({ runtime }) => runtime.worker.call("variables"));
+          return await this.#use(({ kernel }) => kernel.worker.call("variables"));
         case "checkpoint":
           return await (await this.#inTurn(() => this.#snapshot()))?.stored;
         case "copy":
@@ -102,7 +102,7 @@ export class OwnedContext implements LifecycleListener {
 
   /** Refreshes `memoryMb`, unless the worker is busy. */
   async measure(): Promise<void> {
-    if (this.#queue.size === 0) await this.#lifecycle.awake?.runtime.worker.ping();
+    if (this.#queue.size === 0) await this.#lifecycle.awake?.kernel.worker.ping();
   }
 
   evict(): void {
@@ -259,7 +259,7 @@ export class OwnedContext implements LifecycleListener {
 
   /** Undefined when the context is asleep, or has never run anything. */
   async #snapshot(): Promise<{ stored: Promise<void> } | undefined> {
-    await this.#lifecycle.awake?.runtime.worker.collectFiles();
+    await this.#lifecycle.awake?.kernel.worker.collectFiles();
     return this.record.ledger.runs > 0 ? this.#lifecycle.awake?.checkpointer.take() : undefined;
   }
 
@@ -267,7 +267,7 @@ export class OwnedContext implements LifecycleListener {
   async #abandonWorker(end: () => void): Promise<void> {
     const impatience = new Timer(end);
     impatience.start(LAST_FILES_MS);
-    await this.#lifecycle.awake?.runtime.worker.collectFiles();
+    await this.#lifecycle.awake?.kernel.worker.collectFiles();
     impatience.cancel();
     end();
     await this.#lifecycle.settled();
@@ -302,7 +302,7 @@ export class OwnedContext implements LifecycleListener {
       this.#retired = true;
       this.#idleTimer.cancel();
       this.#checkpointTimer.cancel();
-      this.tenancy.retire(this.#lifecycle.settled().then(() => this.#keeper.flush()));
+      this.lease.retire(this.#lifecycle.settled().then(() => this.#keeper.flush()));
     }
   }
 }

@@ -1,18 +1,18 @@
 import * as z from "zod/mini";
+import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
+import type { Guard } from "../async/guard.js";
+import { infoOf } from "../context/record.js";
 import { languages } from "../languages.js";
 import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import { signalSchema, validate } from "../protocol/validate.js";
-import type { Command, Question, RunHooks } from "./commands.js";
+import type { Command, Question, RunHooks } from "../routing/commands.js";
+import type { Found } from "../routing/directory.js";
 import type { Core } from "./core.js";
-import type { Found } from "./directory.js";
-import { asyncDispose, warnOnFailure } from "./dispose.js";
 import { filesHandle } from "./files-handle.js";
-import type { Guard } from "./guard.js";
 import { packagesSchema, readCode, readContextOptions, readRunOptions } from "./options.js";
-import { infoOf } from "./record.js";
 
 type Functions = ContextOptions["functions"];
 

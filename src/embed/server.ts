@@ -1,16 +1,16 @@
 import * as z from "zod/mini";
+import { deleteSandbox, openSandbox } from "../api/open.js";
+import { sandboxNameSchema } from "../api/options.js";
+import { asyncDispose } from "../async/dispose.js";
 import { onAbort } from "../async/signals.js";
 import type { Context, Sandbox } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { Exchange } from "../protocol/link.js";
 import { validate } from "../protocol/validate.js";
-import { asyncDispose } from "../sandbox/dispose.js";
-import { deleteSandbox, openSandbox } from "../sandbox/open.js";
-import { sandboxNameSchema } from "../sandbox/options.js";
+import { requestSchema } from "../remote/messages.js";
+import { unpack } from "../remote/stand-ins.js";
 import { confinedSettings, type Page, storageName } from "./confine.js";
-import { requestSchema } from "./messages.js";
 import { ServedContext } from "./served-context.js";
-import { unpack } from "./stand-ins.js";
 
 const argsSchema = z.array(z.unknown()).check(z.maxLength(2));
 

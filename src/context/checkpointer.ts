@@ -1,9 +1,9 @@
+import type { Environment } from "../api/environment.js";
 import { Queue } from "../async/queue.js";
+import type { Kernel } from "../kernel/kernel.js";
 import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
 import { copyBlob, storable } from "../storage/blobs.js";
-import type { Environment } from "./environment.js";
 import type { RecordKeeper } from "./record-keeper.js";
-import type { Runtime } from "./runtime.js";
 
 const QUIET_MS = 750;
 /** Waiting this much longer for each megabyte keeps a large state from being saved over and over. */
@@ -20,7 +20,7 @@ export class Checkpointer {
   constructor(
     private readonly env: Environment,
     private readonly keeper: RecordKeeper,
-    private readonly runtime: Runtime,
+    private readonly kernel: Kernel,
     public takenAtRuns: number,
   ) {}
 
@@ -30,13 +30,13 @@ export class Checkpointer {
 
   /** Call it between runs. It resolves when the worker is free again, and `stored` when the checkpoint is safe. */
   async take(): Promise<{ stored: Promise<void> }> {
-    const { env, runtime, keeper } = this;
+    const { env, kernel, keeper } = this;
     const { id: contextId, ledger } = keeper.record;
     this.takenAtRuns = ledger.runs;
     const runs = ledger.runs;
-    const snapshot = await runtime
-      .snapshot(runtime.base)
-      .catch((error) => this.#fail(runtime.worker.endedBy ? "CONTEXT_CREATION_FAILED" : "LIMIT_EXCEEDED", error));
+    const snapshot = await kernel
+      .snapshot(kernel.base)
+      .catch((error) => this.#fail(kernel.worker.endedBy ? "CONTEXT_CREATION_FAILED" : "LIMIT_EXCEEDED", error));
     this.quietMs = QUIET_MS + (QUIET_MS_PER_MB * snapshot.data.size) / 2 ** 20;
     const store = async () => {
       const volatile = keeper.record.tabId !== undefined;
@@ -45,8 +45,8 @@ export class Checkpointer {
       keeper.update({ lossCause: undefined });
       await keeper.flush();
       await env.images.putCheckpoint(
-        { ...snapshot, data, contextId, runs, baseId: runtime.base?.id },
-        runtime.base,
+        { ...snapshot, data, contextId, runs, baseId: kernel.base?.id },
+        kernel.base,
         volatile,
       );
     };
@@ -61,7 +61,7 @@ export class Checkpointer {
   #fail(code: ErrorCode, cause: unknown): never {
     const why = messageOf(cause).replace(/\.$/, "");
     this.quietMs = QUIET_MS_AFTER_FAILURE;
-    if (!this.runtime.worker.endedBy) this.keeper.update({ lossCause: `its state could not be saved (${why})` });
+    if (!this.kernel.worker.endedBy) this.keeper.update({ lossCause: `its state could not be saved (${why})` });
     throw new SandboxError(code, `The context's state could not be saved: ${why}`, { cause });
   }
 }

@@ -4,7 +4,7 @@ import type { RunResult } from "../protocol/api.js";
 import type { AbortReason, RunError, TaskOutcome } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import { bundleSize, type Output, type OutputEdit } from "../protocol/outputs.js";
-import type { RunReport } from "./commands.js";
+import type { RunReport } from "../routing/commands.js";
 
 /** An outcome that the host decides, there being none from the worker. */
 export function failure(abortReason: AbortReason, message: string, name = errorNames[abortReason]): TaskOutcome {

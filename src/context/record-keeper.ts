@@ -1,10 +1,10 @@
+import type { Environment } from "../api/environment.js";
+import { SCRATCH_PREFIX } from "../api/options.js";
 import { Queue } from "../async/queue.js";
 import { ignore } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import type { Transaction } from "../storage/database.js";
 import type { ContextRecord } from "../storage/records.js";
-import type { Environment } from "./environment.js";
-import { SCRATCH_PREFIX } from "./options.js";
 import { infoOf, isRunning } from "./record.js";
 
 const WRITE_BEHIND_MS = 50;

@@ -1,18 +1,18 @@
+import type { Environment } from "../api/environment.js";
 import { abortable, ignore } from "../async/signals.js";
 import { narrow } from "../isolation/network.js";
+import type { Kernel } from "../kernel/kernel.js";
+import { type Launch, UnusableImage } from "../kernel/launcher.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import type { OpenReport } from "../protocol/kernel.js";
 import { Checkpointer } from "./checkpointer.js";
-import type { Environment } from "./environment.js";
-import { type Launch, UnusableImage } from "./launcher.js";
 import { mergeRecoveries, rewind } from "./ledger.js";
 import { Mirror } from "./mirror.js";
 import type { RecordKeeper } from "./record-keeper.js";
-import type { Runtime } from "./runtime.js";
 
 /** What a context has only while its worker lives. */
 export interface Awake {
-  runtime: Runtime;
+  kernel: Kernel;
   mirror: Mirror;
   checkpointer: Checkpointer;
   /** Why the context's `packages` are not installed, if they are not. */
@@ -34,19 +34,19 @@ export async function wake(env: Environment, keeper: RecordKeeper, life: AbortSi
   const files = env.workspaces.list(workspace);
   files.catch(ignore);
 
-  async function open(runtime: Runtime): Promise<OpenReport> {
+  async function open(kernel: Kernel): Promise<OpenReport> {
     try {
-      return await runtime.worker.call("open", { files: await files, memoryLimitMb });
+      return await kernel.worker.call("open", { files: await files, memoryLimitMb });
     } catch (error) {
-      runtime.worker.end(new Error("it could not start"));
+      kernel.worker.end(new Error("it could not start"));
       throw error;
     }
   }
 
-  function finish(runtime: Runtime, savedRuns: number, report: OpenReport, cause: string): Awake {
+  function finish(kernel: Kernel, savedRuns: number, report: OpenReport, cause: string): Awake {
     const recovery = mergeRecoveries(record.recovery, rewind(ledger, savedRuns, report, cause));
     keeper.update({ recovery, lossCause: undefined });
-    return { runtime, mirror, checkpointer: new Checkpointer(env, keeper, runtime, savedRuns) };
+    return { kernel, mirror, checkpointer: new Checkpointer(env, keeper, kernel, savedRuns) };
   }
 
   let cause = record.lossCause ?? "its page closed before the state was saved, or the saved state was evicted";
@@ -54,9 +54,9 @@ export async function wake(env: Environment, keeper: RecordKeeper, life: AbortSi
   // A worker may die as it starts through no fault of the checkpoint, so that gets a second try.
   for (let tries = 2; checkpoint && tries > 0; tries--) {
     try {
-      const runtime = await env.launcher.restore(launch, checkpoint);
-      const awake = finish(runtime, checkpoint.runs, await open(runtime), cause);
-      return { ...awake, packageError: await installPackages(env, runtime, record.packages, launch) };
+      const kernel = await env.launcher.restore(launch, checkpoint);
+      const awake = finish(kernel, checkpoint.runs, await open(kernel), cause);
+      return { ...awake, packageError: await installPackages(env, kernel, record.packages, launch) };
     } catch (error) {
       life.throwIfAborted();
       // A download or the page is at fault, and the checkpoint will serve later.
@@ -66,27 +66,27 @@ export async function wake(env: Environment, keeper: RecordKeeper, life: AbortSi
     }
   }
 
-  const runtime = await env.launcher.fresh(launch);
-  const report = await open(runtime);
+  const kernel = await env.launcher.fresh(launch);
+  const report = await open(kernel);
   // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
   if (ledger.runs > 0) await env.images.dropCheckpoint(id).catch(ignore);
-  const packageError = await installPackages(env, runtime, record.packages, launch);
+  const packageError = await installPackages(env, kernel, record.packages, launch);
   if (packageError) report.notes.push(packageError.message);
-  return { ...finish(runtime, 0, report, cause), packageError };
+  return { ...finish(kernel, 0, report, cause), packageError };
 }
 
 /** A package that cannot be had does not keep a context from starting. */
 async function installPackages(
   env: Environment,
-  runtime: Runtime,
+  kernel: Kernel,
   packages: string[],
   { progress, signal }: Launch,
 ): Promise<Error | undefined> {
   if (packages.length === 0) return undefined;
   try {
-    const wheels = runtime.lacking(await abortable(env.packages.forHost(packages, progress), signal));
+    const wheels = kernel.lacking(await abortable(env.packages.forHost(packages, progress), signal));
     if (wheels.length > 0)
-      await runtime.prepare({ kind: "install", wheels: runtime.hand(wheels), requirements: [] }, progress);
+      await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] }, progress);
     return undefined;
   } catch (error) {
     if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;

@@ -1,6 +1,6 @@
 import type { Context, RunOptions, RunResult } from "../protocol/api.js";
 import type { Exchange } from "../protocol/link.js";
-import type { Question } from "./messages.js";
+import type { Question } from "../remote/messages.js";
 
 /** A Context handle that the embed holds for the page, with the page's callbacks attached in place of their stand-ins. */
 export class ServedContext {

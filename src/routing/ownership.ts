@@ -1,18 +1,18 @@
+import type { Environment } from "../api/environment.js";
 import { Pending } from "../async/pending.js";
 import { SharedWork } from "../async/shared-work.js";
 import { ignore, onAbort } from "../async/signals.js";
-import type { Environment } from "../sandbox/environment.js";
-import { OwnedContext } from "../sandbox/owned-context.js";
-import { contextNotFound } from "../sandbox/record.js";
-import { contextLock, type Release } from "./locks.js";
+import { LiveContext } from "../context/live-context.js";
+import { contextNotFound } from "../context/record.js";
+import { contextLock, type Release } from "../tabs/locks.js";
 
 /**
  * Which tab runs a context: the one that holds its lock. A tab takes the lock to act on a context and gives it up once
  * the context sleeps, so there is never a second worker, and the next caller anywhere can wake it.
  */
 export class Ownership {
-  readonly owned = new Map<string, OwnedContext>();
-  readonly #searches = new SharedWork<OwnedContext | string>();
+  readonly owned = new Map<string, LiveContext>();
+  readonly #searches = new SharedWork<LiveContext | string>();
   readonly #releases = new Pending();
 
   constructor(
@@ -23,7 +23,7 @@ export class Ownership {
   }
 
   /** The context itself, now owned here, or the id of the tab that owns it. */
-  locate(id: string): Promise<OwnedContext | string> {
+  locate(id: string): Promise<LiveContext | string> {
     return this.#searches.join(id, async () => {
       const found = (await this.env.locks.tryAcquire(contextLock(id))) ?? (await this.#waitForOwnerOrLock(id));
       return typeof found === "string" ? found : this.#adopt(id, found);
@@ -58,12 +58,12 @@ export class Ownership {
     }).finally(() => waiting.abort());
   }
 
-  async #adopt(id: string, release: Release): Promise<OwnedContext> {
+  async #adopt(id: string, release: Release): Promise<LiveContext> {
     try {
       const record = await this.env.store.get("contexts", id);
       this.env.closing.throwIfAborted();
       if (!record) throw contextNotFound(id);
-      const context = new OwnedContext(this.env, record, {
+      const context = new LiveContext(this.env, record, {
         isWanted: () => this.isWanted(id),
         retire: (stored) => {
           this.owned.delete(id);

@@ -1,9 +1,9 @@
+import type { ContextSettings } from "../api/options.js";
 import { logAbort } from "../health/abort-log.js";
 import type { ContextInfo } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { ContextRecord } from "../storage/records.js";
 import { emptyLedger } from "./ledger.js";
-import type { ContextSettings } from "./options.js";
 
 export function contextNotFound(id: string): SandboxError {
   return new SandboxError("CONTEXT_NOT_FOUND", `Context not found: ${id}`);

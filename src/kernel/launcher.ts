@@ -1,3 +1,4 @@
+import type { Environment } from "../api/environment.js";
 import { SharedWork } from "../async/shared-work.js";
 import { abortable, ignore, onAbort } from "../async/signals.js";
 import { IsolatedWorker } from "../isolation/isolated-worker.js";
@@ -9,8 +10,7 @@ import type { Language } from "../protocol/api.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import { copyBlob } from "../storage/blobs.js";
 import type { Checkpoint, SharedImage } from "../storage/records.js";
-import type { Environment } from "./environment.js";
-import { Runtime } from "./runtime.js";
+import { Kernel } from "./kernel.js";
 import { Spare } from "./spare.js";
 
 export interface Launch {
@@ -27,7 +27,7 @@ export class UnusableImage extends Error {}
 /** Boots workers: from a checkpoint, from a shared image, or from nothing, and then it leaves a shared image behind. */
 export class Launcher {
   readonly spare: Spare;
-  readonly #imageBuilds = new SharedWork<Runtime>();
+  readonly #imageBuilds = new SharedWork<Kernel>();
   readonly #scripts = new Map<Language, Blob>();
 
   constructor(private readonly env: Environment) {
@@ -35,11 +35,11 @@ export class Launcher {
   }
 
   /** A worker that has run no guest code. */
-  async fresh(launch: Launch): Promise<Runtime> {
+  async fresh(launch: Launch): Promise<Kernel> {
     return (await this.spare.take(launch)) ?? this.#bootClean(launch);
   }
 
-  async restore(launch: Launch, checkpoint: Checkpoint): Promise<Runtime> {
+  async restore(launch: Launch, checkpoint: Checkpoint): Promise<Kernel> {
     this.spare.reconcile();
     const { build } = languages[launch.language];
     if (checkpoint.build !== build) throw new UnusableImage("its checkpoint was made by another version of Sandtab");
@@ -48,7 +48,7 @@ export class Launcher {
     return this.#boot(launch, base, checkpoint);
   }
 
-  /** The runtime's files, from the cache or else downloaded, with their progress reported as one. */
+  /** The kernel's files, from the cache or else downloaded, with their progress reported as one. */
   async loadCore(language: Language, progress: Progress): Promise<Record<string, Blob>> {
     const { core, label } = languages[language];
     const { assetsUrl } = this.env.settings;
@@ -69,7 +69,7 @@ export class Launcher {
     return Object.fromEntries(await Promise.all(entries));
   }
 
-  async #bootClean(launch: Launch): Promise<Runtime> {
+  async #bootClean(launch: Launch): Promise<Kernel> {
     if (!languages[launch.language].heapImages) return this.#boot(launch);
     const preload = (launch.language === DEFAULT_LANGUAGE && this.env.settings.preload) || [];
     try {
@@ -86,7 +86,7 @@ export class Launcher {
   }
 
   /** Whoever finds no image makes it, and keeps that worker. Those who come meanwhile wait for the image. */
-  async #bootShared(launch: Launch, wheels: LoadedWheel[]): Promise<Runtime> {
+  async #bootShared(launch: Launch, wheels: LoadedWheel[]): Promise<Kernel> {
     const { images } = this.env;
     const { build } = languages[launch.language];
     const packageSet = wheels
@@ -109,30 +109,30 @@ export class Launcher {
     return this.#bootShared(launch, wheels);
   }
 
-  async #makeImage(launch: Launch, wheels: LoadedWheel[], packageSet: string): Promise<Runtime> {
-    const runtime = await (wheels.length > 0 ? this.#bootShared(launch, []) : this.#boot(launch));
+  async #makeImage(launch: Launch, wheels: LoadedWheel[], packageSet: string): Promise<Kernel> {
+    const kernel = await (wheels.length > 0 ? this.#bootShared(launch, []) : this.#boot(launch));
     try {
       if (wheels.length > 0) {
         const named = new Set(this.env.settings.preload?.map(normalizeName));
         const modules = wheels.flatMap(({ name, imports }) => (named.has(name) ? imports : []));
-        await runtime.prepare({ kind: "install", wheels: runtime.hand(wheels), requirements: [] }, launch.progress);
-        await runtime.prepare({ kind: "preload", modules }, launch.progress);
+        await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] }, launch.progress);
+        await kernel.prepare({ kind: "preload", modules }, launch.progress);
       }
     } catch (error) {
-      runtime.worker.end(new Error("preloading failed"));
+      kernel.worker.end(new Error("preloading failed"));
       throw error;
     }
     // Without an image the worker still serves; only later starts are slower.
-    const snapshot = await runtime.snapshot().catch(ignore);
+    const snapshot = await kernel.snapshot().catch(ignore);
     const data = snapshot && (await copyBlob(snapshot.data).catch(ignore));
     if (snapshot && data) {
-      runtime.base = { ...snapshot, data, id: crypto.randomUUID(), packageSet };
-      this.env.images.addShared(runtime.base).catch(ignore);
+      kernel.base = { ...snapshot, data, id: crypto.randomUUID(), packageSet };
+      this.env.images.addShared(kernel.base).catch(ignore);
     }
-    return runtime;
+    return kernel;
   }
 
-  async #boot(launch: Launch, base?: SharedImage, checkpoint?: Checkpoint): Promise<Runtime> {
+  async #boot(launch: Launch, base?: SharedImage, checkpoint?: Checkpoint): Promise<Kernel> {
     try {
       return await this.#bootOnce(launch, base, checkpoint);
     } catch (error) {
@@ -157,26 +157,26 @@ export class Launcher {
     { language, network, progress, signal }: Launch,
     base?: SharedImage,
     checkpoint?: Checkpoint,
-  ): Promise<Runtime> {
+  ): Promise<Kernel> {
     signal.throwIfAborted();
     // The frame starts while its script is fetched, and the worker while its files are read.
     const worker = new IsolatedWorker(this.#loadScript(language), network);
     onAbort(signal, () => worker.end(signal.reason));
-    const runtime = new Runtime(worker, languages[language].build, this.env.packages);
-    runtime.base = base;
+    const kernel = new Kernel(worker, languages[language].build, this.env.packages);
+    kernel.base = base;
     try {
       const loading = Promise.all([
         this.loadCore(language, progress),
         this.env.packages.load((checkpoint ?? base)?.wheels ?? [], progress),
       ]);
       const [core, wheels] = await abortable(loading, signal);
-      const request = { core, base: base?.data, checkpoint: checkpoint?.data, wheels: runtime.hand(wheels) };
+      const request = { core, base: base?.data, checkpoint: checkpoint?.data, wheels: kernel.hand(wheels) };
       await worker.signalUrl();
       await worker.call("boot", request).catch((cause) => {
         const refused = (checkpoint ?? base) && !worker.endedBy;
         throw refused ? new UnusableImage(`its saved state could not be read (${messageOf(cause)})`, { cause }) : cause;
       });
-      return runtime;
+      return kernel;
     } catch (error) {
       worker.end(new Error("it could not start"));
       throw error;

@@ -1,8 +1,8 @@
+import { warnOnFailure } from "../async/dispose.js";
 import { ignore } from "../async/signals.js";
 import type { Context, Language, Sandbox } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
-import { warnOnFailure } from "../sandbox/dispose.js";
-import { createSandbox } from "../sandbox/open.js";
+import { createSandbox } from "./open.js";
 
 /** The context of a `SandboxTool`, apart from the tool so that it can be freed once the tool is collected. */
 export class ToolResources {

@@ -1,6 +1,6 @@
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { Link } from "../protocol/link.js";
-import { greeting, greetingSchema, PING } from "./messages.js";
+import { greeting, greetingSchema, PING } from "../remote/messages.js";
 import type { Server } from "./server.js";
 
 /**

@@ -1,9 +1,9 @@
+import type { Environment } from "../api/environment.js";
+import type { SlotHolder } from "../kernel/worker-slots.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
-import type { Environment } from "./environment.js";
 import { contextNotFound } from "./record.js";
 import type { RecordKeeper } from "./record-keeper.js";
 import { type Awake, wake } from "./wake.js";
-import type { SlotHolder } from "./worker-slots.js";
 
 /**
  *   asleep ──wake──▶ starting ──▶ awake
@@ -41,7 +41,7 @@ export class Lifecycle {
 
   get awake(): Awake | undefined {
     // Asking finds out a frame that was removed, and so may change the phase.
-    return this.#phase.name === "awake" && !this.#phase.awake.runtime.worker.endedBy ? this.#phase.awake : undefined;
+    return this.#phase.name === "awake" && !this.#phase.awake.kernel.worker.endedBy ? this.#phase.awake : undefined;
   }
 
   async wake(): Promise<Awake> {
@@ -85,7 +85,7 @@ export class Lifecycle {
       await env.slots.acquire(listener, life.signal);
       life.signal.throwIfAborted();
       const awake = await wake(env, keeper, life.signal);
-      const { worker } = awake.runtime;
+      const { worker } = awake.kernel;
       if (worker.endedBy) throw worker.endedBy;
       worker.onEnd = (reason) => {
         if (life.signal.aborted) return;

@@ -1,3 +1,5 @@
+import { Launcher } from "../kernel/launcher.js";
+import { WorkerSlots } from "../kernel/worker-slots.js";
 import { AssetCache } from "../packages/asset-cache.js";
 import { PackageBroker } from "../packages/broker.js";
 import type { Database } from "../storage/database.js";
@@ -7,9 +9,7 @@ import { Workspaces } from "../storage/workspaces.js";
 import { Bus } from "../tabs/bus.js";
 import { Locks } from "../tabs/locks.js";
 import { memoryLocks } from "../tabs/memory-locks.js";
-import { Launcher } from "./launcher.js";
 import type { Settings } from "./options.js";
-import { WorkerSlots } from "./worker-slots.js";
 
 /** The services that the parts of one open sandbox share. */
 export class Environment {

@@ -1,12 +1,12 @@
+import type { Environment } from "../api/environment.js";
+import type { ContextSettings } from "../api/options.js";
 import { Pending } from "../async/pending.js";
+import { contextNotFound, newRecord, settleUnowned } from "../context/record.js";
 import { hasCode } from "../protocol/errors.js";
 import type { Checkpoint, ContextRecord } from "../storage/records.js";
 import { contextLock, tabLock } from "../tabs/locks.js";
-import type { Router } from "../tabs/router.js";
 import type { ContextCopy } from "./commands.js";
-import type { Environment } from "./environment.js";
-import type { ContextSettings } from "./options.js";
-import { contextNotFound, newRecord, settleUnowned } from "./record.js";
+import type { Router } from "./router.js";
 
 export interface Found {
   record: ContextRecord;

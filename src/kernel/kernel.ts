@@ -9,7 +9,7 @@ import type { SharedImage, WheelRef } from "../storage/records.js";
 const PREPARE_MS = 300_000;
 
 /** A booted worker, with what is needed to boot its state again. */
-export class Runtime {
+export class Kernel {
   /** What its checkpoints are differences from. */
   base: SharedImage | undefined;
   /** Every wheel that the host has handed it, by hash. A snapshot can name no other. */

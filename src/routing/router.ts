@@ -1,12 +1,12 @@
+import type { Environment } from "../api/environment.js";
 import { Queue } from "../async/queue.js";
 import { ignore, onAbort } from "../async/signals.js";
+import { abandonedRun, unstartedRun } from "../context/results.js";
 import { hasCode, SandboxError } from "../protocol/errors.js";
 import type { Exchange } from "../protocol/link.js";
-import type { Command, CommandResult, Question, RunHooks } from "../sandbox/commands.js";
-import type { Environment } from "../sandbox/environment.js";
-import { abandonedRun, unstartedRun } from "../sandbox/results.js";
+import { Peers } from "../tabs/peers.js";
+import type { Command, CommandResult, Question, RunHooks } from "./commands.js";
 import { Ownership } from "./ownership.js";
-import { Peers } from "./peers.js";
 
 /** This tab's calls to one context. */
 interface Lane {

@@ -1,8 +1,8 @@
+import type { Environment } from "../api/environment.js";
 import type { ChangedFile } from "../protocol/api.js";
 import type { FileChange } from "../protocol/kernel.js";
 import { copyBlob } from "../storage/blobs.js";
 import { checkLimits } from "../storage/workspaces.js";
-import type { Environment } from "./environment.js";
 
 /** Keeps one worker's copy of its workspace in step with the store, moving only what changed. */
 export class Mirror {

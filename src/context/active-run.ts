@@ -1,15 +1,15 @@
 import { onAbort } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import type { GuestListener } from "../isolation/isolated-worker.js";
+import type { Kernel } from "../kernel/kernel.js";
 import { type Collector, toEvent } from "../outputs/collector.js";
 import type { Progress } from "../packages/broker.js";
 import { messageOf } from "../protocol/errors.js";
 import type { Answers, GuestRequest, RunOutcome, RunRequest } from "../protocol/kernel.js";
 import type { GuestOutput } from "../protocol/outputs.js";
-import type { RunHooks } from "./commands.js";
+import type { RunHooks } from "../routing/commands.js";
 import { failure } from "./results.js";
 import { RunClock } from "./run-clock.js";
-import type { Runtime } from "./runtime.js";
 
 /** How long code that was told to stop has before it loses its worker. */
 const GRACE_MS = 1200;
@@ -28,13 +28,13 @@ export interface RunSurroundings {
 /** One task in a worker, from the host's side: its clock, its requests, and the two steps of stopping it. */
 export class ActiveRun implements GuestListener {
   readonly #clock: RunClock;
-  readonly #kill = new Timer(() => this.runtime.worker.end(new Error("its code did not stop when told to")));
+  readonly #kill = new Timer(() => this.kernel.worker.end(new Error("its code did not stop when told to")));
   #stoppedBy: "interrupt" | "timeout" | undefined;
   #packageRequests = 0;
   #over = false;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly kernel: Kernel,
     private readonly run: Omit<RunRequest, "signalUrl">,
     private readonly around: RunSurroundings,
   ) {
@@ -43,7 +43,7 @@ export class ActiveRun implements GuestListener {
 
   /** Never rejects: a worker that dies is an outcome too. */
   async execute(signal: AbortSignal): Promise<RunOutcome> {
-    const { worker } = this.runtime;
+    const { worker } = this.kernel;
     let unsubscribe: (() => void) | undefined;
     try {
       const signalUrl = await worker.signalUrl();
@@ -81,7 +81,7 @@ export class ActiveRun implements GuestListener {
       return hooks.ask(request);
     }
     if (request.kind !== "input") {
-      const fetch = () => this.runtime.fetchPackages(request, progress);
+      const fetch = () => this.kernel.fetchPackages(request, progress);
       return ++this.#packageRequests > UNCOUNTED_PACKAGE_REQUESTS ? fetch() : this.#clock.uncounted(fetch);
     }
     if (!this.run.interactive) return null;
@@ -96,7 +96,7 @@ export class ActiveRun implements GuestListener {
   #stop(reason: "interrupt" | "timeout"): void {
     if (this.#stoppedBy) return;
     this.#stoppedBy = reason;
-    this.runtime.worker.raise();
+    this.kernel.worker.raise();
     this.#kill.start(GRACE_MS);
   }
 

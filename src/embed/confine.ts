@@ -1,12 +1,12 @@
 // What keeps one page's sandbox apart from the playground's, and from those of other pages.
 
+import { readSandboxOptions, type Settings } from "../api/options.js";
 import { languages } from "../languages.js";
 import { sha256 } from "../packages/download.js";
 import type { SandboxOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { Link } from "../protocol/link.js";
-import { readSandboxOptions, type Settings } from "../sandbox/options.js";
-import { downloadFor } from "./downloads.js";
+import { downloadFor } from "../remote/downloads.js";
 
 /** The page that holds the embed. */
 export interface Page {

@@ -1,13 +1,13 @@
+import type { Environment } from "../api/environment.js";
 import { abortable } from "../async/signals.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
 import { Collector } from "../outputs/collector.js";
 import type { ChangedFile, RunResult } from "../protocol/api.js";
 import { messageOf } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
+import type { RunCommand, RunHooks, RunReport } from "../routing/commands.js";
 import type { ContextRecord } from "../storage/records.js";
 import { ActiveRun } from "./active-run.js";
-import type { RunCommand, RunHooks, RunReport } from "./commands.js";
-import type { Environment } from "./environment.js";
 import { noteBindings } from "./ledger.js";
 import type { RecordKeeper } from "./record-keeper.js";
 import { conclude, emptyRun, failure, unstartedRun } from "./results.js";
@@ -20,12 +20,12 @@ import type { Awake } from "./wake.js";
 export async function performRun(
   env: Environment,
   keeper: RecordKeeper,
-  { runtime, mirror, checkpointer }: Awake,
+  { kernel, mirror, checkpointer }: Awake,
   command: RunCommand,
   hooks: RunHooks & { signal: AbortSignal },
 ): Promise<RunReport> {
   const { record } = keeper;
-  const { worker } = runtime;
+  const { worker } = kernel;
   if (command.needsAllState && record.recovery?.lostRuns) return emptyRun(failure("crash", record.recovery.message));
   const isCell = command.task.kind === "cell";
   const executionCount = record.executionCount + Number(isCell);
@@ -51,7 +51,7 @@ export async function performRun(
     files,
   };
   const onWaitingForInput = (waiting: boolean) => keeper.update({ state: waiting ? "waiting_input" : "running" });
-  const run = new ActiveRun(runtime, request, {
+  const run = new ActiveRun(kernel, request, {
     hooks,
     collector,
     progress: env.progress(record.id),
