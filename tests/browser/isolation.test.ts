@@ -1,9 +1,20 @@
-import { describe, expect, inject, test } from "vitest";
+import { expose } from "comlink";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { evaluate, sharedSandbox } from "../support/sandbox.js";
 
 const outside = inject("outsideOrigin");
-const { context } = await sharedSandbox({ maxNetwork: [outside] });
+/** The same server under the page's own host name, which is where the page's cookies go. */
+const sibling = Object.assign(new URL(outside), { hostname: location.hostname }).origin;
+const { context } = await sharedSandbox({ maxNetwork: [outside, sibling] });
 const hits = async (token) => Number(await (await fetch(`${outside}/hits/${token}`)).text());
+
+/** The control: evaluates an expression in an ordinary worker of the page, to show that a probe can succeed. */
+function unsandboxed(expression) {
+  const source = `(async () => ${expression})().then(postMessage, (error) => postMessage(String(error)))`;
+  const worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+  onTestFinished(() => worker.terminate());
+  return new Promise((resolve) => worker.addEventListener("message", ({ data }) => resolve(data)));
+}
 
 const inWorker = (body) => `new Promise((done, fail) => {
   const source = ${JSON.stringify(`(async () => { ${body} })().then(() => postMessage(1), () => postMessage(0))`)};
@@ -38,15 +49,13 @@ describe.each(Object.entries(routes))("%s", (_, route) => {
 
 test("an allowed origin does not open the rest of its host, and fonts are no way out", async () => {
   const ctx = await context("javascript", { network: [outside] });
-  expect(
-    await evaluate(
-      ctx,
-      `await fetch("${inject("packagesUrl")}pyodide-lock.json").then(() => "reached", () => "refused")`,
-    ),
-  ).toBe("'refused'");
-  const token = crypto.randomUUID();
-  await evaluate(ctx, `await new FontFace("f", "url(${outside}/hit/${token})").load().catch(() => {}); 0`);
-  expect(await hits(token)).toBe(0);
+  const otherPort = `await fetch("${inject("packagesUrl")}pyodide-lock.json").then(() => "reached", () => "refused")`;
+  expect([await evaluate(ctx, otherPort), await unsandboxed(otherPort)]).toEqual(["'refused'", "reached"]);
+
+  const [refused, control] = [crypto.randomUUID(), crypto.randomUUID()];
+  const font = (token) => `await new FontFace("f", "url(${outside}/hit/${token})").load().catch(() => {})`;
+  await Promise.all([evaluate(ctx, font(refused)), unsandboxed(font(control))]);
+  expect([await hits(refused), await hits(control)]).toEqual([0, 1]);
 });
 
 test("Python is under the same policy", async () => {
@@ -63,16 +72,36 @@ test("guest code has an opaque origin, with none of the page's storage", async (
   const secret = await new Promise((resolve) => {
     indexedDB.open("page-secret").onsuccess = ({ target }) => resolve(target.result);
   });
+  onTestFinished(() => secret.close());
   const probes = `[
     globalThis.origin,
-    typeof document, typeof localStorage, typeof parent,
-    await (async () => (await indexedDB.databases()).length)().catch(() => 0),
-    await (async () => (await cookieStore.getAll()).length)().catch(() => 0),
-    await (async () => (await navigator.locks.query()).held.length)().catch(() => 0),
-    await fetch("${URL.createObjectURL(new Blob(["secret"]))}").then(() => "read", () => "refused"),
+    await (async () => (await indexedDB.databases()).some((it) => it.name === "page-secret"))().catch(() => false),
+    await (async () => (await navigator.locks.query()).held.some((it) => it.name === "page-secret"))().catch(() => false),
+    await fetch("${URL.createObjectURL(new Blob(["secret"]))}").then(() => true, () => false),
   ].join()`;
-  expect(await evaluate(ctx, probes)).toBe("'null,undefined,undefined,undefined,0,0,0,refused'");
-  secret.close();
+  await navigator.locks.request("page-secret", async () => {
+    expect(await evaluate(ctx, probes)).toBe("'null,false,false,false'");
+    expect(await unsandboxed(probes)).toBe(`${location.origin},true,true,true`);
+  });
+});
+
+test("guest code does not run in a window, which could navigate", async () => {
+  const probes = `["document", "localStorage", "parent"].map((name) => name in globalThis).join()`;
+  expect(await evaluate(await context("javascript"), probes)).toBe("'false,false,false'");
+  expect(new Function(`return ${probes}`)()).toBe("true,true,true");
+});
+
+test("a guest's request to the page's own host carries none of the page's cookies", async () => {
+  const ctx = await context("javascript", { network: [sibling] });
+  const [cookie, token] = [crypto.randomUUID(), crypto.randomUUID()];
+  const setCookie = (text) => Reflect.set(document, "cookie", `${text}; path=/; SameSite=Lax`);
+  setCookie(`hit=${cookie}`);
+  onTestFinished(() => void setCookie("hit=; max-age=0"));
+  const request = `void (await fetch("${sibling}/hit/${token}", { mode: "no-cors", credentials: "include" }))`;
+  await evaluate(ctx, request);
+  expect([await hits(token), await hits(cookie)]).toEqual([1, 0]);
+  await unsandboxed(request);
+  expect([await hits(token), await hits(cookie)]).toEqual([2, 1]);
 });
 
 test("contexts cannot talk to each other or to the page", async () => {
@@ -83,9 +112,11 @@ test("contexts cannot talk to each other or to the page", async () => {
   const listen = `var heard = [];
     try { var room = new BroadcastChannel("room"); room.onmessage = ({ data }) => heard.push(data); } catch {}`;
   await Promise.all([evaluate(a, listen), evaluate(b, listen)]);
-  await evaluate(a, `try { new BroadcastChannel("room").postMessage("a"); } catch {}`);
+  const say = (word) => `{ try { new BroadcastChannel("room").postMessage("${word}"); } catch {} }`;
+  await evaluate(a, say("guest"));
+  await unsandboxed(say("control"));
   expect(await evaluate(b, "await new Promise((r) => setTimeout(r, 300)); heard")).toBe("[]");
-  expect(heard).toEqual([]);
+  await expect.poll(() => heard).toEqual(["control"]);
   channel.close();
 });
 
@@ -101,12 +132,14 @@ const STEAL_PORT = `var port; {
 test("forged messages run nothing in the page", async () => {
   const ctx = await context("javascript");
   await evaluate(ctx, STEAL_PORT);
+  const pollute = { id: "1", type: "SET", path: ["__proto__", "forged"], value: { type: "RAW", value: true } };
   const code = `
     const source = [{ type: "RAW", value: "globalThis.forged = true" }];
     for (const send of [(m) => port.postMessage(m), (m) => postMessage(m)]) {
       for (const type of ["APPLY", "CONSTRUCT", "SET", "GET", "ENDPOINT"]) {
         send({ id: "1", type, path: ["constructor", "constructor"], argumentList: source, value: source[0] });
       }
+      send(${JSON.stringify(pollute)});
       send(null);
       send({ type: "output", outputs: [{ output_type: "stream", name: "__proto__", text: 1 }] });
       send({ type: "request", requestId: -1, request: { kind: "call", name: "__proto__", argsJson: "{}" } });
@@ -115,6 +148,16 @@ test("forged messages run nothing in the page", async () => {
     await new Promise((r) => setTimeout(r, 200)); "sent"`;
   expect(await ctx.run(code)).toMatchObject({ result: "'sent'", stdout: "" });
   expect([globalThis.forged, await hits("wheel")]).toEqual([undefined, 0]);
+
+  // The control: the same message does reach the page's globals through a port on which anything is exposed.
+  const { port1, port2 } = new MessageChannel();
+  expose({}, port1);
+  const answered = new Promise((resolve) => Object.assign(port2, { onmessage: resolve }).postMessage(pollute));
+  await answered;
+  const { forged } = globalThis;
+  delete Object.prototype.forged;
+  port1.close();
+  expect(forged).toBe(true);
 });
 
 test.each([

@@ -6,7 +6,7 @@ import { writePackages } from "./wheels.js";
 
 /**
  * A loopback origin for guests to aim at. `/hit/<token>` answers anything with a small module and counts the request,
- * WebSocket upgrades included; `/hits/<token>` gives that count.
+ * WebSocket upgrades included; `/hits/<token>` gives that count. A cookie `hit=<token>` counts for its token too.
  */
 async function serveOutside() {
   const hits = new Map();
@@ -16,6 +16,7 @@ async function serveOutside() {
   };
   const outside = await serveStatic({}, (request, response) => {
     count(request.url);
+    count(`/hit/${request.headers.cookie?.match(/\bhit=([^;]+)/)?.[1] ?? ""}`);
     response.writeHead(200, { "Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript" });
     const token = request.url.match(/^\/hits\/(.+)/)?.[1];
     response.end(token ? String(hits.get(token) ?? 0) : "export default 'outside'; export const n = 7;");
