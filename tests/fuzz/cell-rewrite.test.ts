@@ -68,6 +68,10 @@ function hookedRealm() {
   const rewrite = (text, _, locals) => rewriteEval(text, locals, namespace.isLocked);
   const hooks = { ...namespace.hooks, poll, heed() {}, resume: (_, value) => value, rewrite };
   exposeHooks(realm, hooks, fuel, namespace.locks);
+  // As in a worker, a function's text is the user's own.
+  realm.global.Function.prototype.toString = function () {
+    return originalText(Function.prototype.toString.call(this));
+  };
   return { realm, namespace };
 }
 
@@ -150,6 +154,8 @@ test("a plain cell, which is not rewritten, does what it would do if it were", a
     // The engine does not look for changed variables after an inert cell.
     if (isInert(source)) expect(plain).toEqual({ ...untouched, outcome: plain.outcome });
   });
-  const examples = [["1 + 1"], ["b.k"], ["b + 1"], ["[...c]"], ["1 instanceof d"]].filter(([it]) => isPlain(it));
+  const examples = [["1 + 1"], ["b.k"], ["b + 1"], ["[...c]"], ["d + 0"], ["1 instanceof d"]].filter(([it]) =>
+    isPlain(it),
+  );
   await fc.assert(property, { numRuns, seed: seed + 3, examples });
 }, 3_600_000);
