@@ -15,7 +15,7 @@ const compareHeading = () => heading("work", "Sandtab, ms", "stock, ms", "ratio"
 const compare = (work: string, sandtab: number, stock: number, target: number) =>
   row(work, sandtab, stock, sandtab / stock, `${target}${sandtab / stock > target ? ", missed" : ""}`);
 
-/** The best time of each measure, which take turns. */
+/** Runs the measures in turn for several rounds, so that noise hits them alike, and gives the best time of each. */
 async function interleave<K extends string>(measures: Record<K, () => Promise<number>>): Promise<Record<K, number>> {
   const best = {} as Record<K, number>;
   for (let round = 0; round < ROUNDS; round++) {

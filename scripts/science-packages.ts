@@ -57,7 +57,7 @@ function officialLock(version: string) {
   return parseLock(text, `pyodide@${version}`, pinned.info.abi_version);
 }
 
-/** The same release from PyPI, less any native speed-ups: markupsafe has a Python fallback for its own. */
+/** Fetches the same release from PyPI and drops its native code. markupsafe, which has some, falls back to Python. */
 function fromPyPI({ name, version }: LockEntry): Uint8Array<ArrayBuffer> {
   const files = unzipSync(pipDownload(`${name}==${version}`), { filter: (file) => !file.name.endsWith(".so") });
   return zipSync(files, { mtime: "2020-02-02" });

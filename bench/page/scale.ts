@@ -10,7 +10,7 @@ const best = async (tries: number, work: () => Promise<unknown>) => {
   return Math.min(...times);
 };
 
-/** The time to start a context in such a workspace, and that of a run which touches none of it. */
+/** Fills a workspace with files, then times starting a context in it and a run that touches none of them. */
 export async function withFiles(count: number, bytes: number): Promise<{ start: number; run: number }> {
   await using sandbox = await openSandbox();
   const data = new Blob([new Uint8Array(bytes)]);
@@ -24,7 +24,9 @@ export async function withFiles(count: number, bytes: number): Promise<{ start: 
   return { start, run };
 }
 
-/** For each context: made, given a variable, put to sleep by the next, woken and read. */
+/**
+ * The mean time to create a context and set a variable, then wake it and read that once others have put it to sleep.
+ */
 export async function withContexts(language: Language, count: number): Promise<number> {
   await using sandbox = await openSandbox();
   const contexts: Context[] = [];
@@ -76,7 +78,7 @@ export async function addContexts(language: Language, count: number): Promise<vo
   );
 }
 
-/** Leaves its contexts asleep. */
+/** Closes the held sandbox and opens it again, which leaves its contexts asleep. */
 export async function reopen(): Promise<void> {
   await held?.close();
   held = await openSandbox();

@@ -26,7 +26,7 @@ async function firstResult(start: () => Runner | Promise<Runner>, code = "1 + 1"
   return ms;
 }
 
-/** From before the library is imported. */
+/** The time to a page's first result, including the import of the library. */
 export async function visit(side: Side): Promise<number> {
   if (side === "stock") return firstResult(stockRunner);
   let close = async () => {};
@@ -47,14 +47,14 @@ export async function withSpare(withPandas: boolean): Promise<number> {
   return await firstResult(() => sandtabRunner(sandbox), withPandas ? DATA_FRAME : undefined);
 }
 
-/** With `preload`, but without waiting for the spare. */
+/** The time to a first DataFrame, with pandas in `preload` but no wait for the spare worker to be ready. */
 export async function pandasVisit(side: Side): Promise<number> {
   if (side === "stock") return firstResult(() => stockRunner("python", ["pandas"]), DATA_FRAME);
   await using sandbox = await openSandbox({ preload: { packages: ["pandas"] } });
   return await firstResult(() => sandtabRunner(sandbox), DATA_FRAME);
 }
 
-/** It makes the context if that is not there, so the first call's time means nothing. */
+/** The time to wake a context that holds a DataFrame. The first call creates the context, so discard its time. */
 export async function wakeDataFrame(): Promise<number> {
   await using sandbox = await openSandbox();
   const context = await sandbox.createContext({ name: "frame", key: "frame" });
@@ -62,14 +62,14 @@ export async function wakeDataFrame(): Promise<number> {
   return await time(() => evaluate(context, "int(df.a.sum())"));
 }
 
-/** For one cycle. */
+/** The mean time to start a context, run `1 + 1` and stop it. */
 export async function cycles(side: Side, count: number): Promise<number> {
   await using sandbox = await openSandbox();
   const start = side === "stock" ? stockRunner : () => sandtabRunner(sandbox);
   return (await time(() => repeat(count, () => firstResult(start)))) / count;
 }
 
-/** The best of several rounds for each side, taken in turn, for one run. */
+/** The time of one run on each side, from the best of several alternating rounds. */
 export async function steady(
   language: Language,
   code: string,

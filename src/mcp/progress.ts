@@ -27,7 +27,7 @@ export class ProgressReporter {
     else this.#flush();
   }
 
-  /** Text not yet reported is in the call's result. */
+  /** Stops reporting. Text that is still waiting is dropped, as the call's result holds it. */
   stop(): void {
     clearTimeout(this.#timer);
   }

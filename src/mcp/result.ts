@@ -2,7 +2,7 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 
 /** What `callTool` gave, as the result of an MCP tool. */
 export function toMcpResult(answer: Record<string, unknown>): CallToolResult {
-  // Images travel once, as content: in JSON a model would be given their base64 to read.
+  // Images are sent only as image content. Left in the JSON, their base64 would reach the model as text.
   const { images = [], ...data } = answer as { images?: { mime_type: string; data: string }[] };
   const content: CallToolResult["content"] = [
     { type: "text", text: JSON.stringify(data) },

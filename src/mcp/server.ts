@@ -19,7 +19,7 @@ export interface McpConnection extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-/** The sandbox checks arguments itself, and its errors carry a code and are worded for a model. */
+/** Turns off the SDK's check of arguments. The sandbox makes its own, with errors that have a code and suit a model. */
 const acceptAll: jsonSchemaValidator = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 };
@@ -31,7 +31,7 @@ function toSchema(schema: object) {
 async function call(sandbox: ToolSource, name: string, args: object, { mcpReq }: ServerContext) {
   const progressToken = mcpReq._meta?.progressToken;
   const notify = (params: object) =>
-    // A client that has gone needs no progress, and the signal ends its call.
+    // A failure means that the client has gone, and the abort signal then ends its call.
     mcpReq.notify({ method: "notifications/progress", params: { progressToken, ...params } }).catch(() => {});
   const progress = progressToken === undefined ? undefined : new ProgressReporter(notify);
   try {

@@ -4,7 +4,10 @@ import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
 export interface WebMcpOptions extends ToolSelection {
   /** Unregisters the tools, and interrupts their calls under way. */
   signal?: AbortSignal;
-  /** "data" gives what `callTool` does. "mcp" gives MCP tool results, for a relay that passes them on as they are. "data". */
+  /**
+   * "data", the default, gives what `callTool` does. "mcp" gives MCP tool results, for a relay that passes them on as
+   * they are.
+   */
   results?: "data" | "mcp";
 }
 

@@ -4,7 +4,7 @@ import type { ContextInfo } from "../protocol/api.js";
 import { MODEL_TEXT_CHARS, runForModel, runShape } from "./model-output.js";
 import { described, optional, tool } from "./tool.js";
 
-/** Inside the 60 s that MCP clients wait by default. */
+/** Well under the 60 s that MCP clients wait by default. */
 export const DEFAULT_TIMEOUT_S = 30;
 
 const contextId = described(z.string(), "From create_context or list_contexts.");

@@ -56,7 +56,7 @@ export async function listFiles(files: Files, folder?: string) {
   return { files: listed, total: all.length, ...(all.length > MAX_LISTED && { truncated: true }) };
 }
 
-/** `stream` holds back a character that the end of the page cuts. */
+/** Returns undefined unless the bytes are UTF-8. With `stream`, a character cut by the end of the page is left out. */
 function decodeText(bytes: Uint8Array, stream: boolean): string | undefined {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes, { stream });

@@ -22,7 +22,7 @@ const sessionShape = {
   images: imagesSchema,
   inputs: described(z.array(values), "The answers so far, one entry a form."),
   result: z.optional(z.unknown()),
-  // Not "error", which marks a call that failed.
+  // This is not named "error", because that key marks a tool call that failed.
   traceback: optional(z.string(), "Why the status is error."),
 };
 
@@ -42,7 +42,7 @@ function detail(session: Session) {
   };
 }
 
-/** A caller that gives up on a step cancels the session, which would otherwise run on unseen. */
+/** Waits for a step, and cancels the session if `signal` aborts. Otherwise it would run on with nobody watching. */
 async function cancellable({ sessions }: Sandbox, id: string, step: Promise<Session>, signal: AbortSignal | undefined) {
   const unsubscribe = onAbort(signal, () => void sessions.cancel(id).catch(ignore));
   return detail(await step.finally(unsubscribe));

@@ -16,7 +16,7 @@ export function tool<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLo
   description: string;
   input: In;
   output: Out;
-  /** More exact codes for bad arguments, by name. */
+  /** The error code to give when the named argument is invalid, in place of the general one. */
   codes?: Record<string, ErrorCode>;
   run(
     sandbox: Sandbox,

@@ -4,7 +4,7 @@ import type { GuestOutputs } from "./display.js";
 import { describeError, isObject } from "./inspect.js";
 import { formatTable } from "./table.js";
 
-/** Node's console. `heed` throws when the run is being stopped. */
+/** Makes a console that prints as Node's does. `heed` throws when the run is being stopped. */
 export function createConsole(output: GuestOutputs, heed: () => void) {
   const counts = new Map<string, number>();
   const timers = new Map<string, number>();

@@ -31,7 +31,7 @@ export class Markup {
   }
 }
 
-/** How the value of a cell is shown. */
+/** The bundle for a cell's result. */
 export function bundleOf(value: unknown): MimeBundle {
   const show = isObject(value) && findProperty(value, SELF_DISPLAY)?.value;
   if (typeof show === "function") return toBundle(Reflect.apply(show, value, []), value);
@@ -42,7 +42,9 @@ export function bundleOf(value: unknown): MimeBundle {
   return { data: { "text/plain": inspect(value) }, metadata: {} };
 }
 
-/** How a value that was asked to be shown is: text as itself, a MIME bundle as given, an image's bytes as the image. */
+/**
+ * The bundle for `display(value)`. Text is shown as it is, a MIME bundle as given, and an image's bytes as the image.
+ */
 export function displayBundleOf(value: unknown): MimeBundle {
   if (typeof value === "string") return toBundle({ "text/plain": value });
   const bytes = value instanceof ArrayBuffer ? new Uint8Array(value) : value;
@@ -62,7 +64,7 @@ function toBundle(given: unknown, subject?: unknown): MimeBundle {
   return { data, metadata: {} };
 }
 
-/** As nbformat stores it: JSON as itself, text as a string, and anything else in base64. */
+/** Encodes content as nbformat stores it: JSON as itself, text as a string, and anything else in base64. */
 function encode(type: string, content: unknown): unknown {
   if (!MIME_TYPE.test(type)) throw new TypeError(`${JSON.stringify(type)} is not a MIME type`);
   if (/[/+]json$/.test(type)) return JSON.parse(JSON.stringify(content) ?? "null");

@@ -23,7 +23,7 @@ export function installDynamicCode(realm: Realm, scripts: Scripts, isLocked: (na
     try {
       return scripts.register(rewriteEval(source, locals, isLocked), startOf("<eval>"), false);
     } catch {
-      // The engine says what is wrong with it.
+      // Text that does not parse goes to `eval` unchanged, so that the error is the engine's own.
       return source;
     }
   }

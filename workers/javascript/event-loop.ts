@@ -10,7 +10,7 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** Lets the microtasks run out, and then the task that reports the rejections which they left unhandled. */
+/** Resolves once pending microtasks have run and the browser has reported the rejections that they left unhandled. */
 export async function settle(): Promise<void> {
   await nextTask();
   await nextTask();

@@ -9,10 +9,10 @@ export type Entry = Exclude<FileChange, { type: "deleted" }>;
 /** The workspace as this context sees it. Contents stay in their Blobs, which cost nothing until they are read. */
 export class FileMirror {
   readonly entries = new Map<string, Entry>();
-  /** What the host last knew to be at each path that the guest has since changed. */
+  /** For each path that the guest has changed and not yet reported, the type of entry that the host has there. */
   readonly #before = new Map<string, Entry["type"] | undefined>();
 
-  /** Takes in others' changes, which are later than any of the guest's to the same path. */
+  /** Applies changes made outside this context. They win over the guest's unreported changes to the same path. */
   apply(changes: FileChange[]): void {
     for (const change of changes) {
       const { path, type } = change;
@@ -49,7 +49,7 @@ export class FileMirror {
   }
 }
 
-/** `files` of the module "sandtab". */
+/** Makes the `files` object that the module "sandtab" exports. */
 export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files {
   function blobAt(path: string): Blob {
     const entry = mirror.entries.get(normalizePath(path));

@@ -35,7 +35,7 @@ export function findProperty(value: object, key: PropertyKey): PropertyDescripto
   return holder && Object.getOwnPropertyDescriptor(holder, key);
 }
 
-/** "number", "Map", "Point". Runs no guest code. */
+/** The name of a value's type, such as "number", "Map" or "Point". It runs no guest code. */
 export function typeOf(value: unknown): string {
   if (value === null) return "null";
   if (typeof value !== "object") return typeof value;
@@ -50,7 +50,7 @@ export function inherits(value: unknown, prototype: object): boolean {
   return isObject(value) && chainOf(value).indexOf(prototype) > 0;
 }
 
-/** Anything that guest code can throw. Never throws itself. */
+/** Describes whatever guest code threw, Error or not. It never throws itself. */
 export function describeError(thrown: unknown): RunError {
   const cut = (text: string) => withoutHelpers(text).slice(0, limits.errorChars);
   try {
@@ -60,7 +60,7 @@ export function describeError(thrown: unknown): RunError {
       return { name: "Error", message, traceback: cut(`Uncaught ${shown}`) };
     }
     const { name, message } = thrown as Error;
-    // Node puts an error with no frames in brackets, and a name that is not the class's too.
+    // Node brackets an error that has no frames, and a name that differs from its class's. Both pairs are removed.
     const traceback = inspect(thrown)
       .replace(/^\[(.*?)\]( \{\s.*)?$/s, "$1$2")
       .replace(/^Error \[(.*?)\]/, "$1");

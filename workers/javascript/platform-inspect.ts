@@ -7,7 +7,7 @@ const pick =
   (value: object) =>
     Object.fromEntries(keys.map((key) => [key, Reflect.get(value, key)]));
 
-/** A web object keeps its state behind getters, and would print as empty. */
+/** What to print for each web class. Their state is behind getters, so they would otherwise print as empty. */
 const CONTENTS: Record<string, Contents> = {
   Blob: pick("size", "type"),
   File: pick("name", "size", "type"),
@@ -29,7 +29,7 @@ export function installPlatformInspect(): void {
       return depth < 0 ? `[${name}]` : `${name} ${inspect(contents(this), { ...options, depth })}`;
     });
   }
-  // Looking would use them up, but they must not seem empty.
+  // Reading an iterator would consume it, so its items are marked as unknown.
   teach(Object.getPrototypeOf(new Map().keys()), () => "[Map Iterator] { <items unknown> }");
   teach(Object.getPrototypeOf(new Set().keys()), () => "[Set Iterator] { <items unknown> }");
 }

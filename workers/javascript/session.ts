@@ -50,7 +50,10 @@ export class SessionRunner {
     return this.#drive(stack, { method: "next", value: JSON.parse(answersJson) });
   }
 
-  /** Runs each `finally`, innermost first. A form that one yields ends it. */
+  /**
+   * Closes the paused generators, innermost first, so that their `finally` blocks run. One that yields a form there is
+   * abandoned.
+   */
   async cancel(): Promise<Standing> {
     let step: Step = { method: "return" };
     for (const generator of this.#take()?.reverse() ?? []) {

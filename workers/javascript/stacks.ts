@@ -4,13 +4,13 @@ import { withoutHelpers } from "./rewrite/marks.js";
 import type { Scripts } from "./scripts.js";
 
 interface Frame {
-  /** Of the function, or "" at the top level. */
+  /** The function's name, or "" at the top level. */
   name: string;
-  /** Where it is, in the engine's words. */
+  /** The frame's location as the engine printed it, before it is mapped to the user's source. */
   place: string;
 }
 
-/** Kernel frames count against the engine's limit, though they are never shown. */
+/** How many frames the engine records. It allows for the kernel's own, which count but are never shown. */
 const ENGINE_FRAMES = 30;
 const SHOWN_FRAMES = 12;
 

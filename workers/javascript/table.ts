@@ -47,7 +47,7 @@ function draw(columns: Column[]): string {
 
 const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\uff01-\uff60]/gu;
 
-/** In a terminal's columns. */
+/** The width of the text in a terminal's columns. */
 function widthOf(text: string): number {
   return [...text.replace(/\p{M}/gu, "").replace(WIDE, "..")].length;
 }

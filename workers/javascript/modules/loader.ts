@@ -20,12 +20,12 @@ type Body = (imports: object, importer: object, publish: Publish) => AsyncGenera
 
 /** Imports "sandtab", URLs and workspace files. A file runs once, until it or something that it imports is edited. */
 export class ModuleLoader {
-  /** What cells have imported, as a checkpoint needs to know. */
+  /** The modules that cells have imported. A checkpoint saves their exports by name. */
   readonly imported = new Set<Module>();
   readonly #known = new Map<string, Module>();
-  /** The graph being read and linked: one at a time, so that two imports of one file share it. */
+  /** The import that is being read and linked. Others wait for it, so that two imports of one file share a module. */
   #loading: { owner: Owner; done: Promise<unknown> } | undefined;
-  /** For each module with an `import()` under way, what that waits for. */
+  /** For each module with an `import()` under way, the modules whose evaluation it is waiting for. */
   readonly #awaiting = new Map<Module, Set<Module>>();
 
   constructor(readonly needs: LoaderNeeds) {}

@@ -5,20 +5,20 @@ export type Getters = Map<string, () => unknown>;
 
 /** A module of any kind. Only one from the workspace has `file`. */
 export interface Module {
-  /** "sandtab", a URL, or "./" and a workspace path: what imports it from a cell. */
+  /** The specifier that imports it from a cell: "sandtab", a URL, or "./" and a workspace path. */
   specifier: string;
   exports: Exports;
   file?: {
     path: string;
     data: Blob;
     checksum: number;
-    /** A JSON file has none. */
+    /** The module's code. A JSON file has none. */
     script?: Script;
   };
 }
 
 export interface Script extends Omit<ModuleCode, "code"> {
-  /** One for each request. */
+  /** The imported modules, in the order of `requests`. */
   dependencies: Module[];
   /** The exports that the module itself declares. */
   getters: Getters;
@@ -27,7 +27,7 @@ export interface Script extends Omit<ModuleCode, "code"> {
   body: AsyncGenerator;
   /** Settles when the module's own code has run. */
   evaluation?: Promise<unknown>;
-  /** Its evaluation failed, or was stopped before the end. */
+  /** Whether its evaluation failed, or was stopped before the end. */
   isBroken(): boolean;
 }
 
@@ -39,7 +39,7 @@ export function defineExports(exports: Exports, getters: Getters): Exports {
   for (const name of [...getters.keys()].sort()) {
     Object.defineProperty(exports, name, { get: getters.get(name), enumerable: true });
   }
-  // So that it prints with its values rather than as getters.
+  // The exports are getters, so printing is given a copy that holds their values.
   const shown = () => Object.assign(emptyExports(), exports);
   return Object.freeze(Object.defineProperty(exports, Symbol.for("nodejs.util.inspect.custom"), { value: shown }));
 }

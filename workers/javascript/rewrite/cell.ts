@@ -11,7 +11,10 @@ import { addStopChecks, DECLARE_OWNER } from "./stop-checks.js";
 import { isClass, isFunction } from "./syntax.js";
 
 export interface Cell extends Omit<Declarations, "hoisting"> {
-  /** An arrow function that runs the cell. It gives `[completion value]`, so that a promise is not waited for. */
+  /**
+   * An arrow function that runs the cell. It returns the completion value in an array, so that a promise is shown and
+   * not awaited.
+   */
   code: string;
   imports: ImportRequest[];
   hasFunctions: boolean;
@@ -98,7 +101,7 @@ function takeImports(draft: Draft): ImportRequest[] {
   });
 }
 
-/** What a sloppy `eval` at the top level declares with `var` must be global too. */
+/** Makes a sloppy top-level `eval` indirect, so that its `var`s are globals and not locals of the cell's function. */
 function makeEvalGlobal(draft: Draft): void {
   const { tree } = draft;
   for (const node of tree.nodes) {

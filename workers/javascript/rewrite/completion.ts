@@ -12,7 +12,7 @@ export function trackCompletion(draft: Draft): void {
   for (const statement of body.slice(Math.max(last, 0))) track(draft, statement);
 }
 
-/** Whether the statement gives undefined, rather than the value before it, when nothing inside it gives one. */
+/** Whether the statement resets the completion value: `1; if (x) {}` gives undefined, while `1; {}` gives 1. */
 function startsAfresh(node: AnyNode): boolean {
   return isLoop(node) || ["IfStatement", "SwitchStatement", "TryStatement", "WithStatement"].includes(node.type);
 }

@@ -4,11 +4,11 @@ import { HOOKS, PREFIX, quote } from "./marks.js";
 import { targetsOf } from "./syntax.js";
 
 export interface Declarations {
-  /** Each `let`, `const` and `class`, and where in the source it has got its value. */
+  /** Each `let`, `const` and `class`. `readyAt` is the offset in the source from which it has its value. */
   lexical: Map<string, { constant: boolean; readyAt: number }>;
   /** Each `var` and function. */
   vars: Set<string>;
-  /** Statements that publish the functions, to go before all others. */
+  /** Statements that make the cell's functions into globals. They must run before the rest of the cell. */
   hoisting: string;
 }
 
@@ -63,7 +63,10 @@ function replaceKeyword(draft: Draft, { start, kind }: VariableDeclaration, text
   draft.replace({ start, end: start + kind.length }, text);
 }
 
-/** In sloppy code, a function declared in a block is also copied to a `var`, unless a `let` on the way has its name. */
+/**
+ * Sloppy code also copies a function declared in a block to a `var`, unless an enclosing `let` has its name. This makes
+ * that copy a global.
+ */
 function liftBlockFunction(draft: Draft, node: FunctionDeclaration, { lexical, vars }: Declarations): void {
   if (node.async || node.generator) return;
   const { tree } = draft;

@@ -22,7 +22,7 @@ export class Draft extends Edits {
     super(source);
     this.tree = new Tree(program, strict);
     if (source.startsWith("#!")) this.blank({ start: 0, end: source.search(/$/m) });
-    // With every statement ended, no parenthesis that a pass adds can join two of them.
+    // Adding the missing semicolons first keeps a parenthesis that a pass inserts from joining two statements.
     for (const node of this.tree.nodes) {
       if (NEEDS_SEMICOLON.has(node.type) && source[node.end - 1] !== ";" && !this.isLoopHead(node)) {
         this.terminate(node);
@@ -36,7 +36,7 @@ export class Draft extends Edits {
     return (parent?.type === "ForInStatement" || parent?.type === "ForOfStatement") && parent.left === node;
   }
 
-  /** Makes a variable stand for a property of `holder`. */
+  /** Rewrites the variable `x` as `holder.x`, without changing a call's `this` or the name that a function gets. */
   redirect(node: Identifier, holder: string): void {
     const { name } = node;
     const parent = this.tree.parentOf(node);

@@ -15,7 +15,7 @@ export class Edits {
     this.#text = new MagicString(source);
   }
 
-  /** Of two wraps round the same span, the later goes outside. */
+  /** Puts text before and after a span. Of two wraps round the same span, the later goes outside. */
   wrap({ start, end }: Span, before: string, after = ""): void {
     this.#wraps.push({ start, end, before, after, rank: 0 });
   }
@@ -30,17 +30,17 @@ export class Edits {
     this.#wraps.push({ start, end, before, after, rank: 2 });
   }
 
-  /** Goes before any wrap that starts here. */
+  /** Inserts text at a position, ahead of any wrap that starts there. */
   insert(position: number, text: string): void {
     this.#text.appendLeft(position, mark(text));
   }
 
-  /** The span must hold no more than a name. */
+  /** Replaces a name or keyword. The old text is kept inside a comment, so the span must hold nothing else. */
   replace({ start, end }: Span, text: string): void {
     this.#text.update(start, end, mark(text, this.source.slice(start, end)));
   }
 
-  /** Turns text into spaces, which cannot be read back: only for syntax outside every function. */
+  /** Overwrites text with spaces. `toString` could not recover it, so use this only outside every function. */
   blank({ start, end }: Span): void {
     this.#text.update(start, end, this.source.slice(start, end).replace(/./g, " "));
   }

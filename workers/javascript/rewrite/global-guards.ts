@@ -8,7 +8,7 @@ export interface GlobalFacts {
   /** Whether a name that the code's own scopes do not explain is a global at all. */
   isGlobal(name: string): boolean;
   isConstant(name: string): boolean;
-  /** Where the code's declaration of the name has run. */
+  /** The offset in the source from which the name is initialised, if this code declares it. */
   readyAt(name: string): number | undefined;
 }
 

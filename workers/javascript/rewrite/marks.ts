@@ -3,16 +3,16 @@
 
 /** Every name that the rewrite adds starts with this. */
 export const PREFIX = "$st$";
-/** The global that holds the `Hooks`. */
+/** The global through which rewritten code calls the namespace and the supervisor. */
 export const HOOKS = PREFIX;
-/** Counts down the iterations that each loop and function may make before it polls. */
+/** The global array of countdowns, one for each loop and function. At zero, the code polls for a stop. */
 export const FUEL = `${PREFIX}fuel`;
 export const FUEL_SITES = 4096;
-/** Not zero at `lockSlot(name)` while a global of that name may not be assigned. */
+/** The global array whose entry at `lockSlot(name)` is not zero while that name is constant or uninitialised. */
 export const LOCKS = `${PREFIX}locks`;
 export const LOCK_SLOTS = 65536;
 
-/** The text of an arrow function can end inside an edit. */
+/** Matches one edit. Its closing comment is optional, as the text of an arrow function can end inside an edit. */
 const EDIT = / \/\*\$st<([^*]*)\*\/.*?(?:\/\*\$st>\*\/|$)/gs;
 
 export function mark(inserted: string, replaced = ""): string {
@@ -34,7 +34,7 @@ export function originalColumn(rewrittenLine: string, column: number): number {
   return column - added;
 }
 
-/** Names that share a slot only cost each other a slower, exact check. */
+/** Hashes a name to an index of `LOCKS`. A collision is harmless: it only leads to a slower, exact check. */
 export function lockSlot(name: string): number {
   let hash = 0;
   for (let at = 0; at < name.length; at++) hash = (hash * 131 + name.charCodeAt(at)) % LOCK_SLOTS;

@@ -16,7 +16,7 @@ export interface ModuleCode {
   requests: (ImportRequest & { use: "import" | "export" | "export all" })[];
   /** Exports that the module assigns to after declaring them. */
   mutable: Set<string>;
-  /** It may hold state, or do something as it loads. */
+  /** Whether the module may hold state, or have an effect as it loads. */
   stateful: boolean;
 }
 
@@ -26,7 +26,10 @@ const PUBLISH = `${PREFIX}publish`;
 const DEFAULT = `${PREFIX}default`;
 const STATEFUL = /^(Call|New|Await|Array|Object|TaggedTemplate)Expression$/;
 
-/** A browser's own modules cannot import each other in a cycle by blob: URL, nor be loaded again after an edit. */
+/**
+ * Rewrites a workspace module as a function, for our own loader. The browser's loader cannot link a cycle of blob:
+ * URLs, or load a module again after an edit.
+ */
 export function rewriteModule(source: string): ModuleCode {
   const draft = new Draft(source, parse(source, { ...PARSING, sourceType: "module" }), true);
   const { tree } = draft;

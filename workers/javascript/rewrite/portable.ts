@@ -26,7 +26,10 @@ type Tag = [length: number, Portable["form"], strict: boolean, hidesState: boole
 
 const TAG = /\/\*\$st=(.*?)\*\//g;
 
-/** Reads the tag from the engine's text of a function. Those of inner functions have a shorter length. */
+/**
+ * Reads a function's tag from its rewritten text, or returns undefined if it cannot be saved. Inner functions have tags
+ * too, so each tag records the length of its own function.
+ */
 export function readPortable(rewritten: string): Portable | undefined {
   const text = originalText(rewritten);
   for (const [, json] of rewritten.matchAll(TAG)) {
@@ -68,7 +71,10 @@ function formOf(node: FunctionNode | ClassNode): Portable["form"] {
   return node.type === "FunctionDeclaration" ? "declaration" : "expression";
 }
 
-/** A computed key would run code, and a static private field holds a value that cannot be read. */
+/**
+ * Whether a member can be made again from its text. A computed key would run guest code, and a static private field
+ * holds a value that cannot be read.
+ */
 function isRebuildable(member: AnyNode): boolean {
   if (!("key" in member && "computed" in member)) return true;
   const { key } = member;
@@ -87,7 +93,7 @@ function findClosures(tree: Tree): Set<AnyNode> {
     if (!scope) continue;
     for (let inner = tree.parentOf(node); inner && inner !== scope; inner = tree.parentOf(inner)) closures.add(inner);
   }
-  // An `eval` may have declared any name in its function.
+  // An `eval` may declare any name in the function that calls it, so all functions inside that one count as closures.
   evaluators.delete(tree.program);
   for (const node of evaluators.size > 0 ? tree.nodes : []) {
     if ((isFunction(node) || isClass(node)) && tree.closest(node, (it) => evaluators.has(it))) closures.add(node);

@@ -22,7 +22,7 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   const origin = { label: saved.label, line: saved.line, column: saved.column - open.length };
   const draft = new Draft(source, parse(source, { ...PARSING, allowImportExportEverywhere: true }), saved.strict);
   const [statement] = draft.tree.program.body;
-  // Its own name must go on meaning the global.
+  // The function is renamed, so that its name still refers to the global, as it did in its cell.
   if (statement?.type === "FunctionDeclaration") draft.replace(statement.id, HOISTED + statement.id.name);
 
   guardGlobals(draft, { isGlobal: () => true, isConstant: () => false, readyAt: () => undefined });
@@ -36,7 +36,7 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   return { code: `${mark(head)}${draft.finish()}}`, origin };
 }
 
-/** What static code made is saved as the properties of the class. */
+/** Keeps `extends` and static initialisers from running again. The checkpoint holds their results. */
 function skipStaticCode(draft: Draft, { superClass, body }: ClassNode): void {
   if (superClass) draft.enclose(superClass, `(1?${PARENT}:`, ")");
   for (const member of body.body) {

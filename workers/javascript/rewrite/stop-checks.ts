@@ -3,10 +3,10 @@ import type { Draft } from "./draft.js";
 import { FUEL, FUEL_SITES, HOOKS, PREFIX } from "./marks.js";
 import { directivesOf, type FunctionNode, isClass, isFunction, isLoop, isName, type Loop } from "./syntax.js";
 
-/** In async code, the run on whose behalf it last paused. */
+/** A local of async code. It holds the run that the code belonged to at its last `await`. */
 const OWNER = `${PREFIX}owner`;
 export const DECLARE_OWNER = `let ${OWNER}=${HOOKS}.owner;`;
-/** Goes round an `await`, with a closing parenthesis. */
+/** Opens a call round an `await`, which throws if the run was stopped meanwhile. The user of this adds the `)`. */
 export const RESUME = `${HOOKS}.resume(${OWNER}=${HOOKS}.owner,`;
 
 const LEFT = `${PREFIX}left`;
@@ -14,7 +14,7 @@ const LEFT = `${PREFIX}left`;
 let lastSite = 0;
 const nextSite = () => ++lastSite % FUEL_SITES;
 
-/** An expression as a statement with no completion value, which code given to `eval` could otherwise see. */
+/** Makes an expression into a statement with no completion value, so that it cannot change the result of an `eval`. */
 const quietly = (expression: string) => `{let ${PREFIX}unused=${expression}}`;
 
 function countDown(): string {
@@ -57,7 +57,7 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
     } else if (isLoop(node)) {
       const suitsStrips = !keepsCompletion && !complex.has(node) && (indexing.has(node) || tree.closest(node, isLoop));
       if (suitsStrips && runInStrips(draft, node)) continue;
-      // Measured: a check at the end of a pass lets numbers stay in registers, and one at the start does not.
+      // A check at the end of a pass lets the engine keep numbers in registers, which one at the start does not.
       if (node.type === "ForStatement" && node.update) draft.enclose(node.update, "", `,${countDown()}`);
       else draft.enclose(node.body, `{${tick()}`, "}");
     }

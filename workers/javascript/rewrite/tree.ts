@@ -14,7 +14,7 @@ const BLOCKS = new Set([
 
 /** A parsed program, with each node's parent and the scope of each name. A scope is the node that makes it. */
 export class Tree {
-  /** Children come before their parents. */
+  /** Every node, with children before their parents. */
   readonly nodes: AnyNode[] = [];
   readonly #parents = new Map<AnyNode, AnyNode | undefined>();
   readonly #scopes = new Map<AnyNode, Set<string>>();
@@ -55,12 +55,15 @@ export class Tree {
     return node.type === "Identifier" && !this.#declarations.has(node);
   }
 
-  /** As the x of `{ x }`. */
+  /** Whether the name is a shorthand property, such as the `x` of `{ x }`. */
   isShorthand(node: Identifier): boolean {
     return this.#shorthands.has(node.start);
   }
 
-  /** The scope that gives the name its meaning at `from`: the program for a global, and `with` for any name. */
+  /**
+   * The scope that declares the name, as seen from `from`. It is the program for a global. A `with` statement counts as
+   * declaring every name.
+   */
   scopeOf(name: string, from: AnyNode): AnyNode {
     const binds = (it: AnyNode, child: AnyNode) => {
       if (it.type === "WithStatement") return it.body === child;
@@ -137,7 +140,10 @@ export class Tree {
   }
 }
 
-/** What a `switch` tests is outside its scope, and an `if` is a scope only to a function that is a branch of it. */
+/**
+ * Whether the names that `scope` declares are visible in its `child`. They are not in what a `switch` tests, and those
+ * of an `if` are visible only in a function that is its branch.
+ */
 function covers(scope: AnyNode, child: AnyNode): boolean {
   if (scope.type === "IfStatement") return child.type === "FunctionDeclaration";
   return scope.type !== "SwitchStatement" || scope.discriminant !== child;

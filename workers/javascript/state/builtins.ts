@@ -14,11 +14,14 @@ const OTHERS =
   structuredClone setTimeout setInterval clearTimeout clearInterval queueMicrotask parseInt parseFloat isNaN isFinite
   encodeURIComponent decodeURIComponent performance crypto`.split(/\s+/);
 
-/** The platform's objects and ours, which are saved by name. Make it before any guest code runs. */
+/**
+ * Names the built-in objects, which a checkpoint saves by name instead of by content. Construct it before any guest
+ * code runs.
+ */
 export class Builtins {
   readonly #values = new Map<string, unknown>();
   readonly #paths = new Map<unknown, string>();
-  /** Each built-in object's own values, as they began. */
+  /** The values of each built-in object's own properties, from before any guest code ran. */
   readonly #originals = new Map<object, unknown[]>();
   readonly #firstNames = new Set(Object.getOwnPropertyNames(globalThis));
   readonly #globals = [...OTHERS, ...ERRORS, ...VIEWS].filter((name) => name in globalThis);
@@ -41,7 +44,10 @@ export class Builtins {
     return this.#values.get(path) as T;
   }
 
-  /** Those that guest code has added to, changed or replaced, and the unlisted globals that it has made. */
+  /**
+   * Names the built-ins that guest code has changed, and the globals that it has defined which are not variables. A
+   * checkpoint saves neither.
+   */
   altered(isVariable: (name: string) => boolean): string[] {
     const globals = Object.getOwnPropertyNames(globalThis).filter((name) => {
       if (isVariable(name)) return false;

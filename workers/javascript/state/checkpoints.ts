@@ -14,10 +14,10 @@ import { type Contents, type Image, tooLarge, writeImage } from "./image.js";
 
 /** How long a module gets to load again. */
 const IMPORT_MS = 10_000;
-/** An export larger than this is not compared with what it was. */
+/** An export larger than this is not checked for changes between saving and restoring. */
 const FINGERPRINT_BYTES = 2 ** 24;
 
-/** Saves the variables, and brings them back in a new worker. Make it before any guest code runs. */
+/** Saves the variables, and restores them in a new worker. Construct it before any guest code runs. */
 export class Checkpoints {
   readonly #builtins: Builtins;
 
@@ -116,7 +116,7 @@ export class Checkpoints {
     return modules;
   }
 
-  /** Differs when a file of the module was edited, or the data that it exports under the name has changed. */
+  /** A hash that changes when a file of the module is edited, or when the data that it exports as `name` changes. */
   #fingerprint(module: Module, name: string | null): number {
     const values = name === null ? Object.values(module.exports) : [module.exports[name]];
     const encoder = new Encoder(this.#builtins, () => undefined, FINGERPRINT_BYTES);

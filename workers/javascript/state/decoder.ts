@@ -9,14 +9,17 @@ import { ACCESSOR_PAIR, CONFIGURABLE, ENUMERABLE, type Node, referenceOf, type V
 import type { Image } from "./image.js";
 import { makeSlots } from "./slots.js";
 
-/** Makes the values of a graph again, running no guest code. Every node is made empty first, and then filled. */
+/**
+ * Rebuilds the values of a graph without running guest code. It creates every node empty and then fills it, so that
+ * cycles work.
+ */
 export class Decoder {
   readonly #nodes: Node[];
   readonly #made: unknown[] = [];
   readonly #failed = new Set<number>();
   readonly #factories = new Map<string, (parent: unknown) => object>();
 
-  /** `imported` throws when the export is not what it was. */
+  /** `imported` fetches a module's export, and throws if that has changed since it was saved. */
   constructor(
     private readonly image: Image,
     private readonly builtins: Builtins,
@@ -101,7 +104,7 @@ export class Decoder {
     }
 
     const isMadeWithKeys = properties.length > 0 && (kind === "function" || kind === "prototype" || kind === "error");
-    // What was deleted stays deleted, and the order of keys is kept.
+    // These are created with properties. Removing them first restores exactly the saved ones, in their order.
     if (isMadeWithKeys) for (const key of Reflect.ownKeys(target)) Reflect.deleteProperty(target, key);
     for (let at = 0; at < properties.length; ) {
       const key = this.valueOf(properties[at++]) as PropertyKey;
@@ -121,7 +124,7 @@ export class Decoder {
     if (isClosed) Object.preventExtensions(target);
   }
 
-  /** Whatever reaches a node that failed has failed too. */
+  /** Marks as failed every node that refers, however indirectly, to one that could not be rebuilt. */
   #spreadFailures(): void {
     const referrers = this.#nodes.map((): number[] => []);
     this.#nodes.forEach(({ a = [], i = [], p = [], o }, id) => {

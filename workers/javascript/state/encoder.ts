@@ -10,9 +10,9 @@ import { readSlots, typedLength } from "./slots.js";
 /** How to get a value from a module: its specifier, the export unless it is the whole module, and a fingerprint. */
 export type ImportPath = [specifier: string, name: string | null, fingerprint: number];
 
-/** Listing a typed array's own properties lists every index too, so those of a longer one are not looked for. */
+/** A longer typed array is saved without its named properties, as finding them means listing every index. */
 const LISTED_ELEMENTS = 65_536;
-/** About what a value costs as JSON, at the least. */
+/** The least that one value adds to the JSON, for counting against the size limit. */
 const VALUE_BYTES = 2;
 
 /** An error's `stack` is an accessor: its own in V8, and inherited in Firefox. */
@@ -118,7 +118,7 @@ export class Encoder {
   #describeArray(array: unknown[]): Node {
     const keys = Reflect.ownKeys(array);
     const items: Value[] = [];
-    // Plain elements from the start are stored bare. Holes and the rest are ordinary properties.
+    // The leading run of ordinary elements is stored as a list. What follows a hole is stored as properties.
     for (let index = 0; keys[index] !== "length"; index++) {
       const own = Object.getOwnPropertyDescriptor(array, index);
       if (!(own?.writable && own.enumerable && own.configurable)) break;
@@ -143,7 +143,9 @@ export class Encoder {
     return this.#withProperties(node, value, keys, isClass ? value : undefined);
   }
 
-  /** `maker` is the class, when `holder` is it or its prototype. */
+  /**
+   * Adds `holder`'s properties and prototype to its node. Pass `maker` when `holder` is a class or a class's prototype.
+   */
   #withProperties(node: Node, holder: object, keys: PropertyKey[], maker?: object): Node {
     const properties: Value[] = [];
     for (const key of keys) {
@@ -168,7 +170,9 @@ export class Encoder {
     return node;
   }
 
-  /** A method may use `super` and private names, so it is taken from the class as that is made again. */
+  /**
+   * Saves a method as a reference into its class. It may use `super` or private names, so it cannot be rebuilt alone.
+   */
   #referToMember(member: unknown, maker: object, holder: object, key: PropertyKey, part: string): Value | undefined {
     if (typeof member !== "function" || member === maker || this.#ids.has(member) || this.#portableOf(member)) return;
     const text = originalText(rewrittenText(member));
@@ -208,7 +212,7 @@ export class Encoder {
     return base;
   }
 
-  /** Returns the offset and length. */
+  /** Appends bytes to the image's binary part, and returns their offset and length. */
   #store(bytes: BlobPart): [number, number] {
     const length = bytes instanceof Blob ? bytes.size : (bytes as Uint8Array).length;
     this.binary.push(bytes);

@@ -2,7 +2,7 @@
 
 import type { BindingKind } from "../namespace.js";
 
-/** A primitive that JSON has, a reference to a node, or a primitive that it lacks. */
+/** A JSON primitive as itself, `[index]` for a node, or a tagged pair for a primitive that JSON lacks. */
 export type Value =
   string | number | boolean | null | [node: number] | ["undefined", 0] | ["number" | "bigint", string];
 
@@ -27,17 +27,17 @@ export type Kind =
   | "blob";
 
 export interface Node {
-  /** What to make. */
+  /** The kind of object. Keys are single letters to keep checkpoints small. */
   k: Kind;
-  /** What it is made from. */
+  /** The arguments that it is constructed from. */
   a?: Value[];
-  /** What is then put into it: the items of a collection. */
+  /** The items of a collection, which are added once every node exists. */
   i?: Value[];
   /** Its own properties, as runs of key, flags, and then the value or the getter and setter. */
   p?: Value[];
   /** Its prototype, unless it is made with the right one. */
   o?: Value;
-  /** It is not extensible. */
+  /** Set if it is not extensible. */
   x?: 1;
 }
 

@@ -16,7 +16,10 @@ export interface Image {
   binary: Uint8Array<ArrayBuffer>;
 }
 
-/** The checksum of all that follows it, and the length of the JSON. The binary part comes after the JSON. */
+/**
+ * The header holds a checksum of all that follows it, then the length of the JSON. The JSON and the binary part come
+ * next.
+ */
 const HEADER_BYTES = 8;
 
 export async function writeImage(contents: Contents, binary: BlobPart[], maxBytes: number): Promise<Blob> {

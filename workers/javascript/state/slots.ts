@@ -1,4 +1,5 @@
-// The objects whose contents are not properties. Their built-in methods read them, and refuse an impostor.
+// Saves and rebuilds objects that keep their contents in internal slots, such as Map and Date. They are read with the
+// built-in methods, which throw for an object that only inherits their prototype.
 
 import { type Builtins, ERRORS, VIEWS } from "./builtins.js";
 import type { Kind } from "./graph.js";
@@ -81,7 +82,10 @@ export function readSlots(value: object, base: string, builtins: Builtins): Slot
   throw new TypeError(`A ${name} cannot be saved`);
 }
 
-/** Makes such an object again, but for its items. Those with bytes have their offset and length first in `args`. */
+/**
+ * Rebuilds what `readSlots` read, without its items. For an object with bytes, `args` starts with their offset and
+ * length.
+ */
 export function makeSlots(kind: Kind, args: unknown[], binary: Uint8Array<ArrayBuffer>, builtins: Builtins): object {
   const make = (name: unknown, ...given: unknown[]): object => Reflect.construct(builtins.get(String(name)), given);
   const [first, second, type, name, lastModified] = args;

@@ -9,7 +9,7 @@ export function readBlob(blob: Blob): Uint8Array<ArrayBuffer> {
   return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
 }
 
-/** A file that stays in its Blob, but for the stretch that was read last. */
+/** Reads a file from its Blob on demand, and keeps only the part that was read last in memory. */
 export class BlobSource implements FileSource {
   #start = 0;
   #window = new Uint8Array();

@@ -6,13 +6,15 @@ import type { Stream } from "../pyodide/types.js";
 
 const READ_ONLY = 0;
 const WRITE_ONLY = 1;
-/** This many writes in a row go straight on: code that then blocks for good has still been heard. */
+/**
+ * This many writes are sent at once before buffering starts, so that code which prints and then hangs is still heard.
+ */
 const DIRECT_WRITES = 8;
 
 /** Connects descriptors 0, 1 and 2 to the run, below Python, so that `os.write` and C code are heard too. */
 export class StandardStreams {
   readonly #decoders = { stdout: utf8Decoder(), stderr: utf8Decoder() };
-  /** A burst of writes to one stream, as decoding each apart would cost more than printing it. */
+  /** Buffers consecutive writes to one stream, since decoding each separately would cost more than printing it. */
   readonly #burst = new Uint8Array(2 ** 16);
   #burstLength = 0;
   #burstStream: StreamName = "stdout";
@@ -45,13 +47,16 @@ export class StandardStreams {
     }
   }
 
-  /** To be called while Python is busy, and before any other output. When Python returns, it happens by itself. */
+  /**
+   * Sends the buffered writes. Call it regularly while Python is busy, and before any other output, to keep the order.
+   * It also runs by itself when Python returns.
+   */
   flush(): void {
     if (this.#burstLength > 0) this.#send(this.#burstStream, this.#burst.subarray(0, this.#burstLength));
     this.#burstLength = this.#writesInARow = 0;
   }
 
-  /** A line at a time, so that no buffer takes input that the run will not use. */
+  /** Reads at most one line of the run's input, so that Python's buffer cannot swallow lines meant for a later read. */
   #read(target: Int8Array | Uint8Array): number {
     const { stdin } = this.services.host;
     if (stdin !== this.#lines) this.#unread = new Uint8Array();

@@ -6,7 +6,7 @@ import { FILE, type FileSystem } from "../pyodide/file-system.js";
 import { STANDARD_LIBRARY } from "../pyodide/pyodide.js";
 import type { FileNode } from "../pyodide/types.js";
 
-/** Every worker gets these from elsewhere. */
+/** These paths are left out of images, since every worker sets them up for itself. */
 const NOT_SAVED = [WORKSPACE, STANDARD_LIBRARY, "/proc", "/dev"];
 
 type Attachment = [offset: number, size: number];
@@ -96,7 +96,9 @@ export function restoreFiles(files: FileSystem, saved: SavedFiles, attachments: 
   }
 }
 
-/** Takes up the working directory and open files in the workspace. Returns the open files that did not come back. */
+/**
+ * Restores the working directory and reopens files in the workspace. Returns the open files that could not be reopened.
+ */
 export function rejoinWorkspace(files: FileSystem, { open, unlinked, cwd }: SavedFiles): OpenFile[] {
   const folder = files.find(cwd);
   if (folder && files.isFolder(folder)) files.raw.currentPath = cwd;

@@ -1,4 +1,4 @@
-/** Small, because reference counts change a word here and there all over the heap. */
+/** Pages are small because reference counts change single words all over the heap, and each changed page is saved. */
 export const PAGE_BYTES = 1024;
 
 /** Runs of neighbouring pages, as [first, count]. */
@@ -38,7 +38,7 @@ export class PageHashes {
     return this.words.length / 2;
   }
 
-  /** Records as the hash of `page` that of the page at `index` in `source`. */
+  /** Hashes the page at `index` in `source`, and records that as the hash of `page`. */
   compute(page: number, source: Int32Array, index = page): void {
     hash(source, index * (PAGE_BYTES / 4), (index + 1) * (PAGE_BYTES / 4), this.words, 2 * page);
   }

@@ -7,7 +7,10 @@ import { restoreFiles, saveFiles } from "./files.js";
 import { encodeImage, type Image, type Manifest, readHead } from "./format.js";
 import { PAGE_BYTES, PageHashes, wordsOf } from "./pages.js";
 
-/** Runs no Python and changes nothing. No Python call may be under way or suspended. */
+/**
+ * Makes an image of the interpreter, without running Python or changing anything. No Python call may be under way or
+ * suspended. It throws if the state is over `maxBytes`, or uses an extension that is not installed.
+ */
 export function takeSnapshot(pyodide: Pyodide, bridge: object, { base, maxBytes }: SaveRequest): Snapshot {
   const { heap, files, linker } = pyodide;
   for (const path of linker.libraries) {

@@ -6,11 +6,11 @@ export interface OpenFile {
   fds: number[];
   flags: number;
   position: number;
-  /** SQLite refuses to write to a file whose inode number has changed. */
+  /** The inode number is restored too, because SQLite refuses to write to a file whose number has changed. */
   inode: number;
   /** Missing for a deleted file, a pipe or a socket. */
   path?: string;
-  /** It was lost by an earlier restore. */
+  /** Set if an earlier restore already lost the file. */
   dead?: boolean;
 }
 
@@ -28,13 +28,16 @@ export function listOpenFiles(files: FileSystem): (OpenFile & { node: FileNode }
   return [...found.values()];
 }
 
-/** Without a node, the numbers are held by a stream that fails: an old handle must never reach a file opened later. */
+/**
+ * Opens `node` under the saved descriptors. Without a node they fail with EBADF but stay taken, so that an old handle
+ * never reaches a file opened later.
+ */
 export function reopen(files: FileSystem, { fds, flags, position, inode, path }: OpenFile, node?: FileNode): void {
   const { raw } = files;
   const refuse = () => {
     throw files.error("EBADF");
   };
-  // A folder's number is part of the key under which its children are found.
+  // Only files get their old inode number back, since Emscripten looks up a folder's children by the folder's number.
   if (node && raw.isFile(node.mode)) node.id = inode;
   const target = node ?? new raw.FSNode(raw.root, "", 0, 0);
   const stream_ops = node

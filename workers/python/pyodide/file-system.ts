@@ -6,7 +6,7 @@ export const LINK = 0o120777;
 const DEVICE = 0o20666;
 const DEVICE_MAJOR = 200;
 
-/** Emscripten's numbers, which are WASI's. */
+/** Emscripten uses WASI's error numbers, not Linux's. */
 const errnos = { EBADF: 8, EBUSY: 10, EFBIG: 22, EIO: 29, ENAMETOOLONG: 37, EPERM: 63 };
 
 /** Hears of what guest code is about to do, and may refuse by throwing. */
@@ -53,14 +53,14 @@ export class FileSystem {
     return this.isFolder(node) && Object.hasOwn(names, name) ? names[name] : undefined;
   }
 
-  /** Follows no links. */
+  /** Finds the node at a path, without following symbolic links. */
   find(path: string, from = this.raw.root): FileNode | undefined {
     let node: FileNode | undefined = from;
     for (const name of path.split("/")) if (name !== "") node &&= this.child(node, name);
     return node;
   }
 
-  /** The path from `top`, with no leading slash. Nothing for a node that is elsewhere, or was deleted. */
+  /** The node's path from `top`, with no leading slash. It is undefined if the node is outside `top` or was deleted. */
   pathOf(node: FileNode, top = this.raw.root): string | undefined {
     const names = [];
     for (let at = node; at !== top; at = at.parent) {
@@ -70,7 +70,7 @@ export class FileSystem {
     return names.reverse().join("/");
   }
 
-  /** Finds or makes the node and the folders above it, in the place of anything of another kind. */
+  /** Finds or creates a node and the folders above it. An existing node of another kind is replaced. */
   make(path: string, mode: number, from = this.raw.root): FileNode {
     const names = path.split("/").filter(Boolean);
     return names.reduce(
@@ -98,7 +98,7 @@ export class FileSystem {
     this.makeChild(this.make("/dev", FOLDER), name, DEVICE, device);
   }
 
-  /** The file takes the bytes for its own. */
+  /** Sets a file's contents. Bytes are not copied, so the caller must not change them afterwards. */
   fill(node: FileNode, content: Uint8Array | FileSource): void {
     const inMemory = content instanceof Uint8Array;
     node.source = inMemory ? undefined : content;
@@ -106,7 +106,7 @@ export class FileSystem {
     node.usedBytes = inMemory ? content.length : content.size;
   }
 
-  /** Not a copy, where the file is in memory. */
+  /** A file's contents. For a file in memory this is a view, which the caller must not change. */
   bytesOf(node: FileNode): Uint8Array<ArrayBuffer> {
     if (!node.source) return (node.contents as Uint8Array<ArrayBuffer>).subarray(0, node.usedBytes);
     const bytes = new Uint8Array(node.usedBytes);
@@ -138,7 +138,7 @@ export class FileSystem {
       const { source } = stream.node;
       return source ? this.#copy(source, ...range) : read(stream, ...range);
     };
-    // Flushing a memory map calls the second of these.
+    // Both are replaced, because flushing a memory map calls `MEMFS.stream_ops.write` directly.
     streamOps.write = this.#memory.stream_ops.write = (stream, heap, offset, length, position) => {
       this.watcher?.onWrite(stream.node, position + length);
       bringIn(stream.node);
@@ -164,7 +164,7 @@ export class FileSystem {
     const { createNode } = this.#memory;
     this.#memory.createNode = (parent, name, mode, device) => {
       const node = this.#changing(parent, () => createNode(parent, name, mode, device));
-      // So that "__proto__" is a name like any other.
+      // Without a prototype, "__proto__" is a file name like any other.
       if (this.isFolder(node)) node.contents = Object.create(null);
       return node;
     };
@@ -194,7 +194,10 @@ export class FileSystem {
     }
   }
 
-  /** Python lists a folder again only when its time differs, and two changes can fall within one millisecond. */
+  /**
+   * Makes a change and moves the folder's time forward. Python's importer lists a folder again only when its time
+   * differs, and two changes can fall within one millisecond.
+   */
   #changing<T>(folder: FileNode | null, change: () => T): T {
     const before = folder?.mtime ?? 0;
     const result = change();

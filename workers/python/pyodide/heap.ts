@@ -2,9 +2,12 @@ import { type Imports, type PyodideModule, wrapImport } from "./types.js";
 
 const WASM_PAGE = 2 ** 16;
 const MOST_BYTES = 2 ** 32 - WASM_PAGE;
-/** Growing is slow, so it takes a fifth more than it had, up to this much. */
+/** Growing is slow, so the heap grows by a fifth at a time, but by no more than this beyond what is needed. */
 const MOST_SPARE_BYTES = 96 * 2 ** 20;
-/** What a full heap is given for each run, so that the cell which frees something can start, and the most in all. */
+/**
+ * A heap at its limit may exceed it by this much more for each run, up to `MOST_OVERDRAFT`. Otherwise even a cell that
+ * frees memory could not start.
+ */
 const OVERDRAFT_STEP = 2 * 2 ** 20;
 const MOST_OVERDRAFT = 32 * 2 ** 20;
 
@@ -22,7 +25,7 @@ export class Heap {
     wrapImport(imports, "emscripten_resize_heap", () => (size) => this.#growFor(size >>> 0));
   }
 
-  /** Not to be kept: growing detaches it. */
+  /** A view of the whole heap. Do not keep it, as growing the heap detaches it. */
   get bytes(): Uint8Array<ArrayBuffer> {
     return this.module.HEAPU8;
   }
@@ -41,7 +44,7 @@ export class Heap {
     if (size > this.bytes.length && !this.module.growMemory(size)) throw new Error("The browser is out of memory");
   }
 
-  /** To be called before each run. */
+  /** Call this before each run. If an allocation was refused, it grants the next step of the overdraft. */
   makeRoom(): void {
     if (!this.#refused) return;
     this.#refused = false;

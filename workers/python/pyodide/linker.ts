@@ -6,7 +6,7 @@ const RTLD_NODELETE = 4096;
 const FLAGS = 4;
 const NAME = 36;
 
-/** `tableLength` is that of the function table beforehand. */
+/** One call of `dlopen` or `dlsym`. `tableLength` is the length of the function table before the call. */
 type Step = { tableLength: number } & (
   | { kind: "open"; handle: number; path: string; flags: number; failed?: boolean }
   | { kind: "symbol"; handle: number; name: string }
@@ -67,7 +67,7 @@ export class Linker {
     wrapImport(imports, "ffi_closure_free_js", (free) => (closure) => {
       this.#closures.delete(closure);
       free(closure);
-      // A slot that was used twice would make the table depend on more than the log.
+      // Freed slots are never reused, or replaying the log would not give the same table.
       module.freeTableIndexes.length = 0;
       return 0;
     });
@@ -86,7 +86,10 @@ export class Linker {
     return { steps: this.#steps, addresses: this.#addresses, closures: [...this.#closures.values()], tableLength };
   }
 
-  /** `layHeap` is called before, as finding a library reads the heap, and after, as instantiating one writes to it. */
+  /**
+   * Rebuilds the function table from a log, and throws if it comes out differently. `layHeap` writes the saved heap. It
+   * runs first because finding a library reads the heap, and again because instantiating one writes to it.
+   */
   replay(log: LinkLog, layHeap: () => void): void {
     this.#steps = log.steps;
     this.#addresses = log.addresses;

@@ -74,7 +74,7 @@ export class Pyodide {
       },
     };
     const module = await Promise.race([createPyodideModule(settings), failure]);
-    // micropip's way in. Pyodide's own would load compiled extensions by a route that the linker does not log.
+    // micropip installs through this. Pyodide's version would load compiled extensions without our linker logging them.
     module.API.install = async (buffer, filename, extract_dir, metadata) => {
       module.API.package_loader.unpack_buffer.callKwargs({ buffer, filename, extract_dir, metadata });
     };
@@ -109,10 +109,10 @@ export class Pyodide {
     module.API.public_api.registerJsModule(BRIDGE_MODULE, bridge);
   }
 
-  /** Takes up the interpreter that the heap holds. */
+  /** Resumes the interpreter whose image has been written into the heap. */
   resume(bridge: object, saved: SavedReferences): void {
     const { API } = this.module;
-    // Its one use from here on would bind a name in `__main__`.
+    // `finalizeBootstrap` would use this to run Python that binds a name in the user's `__main__`.
     API.rawRun = () => [0, ""];
     this.references.reserve(saved);
     API.finalizeBootstrap({ hiwireKeys: [], immortalKeys: saved.interned });

@@ -4,11 +4,17 @@ import type { PyodideModule } from "./types.js";
 const FIRST_INTERNED = 7;
 const DEDUPLICATION_SLOT = 6;
 
-/** null is an empty slot, and an array is a path from one of the roots. A loss is reported only once. */
+/**
+ * One saved reference: null for an empty slot, a path from one of the roots, an error, or a loss. "lost before" marks a
+ * loss that has already been reported.
+ */
 type Slot = null | "lost" | "lost before" | string[] | PlainError;
 type PlainError = { type: keyof typeof errorTypes; message: string; stack?: string };
 
-/** Python keeps the last exception, so without these any error from JavaScript would be reported as a loss. */
+/**
+ * Errors of these types are saved by value. Python keeps its last exception, so any error from JavaScript would
+ * otherwise be reported as a lost object.
+ */
 const errorTypes = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
 
 const ENGINE_ERROR_KEYS = ["stack", ...Reflect.ownKeys(new Error("any"))];
@@ -23,7 +29,9 @@ export interface SavedReferences {
  * as `fetch`, are found again by path. Any other comes back as a stand-in that throws when it is touched.
  */
 export class References {
-  /** Whether each stands for an object that was lost only now. */
+  /**
+   * The stand-ins for lost objects. The value is true if this restore lost the object, and false if an earlier one did.
+   */
   readonly #standIns = new Map<unknown, boolean>();
   #paths: Map<unknown, string[]> | undefined;
 
@@ -93,7 +101,7 @@ function revive(slot: string[] | PlainError, roots: object): unknown {
   return Object.defineProperty(new errorTypes[slot.type](slot.message), "stack", stack);
 }
 
-/** A WebAssembly table that is not exported tells its length only by trapping. */
+/** Reads entries until `get` traps, which is the only way to find the end of a table that is not exported. */
 function readTable(get: (index: number) => unknown, from: number): unknown[] {
   const values = [];
   try {
@@ -134,7 +142,7 @@ function members(owner: object): [string, object][] {
   return found;
 }
 
-/** What guest code put in a global's place is not what the next worker has under that name. */
+/** Whether the browser made the value. One that guest code put in a global will not be there in the next worker. */
 function isBuiltIn(value: object): boolean {
   if (typeof value !== "function") return Symbol.toStringTag in value;
   return /\[native code\]\s*\}$/.test(Function.prototype.toString.call(value));

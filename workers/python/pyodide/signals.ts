@@ -1,13 +1,16 @@
 import { type Imports, type PyodideModule, wrapImport } from "./types.js";
 
-/** SIGXCPU. Guest code is free to handle SIGINT. */
+/** Stopping uses SIGXCPU, which leaves guest code free to handle SIGINT. */
 const STOP_SIGNAL = 24;
-/** What CPython winds its countdown back to, just before it asks. */
+/** CPython resets its countdown to this value just before it asks for signals. */
 const CPYTHON_STRIDE = 50;
 const LONGEST_STRIDE = 128;
-/** Steps this slow are calls into C, and must each be counted. */
+/** A gap this long between checks suggests slow calls into C, so the countdown is dropped and every step is checked. */
 const SLOW_MS = 5;
-/** `str` and `repr` ask too, on every call. Reading the clock each time would triple their cost. */
+/**
+ * `str` and `repr` also ask for signals, on every call. Only one in this many reads the clock, as that triples their
+ * cost.
+ */
 const OTHER_ASKS_PER_READING = 64;
 
 const { now } = Date;
@@ -34,13 +37,13 @@ export class Signals {
     this.module.HEAPU8[this.module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
   }
 
-  /** For the start of code whose pace is not known yet. */
+  /** Checks at every step until the pace is known. Call it when new code starts. */
   expectSlowCode(): void {
     this.#setStride(0);
   }
 
   #ask(): number {
-    // A countdown that is only passing through this value is taken for one that ran out, which costs a reading.
+    // A longer countdown passes through this value too. Mistaking it for one that ran out only costs a clock reading.
     const ranOut = this.module.HEAP32[this.module.__Py_emscripten_signal_clock >>> 2] === CPYTHON_STRIDE;
     if (!ranOut && ++this.#otherAsks % OTHER_ASKS_PER_READING !== 0) return 0;
     const time = now();

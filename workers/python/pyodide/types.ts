@@ -6,11 +6,11 @@ export interface FileNode {
   mode: number;
   mtime: number;
   parent: FileNode;
-  /** Children by name in a folder; a file's bytes, with room to spare. */
+  /** For a folder, its children by name. For a file, its bytes, of which only `usedBytes` count. */
   contents: Record<string, FileNode> | Uint8Array;
   usedBytes: number;
   link?: string;
-  /** Ours: where a file's bytes are, for as long as it is unchanged. */
+  /** Added by Sandtab: where the file's bytes are read from, until it is first changed. */
   source?: FileSource;
 }
 
@@ -138,7 +138,7 @@ export interface PyodideModule {
   clockOffset: number;
 }
 
-/** Puts a function in the place of an import, which it is given to call. */
+/** Replaces a WebAssembly import with what `wrap` makes of the original. */
 export function wrapImport(imports: Imports, name: string, wrap: (original: WasmImport) => WasmImport): void {
   const original = imports[name] as WasmImport;
   imports[name] = Object.assign(wrap(original), { sig: original.sig });

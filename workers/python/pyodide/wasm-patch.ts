@@ -21,7 +21,7 @@ export function patchWasm(wasm: Blob): Blob {
   return new Blob([wasm.slice(0, OFFSET), patch, wasm.slice(OFFSET + patch.length)]);
 }
 
-/** For the build. At run time, the host has checked that the file is the one that the build saw. */
+/** Fails the build if the patch no longer fits. Workers need no such check, as the host verifies the file's hash. */
 export function checkWasmPatch(wasm: Uint8Array): void {
   if (bytesOf(ORIGINAL).some((byte, index) => wasm[OFFSET + index] !== byte)) {
     throw new Error("The patch of _Py_Dealloc no longer applies to pyodide.asm.wasm");
