@@ -1,7 +1,7 @@
 import { ignore } from "../async/signals.js";
 import type { RunResult } from "../protocol/api.js";
+import { CellGroup, type Member } from "./cell-group.js";
 import { type CellMarkup, readMarkup } from "./markup.js";
-import { type Member, PageContext } from "./page-context.js";
 import { CellView } from "./view.js";
 
 /** Lets the module load on a server, which has no HTMLElement. */
@@ -19,10 +19,13 @@ export class SandtabCell extends Base {
       this.#view.focusEditor();
     },
   });
-  /** Routers reuse an element for another page's code, and the parser may not have reached our children yet. */
+  /**
+   * The code can change under a cell: a client-side router may reuse the element for another page, and the parser
+   * connects an element before it has read its children.
+   */
   readonly #observer = new MutationObserver(() => this.#sync());
   #member: Member | undefined;
-  #context: PageContext | undefined;
+  #group: CellGroup | undefined;
 
   /** What Run would run. Setting it opens the editor. */
   get code(): string {
@@ -40,8 +43,8 @@ export class SandtabCell extends Base {
    */
   async run(): Promise<RunResult | undefined> {
     this.#sync();
-    if (!this.#member || !this.#context) throw new Error("A <sandtab-cell> must be in the page to run");
-    return this.#context.run(this.#member);
+    if (!this.#member || !this.#group) throw new Error("A <sandtab-cell> must be in the page to run");
+    return this.#group.run(this.#member);
   }
 
   /** Interrupts this cell and keeps the variables. */
@@ -53,7 +56,7 @@ export class SandtabCell extends Base {
   async reset(): Promise<void> {
     this.#sync();
     this.#restore(readMarkup(this));
-    await this.#context?.reset();
+    await this.#group?.reset();
   }
 
   connectedCallback(): void {
@@ -62,7 +65,7 @@ export class SandtabCell extends Base {
   }
 
   disconnectedCallback(): void {
-    // A cell that is only being moved is back by then, and keeps all that it has.
+    // Moving a cell disconnects it and connects it again at once. Waiting a moment lets such a cell keep its state.
     queueMicrotask(() => {
       if (this.isConnected) return;
       this.#observer.disconnect();
@@ -70,7 +73,7 @@ export class SandtabCell extends Base {
     });
   }
 
-  /** Markup that says something new makes this a new cell. New highlighting of the same code does not. */
+  /** Reads the markup again. If its code or attributes changed, and not only its highlighting, the cell starts over. */
   #sync(): void {
     if (!this.isConnected) return;
     const markup = readMarkup(this);
@@ -79,12 +82,12 @@ export class SandtabCell extends Base {
     this.#leave();
     if (!isDraftValid) this.#restore(markup);
     this.#member = { element: this, view: this.#view, markup };
-    this.#context = PageContext.join(this.#member);
+    this.#group = CellGroup.join(this.#member);
   }
 
   #leave(): void {
-    if (this.#member) this.#context?.leave(this.#member);
-    this.#member = this.#context = undefined;
+    if (this.#member) this.#group?.leave(this.#member);
+    this.#member = this.#group = undefined;
   }
 
   #restore({ source }: CellMarkup): void {

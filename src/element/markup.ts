@@ -34,7 +34,7 @@ export function readMarkup(cell: HTMLElement): CellMarkup {
   };
 }
 
-/** Generators put copy buttons, labels and line numbers beside this element. */
+/** The element that holds the code alone. Site generators put copy buttons, labels and line numbers beside it. */
 export function codeElement(cell: HTMLElement): Element {
   return cell.querySelector("pre code") ?? cell.querySelector("pre") ?? cell;
 }

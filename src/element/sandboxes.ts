@@ -1,11 +1,12 @@
 import type { Sandbox } from "../protocol/api.js";
+import { MAX_WORKERS } from "./worker-limit.js";
 
 export interface Hosting {
   embed?: string;
   packagesUrl?: string;
 }
 
-/** They last as long as the page: one with no contexts holds no worker, and starts the next Python from its image. */
+/** Sandboxes stay open as long as the page. One with no contexts holds no worker, and starts Python faster next time. */
 const sandboxes = new Map<string, Promise<Sandbox>>();
 
 /** The page's one sandbox for this way of hosting. One that failed to open, or has lost its frame, is replaced. */
@@ -22,9 +23,9 @@ async function checked(sandbox: Sandbox): Promise<Sandbox> {
   return sandbox;
 }
 
-/** Each half is imported by itself, so that a page loads only the one that it uses. */
+/** The remote client and the local host are imported separately, so that a page loads only the one that it uses. */
 async function open({ embed, packagesUrl }: Hosting): Promise<Sandbox> {
-  const options = { persist: false, packagesUrl };
+  const options = { persist: false, packagesUrl, maxWorkers: MAX_WORKERS };
   if (embed) return (await import("../remote/connect.js")).connectSandbox(embed, options);
   return (await import("../api/open.js")).createSandbox(options);
 }

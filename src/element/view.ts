@@ -9,7 +9,7 @@ export interface Actions {
   edit(): void;
 }
 
-/** Constructed, because a strict CSP refuses `<style>`. */
+/** All cells share one constructed stylesheet, because a strict CSP refuses a `<style>` element. */
 let sheet: CSSStyleSheet | undefined;
 
 function part<T extends HTMLElement>(name: string, element: T): T {
@@ -71,17 +71,21 @@ export class CellView {
     this.#slot.hidden = this.#buttons.edit.hidden = code !== undefined;
   }
 
-  /** Not `disabled`, which would drop the keyboard's focus. */
+  /** The buttons use `aria-disabled`, because `disabled` would take the keyboard's focus off the one just pressed. */
   set busy(busy: boolean) {
     this.#buttons.run.ariaDisabled = String(busy);
     this.#buttons.stop.ariaDisabled = String(!busy);
+  }
+
+  get status(): string {
+    return this.#status.textContent;
   }
 
   set status(text: string) {
     this.#status.textContent = text;
   }
 
-  /** What went wrong round the code, as opposed to in it. */
+  /** A failure that is not the code's own, such as a file that could not be fetched. */
   set problem(text: string) {
     this.#problem.textContent = text;
   }

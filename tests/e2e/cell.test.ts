@@ -25,14 +25,14 @@ async function visitCells(body, query) {
 describe("examples/docs", () => {
   const url = `${host.origin}/examples/docs/`;
 
-  test("loads under 30 kB, runs earlier cells first, and starts one worker for each context", async () => {
+  test("loads under 10 kB, runs earlier cells first, and starts one worker for each context", async () => {
     const { profile, visit, errors } = await newProfile(browser, { viewport: { width: 360, height: 700 } });
     const bodies = [];
     profile.on("response", (response) => bodies.push(response.body().catch(() => "")));
     const page = await visit(url);
     await page.waitForLoadState("networkidle");
     const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
-    expect(sizes.reduce((a, b) => a + b)).toBeLessThan(30_000);
+    expect(sizes.reduce((a, b) => a + b)).toBeLessThan(10_000);
     const cells = await page.locator("sandtab-cell").all();
     expect(cells).toHaveLength(12);
     expect(await cells[0].isVisible()).toBe(false);
@@ -121,6 +121,26 @@ test("Stop and Reset end a run that is waiting for input, and cells queued behin
   expect(await page.getByRole("textbox").count()).toBe(0);
   await workers(page).toBe(0);
   expect(errors).toEqual([]);
+});
+
+test("past the limit on workers, a context that lost closures in its sleep runs its earlier cells again", async () => {
+  const pair = (n) =>
+    cell(`const next = ((n) => () => ++n)(${n}0)`, `context="c${n}"`) + cell("next()", `context="c${n}" class="use"`);
+  const loop = cell("console.log('looping'); for (;;);", 'context="c1"');
+  const { page, cells, errors } = await visitCells(loop + Array.from({ length: 10 }, (_, n) => pair(n + 1)).join(""));
+  await press(cells[0], "Run");
+  await textOf(cells[0], "log").toContain("looping");
+  await press(cells[0], "Stop");
+  expect([await run(cells[2]), await run(cells[2])]).toEqual(["11", "12"]);
+
+  const others = await page
+    .locator(".use")
+    .evaluateAll((all) => Promise.all(all.slice(1).map(async (it) => (await it.run()).result)));
+  expect(others).toEqual(["21", "31", "41", "51", "61", "71", "81", "91", "101"]);
+  expect(await run(cells[2])).toBe("11");
+  await textOf(cells[2], "status").toContain("variables were rebuilt");
+  await textOf(cells[0], "status").toBe("Stopped");
+  expect([await run(cells[2]), errors]).toEqual(["12", []]);
 });
 
 test("code is read from the markup of common highlighters", async () => {

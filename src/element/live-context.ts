@@ -16,8 +16,11 @@ const ENDINGS = {
   crash: "Crashed",
 };
 
-/** The live context behind a group of cells, in a workspace of its own. This is where the heavy imports begin. */
-export class Runtime {
+/**
+ * The sandbox context in which a group of cells runs, with a workspace of its own. This file and all that it imports
+ * load on the first Run.
+ */
+export class LiveContext {
   readonly #fetched = new Set<string>();
   readonly #installed = new Set<string>();
 
@@ -27,7 +30,7 @@ export class Runtime {
   ) {}
 
   /** `embed` and `packages-url` come from the first of the cells that has each. */
-  static async start(cells: CellMarkup[]): Promise<Runtime> {
+  static async start(cells: CellMarkup[]): Promise<LiveContext> {
     const absolute = (url: string | undefined) => url && new URL(url, document.baseURI).href;
     const first = (name: "embed" | "packagesUrl" | "language") => cells.find((cell) => cell[name])?.[name];
     const sandbox = await sandboxFor({ embed: absolute(first("embed")), packagesUrl: absolute(first("packagesUrl")) });
@@ -38,10 +41,10 @@ export class Runtime {
       // Only a new context takes wheels by URL. Other packages wait for the cell that names them.
       packages: [...new Set(cells.flatMap(({ packages }) => packages.filter(isWheelUrl)))],
     });
-    return new Runtime(sandbox, context);
+    return new LiveContext(sandbox, context);
   }
 
-  /** Brings in the packages and files that a cell names, each once, so that a file which code has changed stays so. */
+  /** Installs the packages and fetches the files that a cell names. A file is fetched once, so code's changes to it last. */
   async prepare({ packages, files }: CellMarkup, view: CellView, signal: AbortSignal): Promise<void> {
     const missing = packages.filter((name) => !isWheelUrl(name) && !this.#installed.has(name));
     if (missing.length > 0) {
@@ -50,6 +53,15 @@ export class Runtime {
       for (const name of missing) this.#installed.add(name);
     }
     await Promise.all(files.filter((file) => !this.#fetched.has(file)).map((file) => this.#fetch(file, signal)));
+  }
+
+  /**
+   * Whether the worker was replaced and some variables did not come back, as JavaScript's closures do not after sleep.
+   * A loss is reported with the next run's result, so an empty run finds it out before any cell meets it.
+   */
+  async hasLostVariables(signal: AbortSignal): Promise<boolean> {
+    if ((await this.context.info()).state === "idle") return false;
+    return (await this.context.run("", { signal })).recovery !== undefined;
   }
 
   /** Shows the run in `view`, as it happens. */
