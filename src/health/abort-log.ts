@@ -4,9 +4,13 @@ import type { AbortLog } from "../storage/records.js";
 
 const MESSAGE_CHARS = 300;
 
+/** Each reason has its own share of the log, so that no number of ordinary errors pushes out a crash. */
 export function logAbort(log: AbortLog, at: number, reason: AbortReason, message: string): AbortLog {
-  const aborts = [...log.aborts, { at, reason, message: message.slice(0, MESSAGE_CHARS) }].slice(-limits.loggedAborts);
-  return { ...log, aborts, streak: Math.min(log.streak + 1, limits.loggedAborts) };
+  const alike = log.aborts.filter((abort) => abort.reason === reason);
+  const dropped = alike.length >= limits.loggedAborts ? alike[0] : undefined;
+  const isKept = (abort: AbortLog["aborts"][number]) => abort !== dropped;
+  const aborts = [...log.aborts.filter(isKept), { at, reason, message: message.slice(0, MESSAGE_CHARS) }];
+  return { ...log, aborts, streak: unrecovered(log).filter(isKept).length + 1 };
 }
 
 export function logSuccess(log: AbortLog, at: number): AbortLog {

@@ -74,3 +74,15 @@ test("a stopped context raises nothing later, and a log stays bounded", () => {
   context.monitor.observe("ctx", undefined);
   expect([vi.getTimerCount(), context.fired]).toEqual([0, []]);
 });
+
+test("no number of ordinary errors pushes a fault out of the log, or out of its streak", () => {
+  const context = watch({ ...defaults, reasons: ["crash"] });
+  context.abort("error");
+  context.succeed();
+  context.abort("crash");
+  context.abort("crash");
+  for (let n = 0; n < 300; n++) context.abort("error");
+  expect([context.log.aborts.length, context.log.streak, context.fired]).toEqual([102, 102, []]);
+  context.abort("crash");
+  expect(context.fired).toEqual(["critical"]);
+});
