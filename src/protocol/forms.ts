@@ -13,7 +13,9 @@ export interface CheckedAnswers {
 export function checkAnswers({ fields }: UIWindow, given: Answers): CheckedAnswers {
   const problems = new Map<string, string>();
   const entries = fields.map((field) => {
-    const value = (Object.hasOwn(given, field.name) ? given[field.name] : undefined) ?? field.default ?? blank(field);
+    const answer = Object.hasOwn(given, field.name) ? given[field.name] : undefined;
+    // Null is a field that was left empty. Where an answer is required, the default must not pass for one.
+    const value = answer ?? (answer === null && field.required ? undefined : field.default) ?? blank(field);
     const problem = isBlank(field, value) ? field.required && "is required" : misfit(field, value);
     if (problem) problems.set(field.name, problem);
     return [field.name, value] as const;

@@ -1,10 +1,13 @@
 import type { UIField } from "../protocol/sessions.js";
 import { h } from "./dom.js";
+import { ambiguityOf, parseNumber } from "./number-text.js";
 
 export interface Control {
   element: HTMLElement;
-  /** The answer, or undefined where nothing was entered. */
+  /** The answer. A number or select that is left empty gives null. */
   read(): unknown;
+  /** Why what was typed has two meanings, if it has, as words that follow the field's name. */
+  ambiguity?(): string | undefined;
 }
 
 const asText = (value: unknown) => (value === undefined || value === null ? "" : String(value));
@@ -14,14 +17,31 @@ function textControl(element: HTMLInputElement | HTMLTextAreaElement, value: unk
   return { element, read: () => element.value };
 }
 
-function numberControl({ min, max, step, default: fallback }: UIField, value: unknown): Control {
-  // Left empty, the field takes its default, so that is what shows through.
-  const placeholder = asText(fallback);
-  const element = h("input", { type: "number", step: asText(step ?? "any"), value: asText(value), placeholder });
-  if (min !== undefined) element.min = asText(min);
-  if (max !== undefined) element.max = asText(max);
-  // Text that is no number reads as NaN, so that it is refused and not taken for an empty field.
-  return { element, read: () => (element.value || element.validity.badInput ? element.valueAsNumber : undefined) };
+/** A text input, because `type="number"` drops the keys that it does not expect, and so turns "7,5" into 75. */
+function numberControl(field: UIField, value: unknown): Control {
+  const { min = -Infinity, max = Infinity, step = 1 } = field;
+  const element = h("input", {
+    type: "text",
+    role: "spinbutton",
+    value: asText(value),
+    // An optional field that is left empty takes its default, so that is what shows through.
+    placeholder: field.required ? "" : asText(field.default),
+    // The decimal keypad of an iPhone has no minus sign.
+    inputMode: min >= 0 ? "decimal" : "text",
+    autocomplete: "off",
+    ariaValueMin: field.min?.toString() ?? null,
+    ariaValueMax: field.max?.toString() ?? null,
+  });
+  const read = () => (element.value.trim() ? parseNumber(element.value) : null);
+  element.onkeydown = (event) => {
+    const direction = Number(event.key === "ArrowUp") - Number(event.key === "ArrowDown");
+    const next = Number(((read() ?? 0) + direction * step).toPrecision(15));
+    if (direction === 0 || Number.isNaN(next)) return;
+    event.preventDefault();
+    element.value = String(Math.min(max, Math.max(min, next)));
+    element.dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  return { element, read, ambiguity: () => ambiguityOf(element.value) };
 }
 
 function checkboxControl(value: unknown): Control {
@@ -29,19 +49,26 @@ function checkboxControl(value: unknown): Control {
   return { element, read: () => element.checked };
 }
 
-function selectControl({ options = [], default: fallback }: UIField, value: unknown): Control {
-  const hasValue = options.includes(value as string);
-  const choices = hasValue && options.includes(fallback as string) ? options : [undefined, ...options];
+/** An earlier answer that is no longer an option is still shown, so that it is refused and not replaced unseen. */
+function optionsWith({ options = [] }: UIField, chosen: unknown[]): string[] {
+  return [...new Set([...options, ...chosen.filter((it) => typeof it === "string")])];
+}
+
+function selectControl(field: UIField, value: unknown): Control {
+  const options = optionsWith(field, [value]);
+  const hasValue = typeof value === "string";
+  const choices = hasValue && field.default !== undefined ? options : [null, ...options];
   const element = h("select", {}, ...choices.map((text) => h("option", { value: text ?? "" }, text ?? "Choose…")));
-  element.selectedIndex = hasValue ? choices.indexOf(value as string) : 0;
+  element.selectedIndex = hasValue ? choices.indexOf(value) : 0;
   return { element, read: () => choices[element.selectedIndex] };
 }
 
-/** Checkboxes, as few people know how to choose several in a `<select multiple>`. */
-function multiselectControl({ name, options = [] }: UIField, value: unknown): Control {
+/** It uses checkboxes, because few people know how to choose several options in a `<select multiple>`. */
+function multiselectControl(field: UIField, value: unknown): Control {
   const chosen = new Set(Array.isArray(value) ? value : []);
+  const options = optionsWith(field, [...chosen]);
   const boxes = options.map((it) =>
-    h("input", { type: "checkbox", name: safeName(name), value: it, checked: chosen.has(it) }),
+    h("input", { type: "checkbox", name: safeName(field.name), value: it, checked: chosen.has(it) }),
   );
   const element = h("div", { role: "group" }, ...boxes.map((box) => h("label", {}, box, box.value)));
   return { element, read: () => options.filter((_, index) => boxes[index]?.checked) };
@@ -112,7 +139,8 @@ export class FieldView {
 
   /** `problem` is the words that follow the field's name: "is required". */
   showProblem(problem: string | undefined): void {
-    this.#error.textContent = problem ? `${this.field.label || this.field.name} ${problem}.` : "";
+    const words = problem && (this.#control.ambiguity?.() ?? problem);
+    this.#error.textContent = words ? `${this.field.label || this.field.name} ${words}.` : "";
     this.#control.element.ariaInvalid = problem ? "true" : null;
   }
 

@@ -8,7 +8,7 @@ import { styled } from "./styled.js";
 import { block } from "./theme.js";
 
 export interface FormOptions {
-  /** Answers to start from, in place of the fields' defaults. */
+  /** Answers to start from, in place of the fields' defaults. One that does not fit its field is marked at once. */
   values?: Record<string, unknown>;
   /** "Continue". */
   submitLabel?: string;
@@ -42,6 +42,13 @@ export function renderForm(ui: UIWindow, element: HTMLElement, options: FormOpti
   const form = h("form", { noValidate: true }, title, ...caption, ...views.map((it) => it.element), failure, submit);
   form.setAttribute("aria-labelledby", title.id);
 
+  const initial = check(ui, views).problems;
+  for (const view of views) if (Object.hasOwn(values, view.field.name)) view.showProblem(initial.get(view.field.name));
+
+  // The next form can appear within a double click or a held Enter, which must not answer it unseen.
+  submit.onclick = (event) => event.detail < 2;
+  form.onkeydown = (event) =>
+    !(event.key === "Enter" && event.repeat && !(event.target instanceof HTMLTextAreaElement));
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (submit.ariaDisabled) return;
@@ -49,7 +56,7 @@ export function renderForm(ui: UIWindow, element: HTMLElement, options: FormOpti
     const { answers, problems } = check(ui, views);
     for (const view of views) view.showProblem(problems.get(view.field.name));
     if (problems.size > 0) return views.find((view) => view.hasProblem)?.focus();
-    // Not `disabled`, which would take the keyboard's focus away.
+    // `disabled` would take the keyboard's focus off the button.
     submit.ariaDisabled = "true";
     try {
       await onSubmit?.(answers);

@@ -1,6 +1,7 @@
 import axe from "axe-core";
 import { renderForm } from "sandtab/render";
 import { expect, test, vi } from "vitest";
+import { userEvent } from "vitest/browser";
 import { mount } from "../../support/render.js";
 
 const beam = {
@@ -89,4 +90,32 @@ test("labels and answers stay text, and any name is a name", () => {
   form.requestSubmit();
   expect(form.querySelector("i")).toBeNull();
   expect(Object.entries(onSubmit.mock.calls[0][0])).toEqual(names.map((name) => [name, text]));
+});
+
+test("a number is never other than what was typed", async () => {
+  const onSubmit = vi.fn();
+  const form = renderForm({ title: "Beam", fields: [{ ...beam.fields[0], default: 6 }] }, mount(), { onSubmit });
+  const { span } = form.elements;
+  for (const [keys, problem] of [
+    ["{Enter}", "Span is required."],
+    ["1,500{Enter}", "Span could mean 1500 or 1.5: write one of those."],
+    ["7x5{Enter}", "Span must be a number."],
+    ["7,5{ArrowUp}{Enter}", undefined],
+  ]) {
+    await userEvent.clear(span);
+    await userEvent.type(span, keys);
+    expect(description(span)[2]).toBe(problem);
+  }
+  await userEvent.dblClick(form.querySelector("button"));
+  expect(onSubmit.mock.calls).toEqual([[{ span: 8.5 }], [{ span: 8.5 }]]);
+});
+
+test("earlier answers that no longer fit are shown and refused", () => {
+  const onSubmit = vi.fn();
+  const form = renderForm(beam, mount(), { values: { span: -1, grade: "S460", loads: ["dead", "wind"] }, onSubmit });
+  const { span, grade, loads } = form.elements;
+  expect([span.value, grade.value, loads[3].value, loads[3].checked]).toEqual(["-1", "S460", "wind", true]);
+  expect(form.querySelectorAll("[aria-invalid]")).toHaveLength(3);
+  form.requestSubmit();
+  expect(onSubmit).not.toHaveBeenCalled();
 });
