@@ -1,4 +1,5 @@
 import "sandtab/element";
+import { reportHeight } from "./height.js";
 import "./snippet.css";
 
 /**
@@ -19,4 +20,5 @@ export function showSnippet(fragment: URLSearchParams, packagesUrl: string | und
     cell.textContent = code;
     document.body.append(cell);
   }
+  reportHeight();
 }

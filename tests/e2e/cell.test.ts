@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, inject, test } from "vitest";
+import { embedSnippet } from "../../src/app/transfer/embed-snippet.js";
 import { newProfile, publishedPolicies, serveHost } from "../support/host-page.js";
 import { launchChromium } from "../support/pages.js";
 
@@ -236,4 +237,38 @@ test("embed.html#… runs its code only on a click, with no storage and no netwo
   await page.locator("iframe").evaluate((it, src) => it.setAttribute("src", src), `${embedUrl}#code=2`);
   await expect.poll(() => snippet.getByLabel("Code", { exact: true }).inputValue()).toBe("2");
   expect(errors).toEqual([]);
+});
+
+test("a shared iframe follows its content and heeds no other window, and without its script it keeps its height", async () => {
+  const code = "for (let n = 1; n <= 20; n++) console.log(n)";
+  const snippet = embedSnippet({ language: "javascript", cells: [code], theme: "auto" }, inject("siteUrl"));
+  const withoutScript = snippet.slice(0, snippet.indexOf(" data-sandtab-fit")).concat("></iframe>");
+  const { page, errors } = await visitCells(withoutScript + snippet);
+  const [fixed, fitted] = await page.locator("iframe").all();
+  const height = async (frame) => (await frame.boundingBox()).height;
+  await expect.poll(() => height(fitted)).toBeLessThan(120);
+  const empty = await height(fitted);
+
+  for (const frame of [fixed, fitted]) {
+    await press(frame.contentFrame(), "Run");
+    await textOf(frame.contentFrame(), "status").toMatch(/^Done/);
+  }
+  await expect.poll(() => height(fitted)).toBeGreaterThan(empty + 20 * 16);
+  const overflow = (root) => root.scrollHeight - root.clientHeight;
+  for (const frame of [fixed, fitted])
+    await expect.poll(() => frame.contentFrame().locator("html").evaluate(overflow)).toBe(0);
+  await press(fitted.contentFrame(), "Reset");
+  await expect.poll(() => height(fitted)).toBe(empty);
+
+  await page.evaluate(() => {
+    globalThis.heard = new Promise((resolve) =>
+      addEventListener("message", ({ data }) => data === "last" && resolve()),
+    );
+  });
+  await fixed
+    .contentFrame()
+    .locator("html")
+    .evaluate(() => [{ sandtabHeight: 999 }, "last"].map((message) => parent.postMessage(message, "*")));
+  await page.evaluate(() => heard);
+  expect([await height(fixed), await height(fitted), errors]).toEqual([240, empty, []]);
 });

@@ -81,7 +81,7 @@ test("code stays text inside the iframe snippet", () => {
     { language: "python", cells: [code], theme: "dark" },
     "https://example.test/a/#view=home",
   );
-  const url = new URL(snippet.match(/^<iframe src="([^"<>]+)"[^<>]+><\/iframe>$/)[1].replaceAll("&amp;", "&"));
+  const url = new URL(snippet.match(/^<iframe src="([^"<>]+)"[^<>]+><\/iframe>\n/)[1].replaceAll("&amp;", "&"));
   expect(url.pathname).toBe("/a/embed.html");
   expect(Object.fromEntries(new URLSearchParams(url.hash.slice(1)))).toEqual({
     language: "python",
