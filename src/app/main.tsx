@@ -4,6 +4,7 @@ import { render } from "preact";
 import { followWebMcpSwitch } from "./agents/web-mcp.js";
 import { loadMonaco } from "./editor/load.js";
 import { openLibrary } from "./notebook/library.js";
+import { keepLimitsOfStoppedContexts } from "./notebook/stopped-contexts.js";
 import { attempt, messageOf } from "./notices/notices.js";
 import { prepareForOffline } from "./offline/offline.js";
 import { openSandbox } from "./sandbox/sandbox.js";
@@ -21,6 +22,7 @@ async function start(): Promise<void> {
   });
   await openSandbox();
   await Promise.all([openLibrary(), watchSessions()]);
+  keepLimitsOfStoppedContexts();
   render(<Shell />, root);
   guardWork();
   followWebMcpSwitch();

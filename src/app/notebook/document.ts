@@ -74,13 +74,17 @@ export class NotebookDocument {
   async connect(): Promise<Context> {
     const existing = await this.existingContext();
     if (existing) return existing;
-    const { name, language, workspace, contextId } = this.entry.value;
+    const { name, language, workspace, contextId, stoppedContext } = this.entry.value;
     this.isStarting.value = true;
     try {
-      // No time limit, since someone is there to press Stop.
-      const timeoutMs = Number.POSITIVE_INFINITY;
-      const context = await sandbox.createContext({ key: this.id, name, language, workspace, timeoutMs, network: [] });
-      if (contextId) this.loss.value = "The notebook's context was stopped, so it now runs in another.";
+      // By default there is no time limit, since someone is there to press Stop.
+      const { timeoutMs = Number.POSITIVE_INFINITY, memoryLimitMb } = stoppedContext ?? {};
+      // A replacement has a key of its own, or it could find an earlier context of this notebook, with other limits.
+      const key = stoppedContext ? `${this.id} after ${stoppedContext.id}` : this.id;
+      const options = { key, name, language, workspace, timeoutMs, memoryLimitMb, network: [] };
+      const context = await sandbox.createContext(options);
+      if (contextId)
+        this.loss.value = "The notebook's context was stopped, so it now runs in another, with no network.";
       await this.update({ contextId: context.id });
       return context;
     } finally {

@@ -89,8 +89,9 @@ export async function deleteNotebook({ id, workspace }: NotebookEntry): Promise<
   await removeNotebook(id);
   await refresh();
   if (route.value.view === "notebook" && route.value.id === id) navigate({ view: "home" }, { replace: true });
-  const own = contexts.value.find((context) => context.key === id);
-  if (own && !notebooks.value.some((it) => it.contextId === own.id)) await (await sandbox.getContext(own.id)).stop();
+  for (const own of contexts.value.filter(({ key }) => key === id || key?.startsWith(`${id} after `))) {
+    if (!notebooks.value.some((it) => it.contextId === own.id)) await (await sandbox.getContext(own.id)).stop();
+  }
   if (workspace !== DEFAULT_WORKSPACE && !notebooks.value.some((it) => it.workspace === workspace)) {
     await sandbox.deleteWorkspace(workspace);
   }

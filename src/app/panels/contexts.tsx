@@ -2,6 +2,7 @@ import { Cpu, Plus } from "lucide";
 import type { AbortReason, ContextInfo } from "sandtab";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument } from "../notebook/library.js";
+import { abortLabels, faultsOf } from "../sandbox/faults.js";
 import { contexts, health, sandbox } from "../sandbox/sandbox.js";
 import { Age, Button, Dot, Empty, LanguageMark } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
@@ -16,14 +17,6 @@ export const contextStates = {
   waiting_input: { label: "waiting for input", tone: "warning" },
   asleep: { label: "asleep", tone: "off" },
 } as const satisfies Record<ContextInfo["state"], unknown>;
-
-export const abortLabels: Record<AbortReason, string> = {
-  error: "Error",
-  timeout: "Out of time",
-  interrupt: "Stopped",
-  memory: "Out of memory",
-  crash: "Crashed",
-};
 
 export function ContextsPanel() {
   return (
@@ -46,10 +39,13 @@ function ContextCard({ info, notebook }: { info: ContextInfo; notebook?: Noteboo
   const { id, name, network, abortReason } = info;
   const isInUse = notebook?.entry.value.contextId === id;
   const fits = notebook?.language === info.language && notebook.entry.value.workspace === info.workspace;
-  const lastAbort = health.value?.contexts.find((it) => it.id === id)?.aborts.at(-1);
+  const report = health.value?.contexts.find((it) => it.id === id);
+  const [lastAbort, lastFault] = report ? [report.aborts.at(-1), faultsOf(report)[0]] : [];
+  const hasMemoryLimit = info.language === "python" && Number.isFinite(info.memoryLimitMb);
 
   async function stop() {
-    const text = "Its variables go for good. Files and notebooks stay.";
+    const text =
+      "Its variables go for good. Files stay, and its notebooks get a new context with the same time and memory limits, and no network.";
     if (await confirm({ title: `Stop “${name}”?`, text, action: "Stop" })) await (await sandbox.getContext(id)).stop();
   }
 
@@ -69,14 +65,10 @@ function ContextCard({ info, notebook }: { info: ContextInfo; notebook?: Noteboo
             </span>
           ),
           "Last use": <Age of={info.lastUsed} />,
-          "Last abort": lastAbort ? (
-            <>
-              {abortLabels[lastAbort.reason]}, <Age of={lastAbort.at} />
-            </>
-          ) : (
-            abortReason && abortLabels[abortReason]
-          ),
+          "Last abort": lastAbort ? <Abort {...lastAbort} /> : abortReason && abortLabels[abortReason],
+          "Last fault": lastFault && lastFault !== lastAbort && <Abort {...lastFault} />,
           "Time limit": Number.isFinite(info.timeoutMs) && formatDuration(info.timeoutMs),
+          "Memory limit": hasMemoryLimit && `${info.memoryLimitMb} MB`,
           Network: network === "*" ? "any site" : network.join(", ") || "none",
         }}
       />
@@ -88,5 +80,13 @@ function ContextCard({ info, notebook }: { info: ContextInfo; notebook?: Noteboo
         <Button look="outline" label="Stop" aria-label={`Stop ${name}`} action={stop} />
       </div>
     </li>
+  );
+}
+
+function Abort({ reason, at }: { reason: AbortReason; at: string }) {
+  return (
+    <>
+      {abortLabels[reason]}, <Age of={at} />
+    </>
   );
 }

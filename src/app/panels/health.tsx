@@ -1,26 +1,23 @@
-import { CircleCheck, TriangleAlert } from "lucide";
+import { CircleCheck, History, TriangleAlert } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { Health } from "sandtab";
+import { abortLabels, faultsOf } from "../sandbox/faults.js";
 import { contexts, health, refreshHealth } from "../sandbox/sandbox.js";
 import { Age, Banner, useNow } from "../ui/controls.js";
-import { formatDuration } from "../ui/format.js";
-import { abortLabels } from "./contexts.js";
+import { count, formatDuration } from "../ui/format.js";
 import { Facts, Panel } from "./panel.js";
 
-const SHOWN_ABORTS = 3;
+const SHOWN_FAULTS = 5;
 
-const nameOf = (id: string) => contexts.value.find((it) => it.id === id)?.name ?? "Session";
+const infoOf = (id: string) => contexts.value.find((it) => it.id === id);
+const nameOf = (id: string) => infoOf(id)?.name ?? "A context";
 
 export function HealthPanel() {
   useEffect(() => void refreshHealth(), [useNow(5000)]);
   const report = health.value;
   return (
     <Panel title="Health">
-      {report?.status === "ok" && (
-        <Banner icon={CircleCheck}>
-          <strong>All is well.</strong> Alerts come only from crashes, time limits and memory limits.
-        </Banner>
-      )}
+      {report?.alerts.length === 0 && <Summary {...report} />}
       {report?.alerts.map(({ level, contextId, message }) => (
         <Banner key={contextId + message} icon={TriangleAlert} tone={level === "warning" ? "warning" : "error"}>
           <strong>{nameOf(contextId)}:</strong> {message}
@@ -35,25 +32,51 @@ export function HealthPanel() {
   );
 }
 
-function ContextHealth({ id, memoryMb, abortsLastHour, recoveryMs, aborts }: Health["contexts"][number]) {
+/** It takes several faults to raise an alert, so having no alerts does not mean that all is well. */
+function Summary(report: Health) {
+  const recent = report.contexts.reduce((sum, { abortsLastHour }) => sum + abortsLastHour, 0);
+  if (recent > 0) {
+    return (
+      <Banner icon={TriangleAlert} tone="warning">
+        <strong>{count(recent, "fault")} in the last hour.</strong> A run crashed, or reached a time or memory limit.
+      </Banner>
+    );
+  }
+  if (report.contexts.some((context) => faultsOf(context).length > 0)) {
+    return (
+      <Banner icon={History}>
+        <strong>No faults in the last hour.</strong> Earlier ones are listed below.
+      </Banner>
+    );
+  }
+  return (
+    <Banner icon={CircleCheck}>
+      <strong>All is well.</strong> No run has crashed, or reached a time or memory limit.
+    </Banner>
+  );
+}
+
+function ContextHealth(context: Health["contexts"][number]) {
+  const { id, memoryMb, abortsLastHour, recoveryMs } = context;
+  const faults = faultsOf(context);
+  const info = infoOf(id);
+  const limit = info && Number.isFinite(info.memoryLimitMb) ? ` of ${info.memoryLimitMb}` : "";
   return (
     <li class="card">
       <h3>{nameOf(id)}</h3>
       <Facts
         of={{
-          Memory: memoryMb !== null && `${Math.round(memoryMb)} MB`,
+          Memory: memoryMb !== null && `${Math.round(memoryMb)}${limit} MB`,
           "Faults this hour": String(abortsLastHour),
-          "Last recovery": recoveryMs !== null && formatDuration(recoveryMs),
+          "Last recovery": faults.length > 0 && recoveryMs !== null && formatDuration(recoveryMs),
         }}
       />
-      {aborts
-        .slice(-SHOWN_ABORTS)
-        .reverse()
-        .map(({ at, reason, message }) => (
-          <p key={at} class="hint abort">
-            {abortLabels[reason]}, <Age of={at} />: {message}
-          </p>
-        ))}
+      {faults.slice(0, SHOWN_FAULTS).map(({ at, reason, message }) => (
+        <p key={at} class="hint abort" title={message}>
+          {abortLabels[reason]}, <Age of={at} />: {message}
+        </p>
+      ))}
+      {faults.length > SHOWN_FAULTS && <p class="hint">And {count(faults.length - SHOWN_FAULTS, "earlier fault")}.</p>}
     </li>
   );
 }

@@ -9,6 +9,7 @@ import {
   type SandboxEvents,
 } from "sandtab";
 import { coalesce } from "../storage/coalesce.js";
+import { FAULT_REASONS } from "./faults.js";
 
 /** Set before anything is rendered. */
 export let sandbox: Sandbox;
@@ -34,8 +35,7 @@ export async function openSandbox(): Promise<void> {
     preload: {},
     // A person may open one context to the network. Notebooks, sessions and agents start with none.
     maxNetwork: "*",
-    // Typos and the Stop button are everyday use of a notebook.
-    health: { reasons: ["timeout", "memory", "crash"] },
+    health: { reasons: FAULT_REASONS },
   });
   const refresh = () => Promise.all([refreshContexts(), refreshHealth()]);
   sandbox.on("context", refresh);

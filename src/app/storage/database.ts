@@ -2,7 +2,7 @@
 // and add a dump of the new version to tests/fixtures/playground.
 
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
-import type { Language } from "sandtab";
+import type { ContextInfo, Language } from "sandtab";
 import type { Cell, Notebook } from "sandtab/notebook";
 
 /** What lists show of a notebook. */
@@ -15,6 +15,8 @@ export interface NotebookEntry {
   path?: string;
   /** Where its cells last ran. */
   contextId?: string;
+  /** The last of its contexts to be stopped. The context that the notebook makes next takes over its limits. */
+  stoppedContext?: Pick<ContextInfo, "id" | "timeoutMs" | "memoryLimitMb">;
   updatedAt: number;
 }
 

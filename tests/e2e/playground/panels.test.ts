@@ -64,6 +64,15 @@ test("a context has the limits and network that it was given, and a notebook's o
   await run(page, 0);
   await sees(page, "Some variables did not come back");
   expect(await hits(token)).toBe(1);
+
+  // The replacement keeps the time limit. Its one fault raises no alert, and later errors do not hide it.
+  await run(page, 1);
+  for (let times = 0; times < 5; times++) await run(page, 0);
+  await sees(panel, "Last fault");
+  const health = await openPanel(page, "Health");
+  await sees(health, "1 fault in the last hour.");
+  expect(await health.locator(".abort").allTextContents()).toEqual([expect.stringMatching(/^Out of time/)]);
+  expect(await health.innerText()).not.toContain("All is well");
 });
 
 test("files are uploaded, dropped, unzipped, edited, read by code, downloaded and deleted", async () => {
