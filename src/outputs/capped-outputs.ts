@@ -3,6 +3,9 @@ import { bundleSize, type Output, type OutputEdit, type OutputGap, type StreamNa
 import { type Display, OutputList } from "./output-list.js";
 import { boundary, omission } from "./text.js";
 
+/** The most that a worker charges for a change of stream, beyond the text. */
+const ENTRY_CHARS = 100;
+
 /**
  * An `OutputList` within the limits of a run. Of too much text it keeps the head and the tail, and marks what it left
  * out; of too many displays it keeps the first. What is cleared no longer counts.
@@ -28,6 +31,14 @@ export class CappedOutputs {
   /** Whether text is missing from `toArray()`, or a display was ever refused. */
   get truncated(): boolean {
     return this.#isCut || this.#droppedDisplay;
+  }
+
+  /** Whether a worker that sent this much now holds further output back, until its run ends. */
+  get isFull(): boolean {
+    const textCost = this.#chars + this.#omitted + ENTRY_CHARS * (this.#list.outputs.length - this.#displays);
+    const averageDisplay = this.#displayChars / (this.#displays || 1);
+    const hasRoom = this.#displays < limits.outputCount && this.#displayChars + averageDisplay <= limits.displayChars;
+    return textCost >= this.maxChars || !hasRoom;
   }
 
   /** A gap counts text that was dropped before it got here. */

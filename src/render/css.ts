@@ -1,3 +1,5 @@
+import { adaptTextColour, textOn } from "./contrast.js";
+
 /** CSS functions that cannot name a resource. Any other, such as url(), image-set() or one yet to come, is refused. */
 const INERT_FUNCTIONS = new Set(
   `rgb rgba hsl hsla hwb lab lch oklab oklch color color-mix light-dark var calc min max clamp round repeat minmax
@@ -40,6 +42,7 @@ export function safeDeclarations(style: CSSStyleDeclaration, scope: string): str
     style.removeProperty(property);
     if (safe) references += `${property}: ${safe}; `;
   }
+  adaptTextColour(style);
   // A shorthand that holds var() shows in no longhand, so the text as a whole is checked too.
   const rest = style.cssText;
   return references + (isInert(rest) && isClosed(rest) ? rest : "");
@@ -72,7 +75,10 @@ function scopeRules(rules: CSSRuleList, scope: string): string {
   let css = "";
   for (const rule of rules) {
     if (rule instanceof CSSStyleRule) {
-      css += `${scopeSelectors(rule.selectorText, scope)} { ${safeDeclarations(rule.style, scope)} }\n`;
+      const selectors = scopeSelectors(rule.selectorText, scope);
+      css += `${selectors} { ${safeDeclarations(rule.style, scope)} }\n`;
+      const text = Object.entries(textOn(rule.style)).map(([property, value]) => `${property}: ${value}`);
+      if (text.length > 0) css += `:where(${selectors}) { ${text.join("; ")} }\n`;
     } else if (rule instanceof CSSMediaRule && /^[\w\s():,.<>=/-]*$/.test(rule.conditionText)) {
       css += `@media ${rule.conditionText} {\n${scopeRules(rule.cssRules, scope)}}\n`;
     }

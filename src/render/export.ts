@@ -1,8 +1,9 @@
 import type { Output } from "../protocol/outputs.js";
 import documentCss from "./document.css?inline";
 import { escapeHtml, h } from "./dom.js";
+import { linkAnchors } from "./links.js";
 import { markdownView } from "./markdown.js";
-import type { ViewOptions } from "./options.js";
+import type { MarkdownOptions, ViewOptions } from "./options.js";
 import { OutputArea } from "./output-area.js";
 import { STYLED_TAG, type StyledElement } from "./styled.js";
 import { block, themeCss } from "./theme.js";
@@ -31,6 +32,7 @@ function serialize(container: HTMLElement): string {
     // The text of a <style> is saved unescaped, where "</style>" in a CSS string would end it.
     if (box.css) box.prepend(h("style", {}, box.css.replace(/<(?=[/!a-z])/gi, "\\3c ")));
   }
+  linkAnchors(container);
   return container.innerHTML;
 }
 
@@ -45,6 +47,29 @@ export function outputsToHtml(outputs: readonly Output[]): string {
 /** Markdown as sanitised markup, as `outputsToHtml` gives. Images are kept if their source is a data: URL. */
 export function markdownToHtml(source: string): string {
   return serialize(h("div", {}, block("markdown", markdownView(source, {}))));
+}
+
+export interface CellToSave extends Pick<MarkdownOptions, "resolveImage"> {
+  cell_type: string;
+  source: string;
+  outputs?: readonly Output[];
+}
+
+/** A notebook's cells as sanitised markup, with their images embedded and links from one to another in working order. */
+export async function cellsToHtml(cells: readonly CellToSave[]): Promise<string> {
+  const container = h("div");
+  const pendingImages: Promise<void>[] = [];
+  for (const { cell_type, source, outputs = [], resolveImage } of cells) {
+    const options: ViewOptions = { whole: true, resolveImage, pendingImages };
+    const section = container.appendChild(h("section"));
+    if (cell_type === "markdown") section.append(block("markdown", markdownView(source, options)));
+    else {
+      new OutputArea(section, options).set(outputs);
+      section.prepend(h("pre", { className: "sandtab-source" }, source));
+    }
+  }
+  await Promise.all(pendingImages);
+  return serialize(container);
 }
 
 /** One printable file whose CSP allows no script and no request. `bodyHtml` is markup, and is not sanitised here. */

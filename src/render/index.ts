@@ -1,5 +1,5 @@
 export { CappedOutputs } from "../outputs/capped-outputs.js";
-export { htmlDocument, markdownToHtml, outputsToHtml } from "./export.js";
+export { type CellToSave, cellsToHtml, htmlDocument, markdownToHtml, outputsToHtml } from "./export.js";
 export { type FormOptions, renderForm } from "./form.js";
 export { renderMarkdown } from "./markdown.js";
 export type { MarkdownOptions, RenderOptions } from "./options.js";

@@ -13,14 +13,34 @@ export function decodeUrl(url: string): string {
   }
 }
 
-/** Scrolls to the element, in any output or Markdown cell beside `link`, that had this id or has this heading. */
-function scrollToAnchor(link: Element, name: string): void {
-  const slug = (text: string) => text.trim().replace(/\s+/g, "-").toLowerCase();
-  const root = link.getRootNode() as ParentNode;
-  const targets = root.querySelectorAll<HTMLElement>("[data-sandtab-anchor], .sandtab-markup :is(h1,h2,h3,h4,h5,h6)");
-  const isNamed = (it: HTMLElement) =>
-    it.dataset.sandtabAnchor === name || (/^H\d$/.test(it.tagName) && slug(it.textContent) === slug(name));
-  [...targets].find(isNamed)?.scrollIntoView();
+/** Jupyter keeps a heading's punctuation in its anchor and GitHub drops it. Both forms give the same slug. */
+function slug(text: string): string {
+  return text
+    .trim()
+    .toLowerCase()
+    .replace(/\s+/g, "-")
+    .replace(/[^\p{L}\p{N}-]/gu, "");
+}
+
+/** Finds the element, in any output or Markdown under `root`, that had an id or has a heading. */
+function anchorsIn(root: ParentNode): (name: string) => Element | undefined {
+  // Last to first, so that the first of a name is the one that a map keeps.
+  const last = (selector: string) => [...root.querySelectorAll<HTMLElement>(selector)].reverse();
+  const ids = new Map(last("[data-sandtab-anchor]").map((it) => [it.dataset.sandtabAnchor, it]));
+  const headings = new Map(last(".sandtab-markup :is(h1,h2,h3,h4,h5,h6)").map((it) => [slug(it.textContent), it]));
+  return (name) => ids.get(name) ?? headings.get(slug(name));
+}
+
+/** Makes the in-page links under `root` work without a script, for markup that is to be saved. */
+export function linkAnchors(root: ParentNode): void {
+  const find = anchorsIn(root);
+  for (const link of root.querySelectorAll<HTMLElement>("a[data-sandtab-target]")) {
+    const target = find(link.dataset.sandtabTarget ?? "");
+    if (target) {
+      target.id ||= `sandtab-heading-${slug(target.textContent)}`;
+      link.setAttribute("href", `#${encodeURIComponent(target.id)}`);
+    } else link.removeAttribute("href");
+  }
 }
 
 /** No link navigates the page: one to the web opens a new tab, and a relative one is the caller's to follow. */
@@ -36,7 +56,10 @@ export function settleLink(link: HTMLAnchorElement, { onLink }: MarkdownOptions)
     };
   };
   if (/^(https?:\/\/|mailto:)/i.test(href)) Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
-  else if (href.startsWith("#")) handle(() => scrollToAnchor(link, decodeUrl(href.slice(1))));
-  else if (onLink && isRelative(href)) handle(() => onLink(href));
+  else if (href.startsWith("#")) {
+    const name = decodeUrl(href.slice(1));
+    link.dataset.sandtabTarget = name;
+    handle(() => anchorsIn(link.getRootNode() as ParentNode)(name)?.scrollIntoView());
+  } else if (onLink && isRelative(href)) handle(() => onLink(href));
   else link.removeAttribute("href");
 }

@@ -5,15 +5,25 @@ import type { MarkdownOptions, ViewOptions } from "./options.js";
 import { sanitize } from "./sanitize.js";
 import { block } from "./theme.js";
 
+/** Whether what looks like `$formula$` is prose with a price in it. `before` and `after` are the text round it. */
+function isMoney(before: string, tex: string, after: string): boolean {
+  // As in "5$ or 10$".
+  if (/\d$/.test(before) && /^[\s.,;)]/.test(tex)) return true;
+  // As in "$10 or $x$", where the second sign opens a formula.
+  return /^[a-z\\({[|+-]/i.test(after) && /^\S.*\s$|^\d.*[(*_"/]$/s.test(tex);
+}
+
 /** Takes a formula before Markdown can read its `_` and `*` as emphasis. */
 const inlineMaths: TokenizerAndRendererExtension = {
   name: "maths",
   level: "inline",
   start: (source) => source.match(/\$|\\[[(]|\\begin\{/)?.index,
-  tokenizer(source) {
+  tokenizer(source, earlier) {
     const formula = formulaAtStart(source);
     // In Markdown, \[1\] and \(a\) are more often escaped brackets, so those forms must look like TeX.
     if (!formula || (/^\\[[(]/.test(source) && !/[\\^_=]/.test(formula.tex))) return undefined;
+    const before = earlier.at(-1)?.raw.slice(-1) ?? "";
+    if (/^\$[^$]/.test(source) && isMoney(before, formula.tex, source.charAt(formula.raw.length))) return undefined;
     return { type: "maths", ...formula };
   },
   renderer: (token) => formulaToHtml(token as unknown as Formula),

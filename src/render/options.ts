@@ -1,4 +1,4 @@
-export interface RenderOptions {
+export interface RenderOptions extends MarkdownOptions {
   /** Turns `File "<cell N>", line L` and `<cell N>:L:C` in errors and on stderr into buttons that call this. */
   onTracebackLine?(cell: number, line: number): void;
 }
@@ -10,7 +10,7 @@ export interface MarkdownOptions {
   onLink?(href: string): void;
 }
 
-export interface ViewOptions extends RenderOptions, MarkdownOptions {
+export interface ViewOptions extends RenderOptions {
   /** The result will be saved as markup, where no button works: leave nothing folded away. */
   whole?: boolean;
   /** Collects a promise for each image that `resolveImage` was asked for. */

@@ -1,4 +1,5 @@
 import DOMPurify, { type Config } from "dompurify";
+import { textOn } from "./contrast.js";
 import { safeDeclarations, safeValue, scopeSheet } from "./css.js";
 import { h } from "./dom.js";
 import { settleImage } from "./images.js";
@@ -65,6 +66,15 @@ function confineAttributes(element: HTMLElement, scope: string, scratch: CSSStyl
   if (anchor) element.setAttribute("data-sandtab-anchor", anchor);
 }
 
+/** Through an attribute and markup.css, since an inline colour would outweigh the guest's own rules. */
+function markBackground(element: HTMLElement, scratch: CSSStyleDeclaration): void {
+  if (!element.matches("[bgcolor], [style*=background]")) return;
+  scratch.cssText = element.style.cssText;
+  scratch.backgroundColor ||= element.getAttribute("bgcolor") ?? "";
+  const { color, "color-scheme": scheme } = textOn(scratch);
+  if (scheme) element.setAttribute("data-sandtab-on", color ? scheme : "unknown");
+}
+
 /**
  * Guest markup as an element that runs no script, requests nothing, and can neither restyle nor cover the page.
  * All of that is settled while the nodes still belong to an inert document, where nothing loads.
@@ -85,6 +95,7 @@ export function sanitize(html: string, options: ViewOptions): HTMLElement {
       element.remove();
     } else {
       confineAttributes(element, scope, scratch);
+      markBackground(element, scratch);
       if (element instanceof HTMLAnchorElement) settleLink(element, options);
       if (element instanceof HTMLImageElement) settleImage(element, options);
     }

@@ -33,3 +33,8 @@ export function redPng() {
   Object.assign(canvas.getContext("2d"), { fillStyle: "red" }).fillRect(0, 0, 4, 2);
   return canvas.toDataURL().split(",")[1];
 }
+
+export const styleOf = (element, selector) => getComputedStyle(element.querySelector(selector));
+export const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"><rect width="9" height="9"/></svg>';
+export const styler = `<style type="text/css">#T_1_row0_col0, #T_1_row9 { background-color: #ff0000; }
+  #T_1 td:not(#a, #b) { padding: 7px }</style><table id="T_1"><tr><td id="T_1_row0_col0">1</td><td>2</td></tr></table>`;

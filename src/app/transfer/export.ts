@@ -1,11 +1,9 @@
 import type { Session } from "sandtab";
 import { serializeNotebook, toScript } from "sandtab/notebook";
-import { htmlDocument, outputsToHtml, renderMarkdown } from "sandtab/render";
-import type { CellModel } from "../notebook/cell.js";
+import { cellsToHtml, htmlDocument, outputsToHtml } from "sandtab/render";
 import type { NotebookDocument } from "../notebook/document.js";
 import { resolveImage } from "../notebook/links.js";
 import { fileNameOf, stem } from "../notebook/names.js";
-import type { NotebookEntry } from "../storage/database.js";
 import { languages } from "../ui/languages.js";
 import { download } from "./download.js";
 
@@ -20,23 +18,14 @@ export function downloadScript(open: NotebookDocument): void {
 
 export async function downloadHtml(open: NotebookDocument): Promise<void> {
   const entry = open.entry.value;
-  const sections = await Promise.all(open.cells.all.value.map((cell) => cellToHtml(cell, entry)));
-  download(fileNameOf(entry.name, "html"), htmlDocument(entry.name, sections.join("\n")));
+  const cells = open.cells.all.value.map((cell) => ({
+    ...cell.data.value,
+    resolveImage: (src: string) => resolveImage(src, cell, entry),
+  }));
+  download(fileNameOf(entry.name, "html"), htmlDocument(entry.name, await cellsToHtml(cells)));
 }
 
 export function downloadReport({ filePath, outputs }: Session): void {
   const title = `${stem(filePath)} report`;
   download(fileNameOf(title, "html"), htmlDocument(title, outputsToHtml(outputs)));
-}
-
-async function cellToHtml(cell: CellModel, entry: NotebookEntry): Promise<string> {
-  const section = document.createElement("section");
-  if (cell.type.value === "markdown") {
-    await renderMarkdown(cell.source.value, section, { resolveImage: (src) => resolveImage(src, cell, entry) });
-    return section.outerHTML;
-  }
-  const code = section.appendChild(document.createElement("pre"));
-  code.textContent = cell.source.value;
-  code.style.cssText = "padding:.75em 1em;border-radius:6px;background:#8881;white-space:pre-wrap";
-  return section.outerHTML + outputsToHtml(cell.outputs.value);
 }

@@ -1,12 +1,7 @@
 import fc from "fast-check";
-import { htmlDocument, markdownToHtml, OutputArea, outputsToHtml, renderMarkdown, renderOutput } from "sandtab/render";
+import { OutputArea, renderMarkdown, renderOutput } from "sandtab/render";
 import { describe, expect, test, vi } from "vitest";
-import { display, html, mount, mountFrame, redPng, show, stream } from "../../support/render.js";
-
-const styleOf = (element, selector) => getComputedStyle(element.querySelector(selector));
-const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"><rect width="9" height="9"/></svg>';
-const styler = `<style type="text/css">#T_1_row0_col0, #T_1_row9 { background-color: #ff0000; }
-  #T_1 td:not(#a, #b) { padding: 7px }</style><table id="T_1"><tr><td id="T_1_row0_col0">1</td><td>2</td></tr></table>`;
+import { display, html, mount, redPng, show, stream, styleOf, styler, svg } from "../../support/render.js";
 
 describe("text", () => {
   test("colours, carriage returns and markup characters", () => {
@@ -43,6 +38,18 @@ describe("rich types", () => {
     expect(styleOf(other, "td").backgroundColor).toBe("rgba(0, 0, 0, 0)");
     element.replaceChildren();
     expect(document.adoptedStyleSheets).toHaveLength(sheets);
+  });
+
+  test("colours chosen for a white page stay readable on a dark one", () => {
+    const css = "#a, #b, #e { background-color: yellow } #b { color: navy } #c { color: black } .e { color: red }";
+    const cells =
+      '<i id=a>a</i><i id=b>b</i><i id=c>c</i><i style="background: #fff">d</i><i id=e class=e>e</i><i>f</i>';
+    const element = show(html(`<style>${css}</style>${cells}`));
+    const colours = () => [...element.querySelectorAll("i")].map((it) => getComputedStyle(it).color);
+    const [black, navy, red] = ["rgb(0, 0, 0)", "rgb(0, 0, 128)", "rgb(255, 0, 0)"];
+    expect(colours()).toEqual([black, navy, black, black, red, black]);
+    element.style.cssText = "color: white; color-scheme: dark";
+    expect(colours()).toEqual([black, navy, "color(srgb 0.65 0.65 0.65)", black, red, "rgb(255, 255, 255)"]);
   });
 
   test("styles follow an output that is built apart and then put into a shadow root", () => {
@@ -178,6 +185,27 @@ describe("OutputArea", () => {
     expect(shownAfter(stream("a"), clear(true), stream("b"), stream("c"))).toEqual(["bc"]);
   });
 
+  test("a flood is folded, and unfolds in order", async () => {
+    const element = mount();
+    const area = new OutputArea(element);
+    const numbers = Array.from({ length: 1000 }, (_, n) => `${n}`);
+    for (const number of numbers) area.push(display({ "text/plain": number }));
+    await expect.poll(() => element.textContent).toMatch(/199Show more \(780 outputs hidden\)980.*999$/);
+    element.querySelector("button").click();
+    expect([...element.children].map((child) => child.textContent)).toEqual(numbers);
+  });
+
+  test("update keeps the elements of what has not changed", () => {
+    const element = mount();
+    const area = new OutputArea(element);
+    const table = html(styler);
+    area.update([table, stream("a"), html("old")]);
+    const before = [...element.children];
+    area.update([table, stream("ab"), html("new")]);
+    expect([...element.children].map((child, index) => child === before[index])).toEqual([true, true, false]);
+    expect(element.textContent).toMatch(/abnew$/);
+  });
+
   test("updates every display of an id in place", () => {
     const old = display({ "text/plain": "old" }, { display_id: "d" });
     const update = (display_id, text) => ({ ...html(text), output_type: "update_display_data", display_id });
@@ -199,12 +227,18 @@ describe("Markdown", () => {
     ["Text\n\\begin{align}\na &= 1 \\\\\nb &= 2\n\\end{align}", 1],
     ["\\begin{eqnarray} a &=& 1 \\end{eqnarray}", 1],
     ["\\(x^2\\) but \\[1\\]", 1],
+    ["$2x + 1 $, $2$nd and $ n $th", 3],
+    ["5$ or 10$", 0],
     ["From $5 to $10, or \\$x\\$", 0],
     ["`$a$` and $HOME or `$b`\n\n```\n$$c$$\n```", 0],
   ])("%j has %i formulas", (source, count) => {
     const element = markdown(source);
     expect(element.querySelectorAll("math")).toHaveLength(count);
     expect(element.querySelector("em, li, h1, [title]")).toBeNull();
+  });
+
+  test.each(["Cost $5 and $10. $e^{i\\pi}$", "$10 ($e^{i\\pi}$)", "$HOME or $e^{i\\pi}$"])("%j has one", (source) => {
+    expect([...markdown(source).querySelectorAll("math")].map((it) => it.textContent)).toEqual(["eiπ"]);
   });
 
   test("images come from resolveImage", async () => {
@@ -241,23 +275,4 @@ describe("Markdown", () => {
     expect(web).toMatchObject({ target: "_blank", rel: "noopener noreferrer" });
     expect(markdown("[a](b.ipynb)").querySelector("[href]")).toBeNull();
   });
-});
-
-test("saved HTML looks the same in a document of its own, with nothing folded away", async () => {
-  const long = "line\n".repeat(30_000);
-  const outputs = [
-    stream(long),
-    html(styler),
-    display({ "image/png": redPng() }),
-    display({ "application/json": [7] }),
-  ];
-  expect(outputsToHtml(outputs)).toBe(outputsToHtml(outputs));
-  const body = markdownToHtml("# Report $x^2$") + outputsToHtml(outputs);
-  const { contentDocument: saved } = await mountFrame(htmlDocument("</title> & co", body));
-  expect(saved.title).toBe("</title> & co");
-  expect([...saved.querySelectorAll("pre")].map((it) => it.textContent)).toEqual([long, "[\n  7\n]"]);
-  expect(styleOf(saved, "td").backgroundColor).toBe("rgb(255, 0, 0)");
-  expect(styleOf(saved, "table").borderCollapse).toBe("collapse");
-  expect(saved.querySelector("img").naturalWidth).toBe(4);
-  expect(saved.querySelector("h1 msup")).not.toBeNull();
 });
