@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Focus } from "../notebook/cell.js";
 import { isNarrow, isTouchOnly } from "../settings/settings.js";
+import { offsetOf } from "./caret.js";
 import type { EditorHooks } from "./hooks.js";
 import { monaco } from "./load.js";
 import type { Instance } from "./monaco.js";
@@ -32,6 +33,8 @@ export function Editor(props: EditorProps) {
   const area = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     if (!props.focus || !area.current) return;
+    const offset = props.focus.caret && offsetOf(props.focus.caret, area.current.value);
+    if (offset !== undefined) area.current.setSelectionRange(offset, offset);
     area.current.focus();
     props.onFocused?.();
   }, [props.focus]);
@@ -119,14 +122,12 @@ function revealCaret(element: HTMLElement | null): void {
   element?.querySelector(".cursor")?.scrollIntoView({ block: "nearest" });
 }
 
-function moveCaret(editor: Instance, { line, point }: EditorFocus): void {
+function moveCaret(editor: Instance, { caret }: EditorFocus): void {
   const model = editor.getModel();
   editor.render(true);
-  const clicked = point && editor.getTargetAtClientPoint(point.x, point.y)?.position;
-  if (clicked) editor.setPosition(clicked);
-  else if (line && model) {
-    const lineNumber = Math.min(line, model.getLineCount());
-    editor.setPosition({ lineNumber, column: model.getLineMaxColumn(lineNumber) });
+  if (caret && model) {
+    const lineNumber = Math.min(caret.line, model.getLineCount());
+    editor.setPosition({ lineNumber, column: caret.column ?? model.getLineMaxColumn(lineNumber) });
     editor.revealLine(lineNumber);
   }
   editor.focus();

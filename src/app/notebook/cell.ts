@@ -1,18 +1,25 @@
 import { computed, signal } from "@preact/signals";
 import type { Output, RunResult } from "sandtab";
 import { type Cell, createCell } from "sandtab/notebook";
+import type { Caret } from "../editor/caret.js";
 
 export type CellType = Cell["cell_type"];
 
-export interface Question {
-  prompt: string;
-  /** null is end of file. */
-  answer(text: string | null): void;
+/** Where the keyboard should go: the cell as a whole, or into its editor. */
+export type Focus = { on: "cell" } | { on: "editor"; caret?: Caret };
+
+/** What is kept of a cell's last run, as `sandtab` in its metadata. In a file from elsewhere it may hold anything. */
+export interface RunNotes {
+  duration_ms?: number;
+  /** The outputs are those of a run that has not ended, and may never. */
+  unfinished?: boolean;
+  /** Since a restart, another cell has been given this one's execution count. */
+  count_reused?: boolean;
+  /** The id of the cell that each `<cell N>` in the outputs means. */
+  traceback_cells?: Record<number, string | null>;
 }
 
-/** Where the keyboard should go: the cell as a whole, or into its editor. */
-export type Focus = { on: "cell" } | { on: "editor"; line?: number; point?: { x: number; y: number } };
-
+const NO_NOTES: RunNotes = {};
 const NO_OUTPUTS: Output[] = [];
 
 /** One cell of an open notebook: its stored form, which is replaced and never mutated, and what only this tab knows. */
@@ -23,15 +30,17 @@ export class CellModel {
   readonly source = computed((): string => this.data.value.source);
   readonly outputs = computed((): Output[] => this.#asCode()?.outputs ?? NO_OUTPUTS);
   readonly executionCount = computed((): number | null => this.#asCode()?.execution_count ?? null);
+  readonly notes = computed((): RunNotes => (this.data.value.metadata.sandtab as RunNotes | undefined) ?? NO_NOTES);
   readonly durationMs = computed((): number | undefined => {
-    const { sandtab } = this.data.value.metadata as { sandtab?: { duration_ms?: unknown } };
-    return typeof sandtab?.duration_ms === "number" ? sandtab.duration_ms : undefined;
+    const { duration_ms } = this.notes.value;
+    return typeof duration_ms === "number" ? duration_ms : undefined;
   });
 
   readonly phase = signal<"idle" | "queued" | "running">("idle");
   /** Outputs that are newer than the stored ones. See `Transcript`. */
   readonly liveOutputs = signal<Output[]>();
-  readonly question = signal<Question>();
+  /** The run goes on, but what it prints is held back. */
+  readonly isOutputFull = signal(false);
   /** A Markdown cell shows its source. */
   readonly isEditing = signal(false);
   /** Cleared by the view that carries it out. */
@@ -60,6 +69,12 @@ export class CellModel {
     const cell = this.#asCode();
     if (cell) this.data.value = { ...cell, outputs };
     this.liveOutputs.value = undefined;
+  }
+
+  note(notes: RunNotes): void {
+    const cell = this.#asCode();
+    const sandtab = { ...this.notes.value, ...notes };
+    if (cell) this.data.value = { ...cell, metadata: { ...cell.metadata, sandtab } };
   }
 
   /** Without a result, the cell looks as if it never ran. */

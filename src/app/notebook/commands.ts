@@ -1,8 +1,9 @@
 // What can be done to a cell. Its menu, the keyboard and the list of shortcuts all come from this table.
 
 import type { Cell } from "sandtab/notebook";
-import { attempt, notify } from "../notices/notices.js";
+import { notify } from "../notices/notices.js";
 import type { CellModel } from "./cell.js";
+import type { CellList } from "./cell-list.js";
 import type { NotebookDocument } from "./document.js";
 
 export interface Command {
@@ -12,12 +13,33 @@ export interface Command {
   /** It also works while typing in the cell. */
   inEditor?: boolean;
   run(cell: CellModel, notebook: NotebookDocument): unknown;
+  /** What it does in a notebook that has no cells. */
+  runWithoutCell?(notebook: NotebookDocument): unknown;
 }
 
 let clipboard: Cell | undefined;
 
 function command(label: string, keys: string[], run: Command["run"], inEditor?: boolean): Command {
   return { label, keys, run, inEditor };
+}
+
+/** A command that needs no cell. */
+function onNotebook(label: string, keys: string[], run: (notebook: NotebookDocument) => unknown): Command {
+  return { label, keys, run: (_cell, notebook) => run(notebook), runWithoutCell: run };
+}
+
+/** A command that puts a cell in, `step` places below the selected one. */
+function inserting(label: string, keys: string[], step: 0 | 1, put: (cells: CellList, index: number) => void): Command {
+  return {
+    label,
+    keys,
+    run: (cell, { cells }) => put(cells, cells.indexOf(cell) + step),
+    runWithoutCell: ({ cells }) => put(cells, 0),
+  };
+}
+
+function addCode(cells: CellList, index: number): void {
+  cells.add(index, "code", { on: "cell" });
 }
 
 function runInPlace(cell: CellModel, { cells, runner }: NotebookDocument): void {
@@ -41,7 +63,7 @@ function runAndAdvance(cell: CellModel, notebook: NotebookDocument): void {
 }
 
 function remove(cell: CellModel, { cells, runner }: NotebookDocument): void {
-  if (runner.current.value === cell) runner.stop();
+  runner.stopCell(cell);
   cells.remove(cell);
   notify({ text: "Cell deleted.", action: { label: "Undo", run: () => cells.undoRemove() } });
 }
@@ -50,18 +72,21 @@ function copy(cell: CellModel): void {
   clipboard = cell.data.value;
 }
 
-function cut(cell: CellModel, { cells }: NotebookDocument): void {
+function cut(cell: CellModel, { cells, runner }: NotebookDocument): void {
   copy(cell);
+  runner.stopCell(cell);
   cells.remove(cell);
 }
 
-function paste(cell: CellModel, { cells }: NotebookDocument): void {
-  if (clipboard) cells.addCopy(cells.indexOf(cell) + 1, clipboard);
+function paste(cells: CellList, index: number): void {
+  if (clipboard) cells.addCopy(index, clipboard);
 }
 
-async function saveNow(_cell: CellModel, notebook: NotebookDocument): Promise<void> {
-  await notebook.save();
-  if (!notebook.autosave.failure.value) notify({ text: "All saved." });
+async function saveNow(notebook: NotebookDocument): Promise<void> {
+  const savedVariables = await notebook.save();
+  if (notebook.autosave.failure.value) return;
+  const notYet = "Cells and output are saved. What the running code does to variables is saved only once it ends.";
+  notify({ text: savedVariables ? "All saved." : notYet });
 }
 
 export const commands = {
@@ -72,49 +97,21 @@ export const commands = {
   leave: command("Leave the editor", ["Escape"], (cell, { cells }) => cells.focus(cell), true),
   previous: command("Previous cell", ["ArrowUp", "K"], (cell, { cells }) => cells.focus(cells.neighbour(cell, -1))),
   next: command("Next cell", ["ArrowDown", "J"], (cell, { cells }) => cells.focus(cells.neighbour(cell, 1))),
-  addAbove: command("Add a cell above", ["A"], (cell, { cells }) =>
-    cells.add(cells.indexOf(cell), "code", { on: "cell" }),
-  ),
-  addBelow: command("Add a cell below", ["B"], (cell, { cells }) =>
-    cells.add(cells.indexOf(cell) + 1, "code", { on: "cell" }),
-  ),
+  addAbove: inserting("Add a cell above", ["A"], 0, addCode),
+  addBelow: inserting("Add a cell below", ["B"], 1, addCode),
   moveUp: command("Move up", ["Alt+ArrowUp"], (cell, { cells }) => cells.move(cell, -1)),
   moveDown: command("Move down", ["Alt+ArrowDown"], (cell, { cells }) => cells.move(cell, 1)),
   remove: command("Delete cell", ["D D"], remove),
-  undoRemove: command("Undo delete", ["Z"], (_cell, { cells }) => cells.undoRemove()),
+  undoRemove: onNotebook("Undo delete", ["Z"], ({ cells }) => cells.undoRemove()),
   cut: command("Cut cell", ["X"], cut),
   copy: command("Copy cell", ["C"], copy),
-  paste: command("Paste cell below", ["V"], paste),
+  paste: inserting("Paste cell below", ["V"], 1, paste),
   toCode: command("Change to code", ["Y"], (cell) => cell.setType("code")),
   toMarkdown: command("Change to Markdown", ["M"], (cell) => cell.setType("markdown")),
   toRaw: command("Change to raw text", ["R"], (cell) => cell.setType("raw")),
-  stop: command("Stop", ["I I"], (_cell, notebook) => notebook.stop()),
-  save: command("Save now", ["Ctrl+S"], saveNow, true),
+  stop: onNotebook("Stop", ["I I"], (notebook) => notebook.stop()),
+  save: { ...onNotebook("Save now", ["Ctrl+S"], saveNow), inEditor: true },
 };
-
-const SEQUENCE_MS = 1000;
-let previous = { chord: "", at: 0 };
-
-export function obeyKey(event: KeyboardEvent, cell: CellModel, notebook: NotebookDocument, inEditor = false): void {
-  const found = event.defaultPrevented || event.isComposing ? undefined : commandFor(event, inEditor);
-  if (!found) return;
-  event.preventDefault();
-  attempt(() => found.run(cell, notebook));
-}
-
-/** The command that this key press means, if any. A Mac's Command key stands for Ctrl. */
-function commandFor(event: KeyboardEvent, inEditor: boolean): Command | undefined {
-  const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
-  const chord = [(event.ctrlKey || event.metaKey) && "Ctrl", event.altKey && "Alt", event.shiftKey && "Shift", key]
-    .filter(Boolean)
-    .join("+");
-  const sequence = !event.repeat && event.timeStamp - previous.at < SEQUENCE_MS ? `${previous.chord} ${chord}` : chord;
-  const found = Object.values(commands).find(
-    (it) => (it.inEditor || !inEditor) && (it.keys.includes(chord) || it.keys.includes(sequence)),
-  );
-  previous = { chord: found || inEditor ? "" : chord, at: event.timeStamp };
-  return found;
-}
 
 export function keysLabel({ keys: [keys = ""] }: Command): string {
   return keys.replace("ArrowUp", "↑").replace("ArrowDown", "↓").replace("Escape", "Esc");

@@ -22,6 +22,12 @@ export class NotebookDocument {
   readonly contextInfo = computed((): ContextInfo | undefined =>
     contexts.value.find(({ id }) => id === this.entry.value.contextId),
   );
+  /** Whether the context is running code, be it for this notebook or for another. */
+  readonly isRunning = computed((): boolean => {
+    const state = this.contextInfo.value?.state;
+    return this.runner.isBusy.value || state === "running" || state === "waiting_input";
+  });
+  readonly isForking = signal(false);
   readonly #restarts = signal(0);
   /** Changes whenever the variables may have. */
   readonly variablesStamp = computed((): string =>
@@ -98,10 +104,18 @@ export class NotebookDocument {
     return (await this.existingContext())?.complete(code, cursor);
   }
 
-  /** Stores cells and variables now. Both also happen by themselves, the second about a second after a run. */
-  async save(): Promise<void> {
+  /**
+   * Stores cells and variables now, as also happens by itself. False if code is running, for its variables cannot be
+   * stored until it ends.
+   */
+  async save(): Promise<boolean> {
+    this.runner.outputs.flush();
     await this.autosave.sync();
-    if (this.contextInfo.value?.state === "idle") await (await this.existingContext())?.checkpoint();
+    const context = await this.existingContext();
+    const state = (await context?.info())?.state;
+    if (this.runner.isBusy.value || state === "running" || state === "waiting_input") return false;
+    if (state === "idle") await context?.checkpoint();
+    return true;
   }
 
   async stop(): Promise<void> {
@@ -114,6 +128,7 @@ export class NotebookDocument {
     const context = await this.existingContext();
     if (context) await context.restart();
     else await this.update({ contextId: undefined });
+    this.runner.outputs.forgetRuns();
     this.loss.value = undefined;
     this.#restarts.value++;
   }

@@ -1,10 +1,11 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Context, Output, OutputEdit } from "sandtab";
-
+import type { Context, Output, OutputEdit, RunResult } from "sandtab";
 import { reportError } from "../notices/notices.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
-import { Transcript } from "./transcript.js";
+import { OutputRouter } from "./output-router.js";
+import { Questions } from "./questions.js";
+import { type QueuedRun, RunQueue } from "./run-queue.js";
 
 export interface RunTarget {
   connect(): Promise<Context>;
@@ -16,140 +17,93 @@ export class Runner {
   readonly current = signal<CellModel>();
   readonly isBusy = computed(() => this.current.value !== undefined);
   readonly finishedRuns = signal(0);
-  #queue: { cell: CellModel; pastErrors: boolean }[] = [];
+  readonly questions = new Questions();
+  readonly outputs: OutputRouter;
+  readonly #queue = new RunQueue();
   #stop = new AbortController();
-  #lastRun?: Transcript;
-  readonly #transcripts = new WeakMap<CellModel, Transcript>();
-  /** Late output can overtake the result of its run, which waits for storage and would then wipe it out. */
-  readonly #heldBack: (Output | OutputEdit)[] = [];
-  #awaitsResult = false;
-  readonly #byCount = new Map<number, CellModel>();
+  #lastCount = 0;
 
   constructor(
     private readonly cells: CellList,
     private readonly target: RunTarget,
-  ) {}
+  ) {
+    this.outputs = new OutputRouter(cells);
+  }
 
-  /** An error drops the cells that wait behind it, unless `pastErrors`. */
+  /** Runs the cells as they now stand. An error drops those that wait behind it, unless `pastErrors`. */
   run(cells: readonly CellModel[], { pastErrors = false } = {}): void {
     batch(() => {
-      for (const cell of cells) {
-        cell.isEditing.value = false;
-        if (cell.type.value !== "code" || cell.phase.value === "queued") continue;
-        if (cell.phase.value === "idle") cell.phase.value = "queued";
-        this.#queue.push({ cell, pastErrors });
-      }
+      for (const cell of cells) cell.isEditing.value = false;
+      const codeCells = cells.filter((cell) => cell.type.value === "code");
+      this.#queue.add(codeCells.map((cell) => ({ cell, code: cell.source.value, pastErrors })));
     });
     if (!this.isBusy.value) this.#drain();
   }
 
+  /** Stops the running cell, and drops those that wait. */
   stop(): void {
-    this.#dropQueue();
+    this.#queue.drop();
     this.#stop.abort();
   }
 
-  /** The cell that a traceback means. Counts repeat after a restart, so this tab's own record comes first. */
-  cellOfRun(executionCount: number): CellModel | undefined {
-    const all = this.cells.all.value;
-    const known = this.#byCount.get(executionCount);
-    return known && all.includes(known) ? known : all.find((cell) => cell.executionCount.value === executionCount);
+  /** A cell that is only waiting leaves the queue, and the others go on. */
+  stopCell(cell: CellModel): void {
+    if (cell === this.current.value) this.stop();
+    else if (cell.phase.value === "queued") this.#queue.drop(cell);
   }
 
-  /** What a timer or task printed between runs goes under the cell that ran last. */
-  showLateOutput(output: Output | OutputEdit): void {
-    if (this.#awaitsResult) {
-      this.#heldBack.push(output);
-      return;
-    }
-    this.#show(output, this.#lastRun);
+  showLateOutput(output: Output | OutputEdit, executionCount = this.#lastCount): void {
+    this.outputs.pushLate(output, executionCount);
   }
 
   async #drain(): Promise<void> {
-    for (let next = this.#queue.shift(); next; next = this.#queue.shift()) {
-      const { cell, pastErrors } = next;
-      this.current.value = cell;
-      cell.phase.value = "running";
-      try {
-        if (!(await this.#execute(cell)) && !pastErrors) this.#dropQueue();
-      } catch (error) {
-        if (error !== this.#stop.signal.reason) reportError(error);
-        this.#dropQueue();
-      }
-      batch(() => {
-        this.#awaitsResult = false;
-        cell.question.value = undefined;
-        cell.phase.value = "idle";
-        for (const output of this.#heldBack.splice(0)) this.showLateOutput(output);
+    for (let next = this.#advance(); next; next = this.#advance()) {
+      this.#stop = new AbortController();
+      const { signal } = this.#stop;
+      const succeeded = await this.#execute(next, signal).catch((error) => {
+        if (error === signal.reason) return false;
+        reportError(error);
+        this.#queue.drop();
+        return false;
       });
+      // Stop has emptied the queue already, so whatever waits now was asked for since.
+      if (!succeeded && !next.pastErrors && !signal.aborted) this.#queue.drop();
     }
-    this.current.value = undefined;
   }
 
-  async #execute(cell: CellModel): Promise<boolean> {
-    this.#stop = new AbortController();
-    const { signal } = this.#stop;
+  #advance(): QueuedRun | undefined {
+    return batch(() => {
+      const next = this.#queue.advance();
+      this.current.value = next?.cell;
+      if (next) this.questions.withdraw();
+      else this.questions.close();
+      return next;
+    });
+  }
+
+  async #execute({ cell, code }: QueuedRun, signal: AbortSignal): Promise<boolean> {
     if (cell.type.value !== "code" || this.cells.indexOf(cell) < 0) return true;
-    const code = cell.source.value;
     if (code.trim() === "") {
       cell.setResult();
       return true;
     }
-    const context = await unlessAborted(this.target.connect(), signal);
-    const transcript = this.#transcriptOf(cell);
-    transcript.begin();
-    this.#awaitsResult = true;
-    const result = await context
-      .run(code, {
+    let result: RunResult | undefined;
+    this.outputs.begin(cell);
+    try {
+      const context = await unlessAborted(this.target.connect(), signal);
+      result = await context.run(code, {
         signal,
-        onInput: (prompt) => ask(cell, prompt),
-        onOutput: (output) => this.#show(output, transcript),
-      })
-      .catch((error) => {
-        transcript.end();
-        throw error;
+        onInput: (prompt, options?: { secret?: boolean }) => this.questions.ask(prompt, options?.secret),
+        onOutput: (output) => this.outputs.push(output),
       });
-    transcript.end(result);
+    } finally {
+      this.outputs.end(result);
+    }
+    this.#lastCount = result.executionCount;
     this.finishedRuns.value++;
-    this.#lastRun = transcript;
-    this.#byCount.set(result.executionCount, cell);
     if (result.recovery) this.target.onLoss(result.recovery.message);
     return result.success;
   }
-
-  /** An update reaches its display under whichever cell that is. */
-  #show(output: Output | OutputEdit, transcript: Transcript | undefined): void {
-    if (output.output_type !== "update_display_data") {
-      transcript?.push(output);
-      return;
-    }
-    const isTarget = (it: Output) => "metadata" in it && it.metadata.display_id === output.display_id;
-    for (const cell of this.cells.all.value) {
-      if (cell === this.current.value || cell.outputs.value.some(isTarget)) this.#transcriptOf(cell).push(output);
-    }
-  }
-
-  #transcriptOf(cell: CellModel): Transcript {
-    const transcript = this.#transcripts.get(cell) ?? new Transcript(cell);
-    this.#transcripts.set(cell, transcript);
-    return transcript;
-  }
-
-  #dropQueue(): void {
-    batch(() => {
-      for (const { cell } of this.#queue) if (cell.phase.value === "queued") cell.phase.value = "idle";
-    });
-    this.#queue = [];
-  }
-}
-
-function ask(cell: CellModel, prompt: string): Promise<string | null> {
-  return new Promise((resolve) => {
-    const answer = (text: string | null) => {
-      cell.question.value = undefined;
-      resolve(text);
-    };
-    cell.question.value = { prompt, answer };
-  });
 }
 
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {

@@ -1,7 +1,9 @@
+import { batch } from "@preact/signals";
 import type { Output, OutputEdit, RunResult } from "sandtab";
 import { CappedOutputs } from "sandtab/render";
 import type { CellModel } from "./cell.js";
 import { Paced } from "./paced.js";
+import { type CellOfCount, noteLinks } from "./traceback-links.js";
 
 const SHOW_MS = 40;
 const STORE_MS = 1000;
@@ -14,40 +16,63 @@ export class Transcript {
   #outputs = new CappedOutputs();
   /** What this last wrote to the cell. Any other outputs there are a person's doing, or another tab's. */
   #written?: Output[];
-  #isRunning = false;
+  /** During a run, what the cell's earlier runs print. The run's result will not have it. */
+  #fromEarlierRuns?: CappedOutputs;
   readonly #showing = new Paced(SHOW_MS, () => {
     this.cell.liveOutputs.value = this.#current().toArray();
   });
   readonly #storing = new Paced(STORE_MS, () => this.#store());
 
-  constructor(private readonly cell: CellModel) {}
+  constructor(
+    private readonly cell: CellModel,
+    private readonly cellOfCount: CellOfCount,
+  ) {}
 
   /** The outputs of the run before are gone from here on, as they may be those of other code. */
   begin(): void {
-    this.#isRunning = true;
     this.#outputs = new CappedOutputs();
-    this.cell.setResult();
+    this.#fromEarlierRuns = new CappedOutputs();
+    batch(() => {
+      this.cell.setResult();
+      this.cell.note({ unfinished: true });
+    });
   }
 
   push(event: Output | OutputEdit): void {
     this.#current().apply(event);
+    if (this.#fromEarlierRuns) this.cell.isOutputFull.value = this.#outputs.isFull;
     this.#showing.request();
     this.#storing.request();
   }
 
-  /** Without a result, what was printed stays. */
+  /** Takes what a timer or task printed after its run had ended. */
+  pushLate(event: Output | OutputEdit): void {
+    this.#fromEarlierRuns?.apply(event);
+    this.push(event);
+  }
+
+  /** Puts all that has come into the stored cell now. */
+  flush(): void {
+    this.#storing.flush();
+  }
+
+  /** Without a result, what was printed stays, marked as unfinished. */
   end(result?: RunResult): void {
+    const late = this.#fromEarlierRuns?.toArray() ?? [];
     this.#showing.cancel();
     this.#storing.cancel();
-    if (result) this.cell.setResult(result);
-    else this.#store();
-    this.#written = undefined;
-    this.#isRunning = false;
+    batch(() => {
+      if (result) this.cell.setResult({ ...result, outputs: [...result.outputs, ...late] });
+      else this.#store();
+      this.cell.isOutputFull.value = false;
+      noteLinks(this.cell, this.cellOfCount);
+    });
+    this.#written = this.#fromEarlierRuns = undefined;
   }
 
   #current(): CappedOutputs {
     const stored = this.cell.outputs.peek();
-    if (this.#isRunning || stored === this.#written) return this.#outputs;
+    if (this.#fromEarlierRuns || stored === this.#written) return this.#outputs;
     this.#written = stored;
     this.#outputs = new CappedOutputs();
     for (const output of stored) this.#outputs.apply(output);
@@ -56,7 +81,10 @@ export class Transcript {
 
   #store(): void {
     this.#showing.cancel();
-    this.cell.setOutputs(this.#current().toArray());
+    batch(() => {
+      this.cell.setOutputs(this.#current().toArray());
+      noteLinks(this.cell, this.cellOfCount);
+    });
     this.#written = this.cell.outputs.peek();
   }
 }

@@ -24,8 +24,11 @@ export function VariablesPanel() {
   );
 }
 
+/** Running code cannot be asked, so what each notebook had at the last look is shown meanwhile. */
+const lastSeen = new WeakMap<NotebookDocument, Variable[]>();
+
 function Variables({ notebook }: { notebook: NotebookDocument }) {
-  const variables = useSignal<Variable[]>();
+  const variables = useSignal(lastSeen.get(notebook));
   useEffect(() => {
     const refresh = coalesce(async () => {
       try {
@@ -34,10 +37,14 @@ function Variables({ notebook }: { notebook: NotebookDocument }) {
         if (!hasCode(error, "CONTEXT_NOT_FOUND")) throw error;
         variables.value = [];
       }
+      lastSeen.set(notebook, variables.value);
     });
     return notebook.variablesStamp.subscribe(refresh);
   }, []);
 
+  if (notebook.isRunning.value && !variables.value?.length) {
+    return <p class="hint">A cell is running. The variables are listed when it has ended.</p>;
+  }
   if (!variables.value) return <p class="hint">Looking…</p>;
   if (variables.value.length === 0) {
     return (
@@ -47,15 +54,18 @@ function Variables({ notebook }: { notebook: NotebookDocument }) {
     );
   }
   return (
-    <dl class="variables">
-      {variables.value.map(({ name, type, preview }) => (
-        <div key={name}>
-          <dt>
-            <b>{name}</b> <span>{type}</span>
-          </dt>
-          <dd>{preview}</dd>
-        </div>
-      ))}
-    </dl>
+    <>
+      <dl class="variables">
+        {variables.value.map(({ name, type, preview }) => (
+          <div key={name}>
+            <dt>
+              <b>{name}</b> <span>{type}</span>
+            </dt>
+            <dd>{preview}</dd>
+          </div>
+        ))}
+      </dl>
+      {notebook.isRunning.value && <p class="hint">A cell is running. These are from before it began.</p>}
+    </>
   );
 }

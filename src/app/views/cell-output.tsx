@@ -1,58 +1,48 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { OutputArea } from "sandtab/render";
+import { linkedCell } from "../notebook/traceback-links.js";
+import { notify } from "../notices/notices.js";
 import { progress } from "../sandbox/sandbox.js";
-import { Button, Dot, useNow } from "../ui/controls.js";
+import { Dot, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { languages } from "../ui/languages.js";
 import { Progress } from "../ui/progress.js";
+import { useWorkspaceLinks } from "./cell-links.js";
 import type { CellProps } from "./cell-props.js";
+import { ScrollBox } from "./cell-scroll-box.js";
 
 export function CellOutputs({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
   const area = useRef<OutputArea>(null);
   const outputs = cell.liveOutputs.value ?? cell.outputs.value;
+  const { options, version } = useWorkspaceLinks({ cell, notebook });
+
+  function onTracebackLine(count: number, line: number) {
+    notebook.runner.outputs.flush();
+    const target = linkedCell(cell, count, notebook.cells.all.value);
+    if (target) notebook.cells.focus(target, { on: "editor", caret: { line } });
+    else notify({ text: "That code is in no cell of this notebook." });
+  }
 
   useLayoutEffect(() => {
-    area.current ??= new OutputArea(element.current as HTMLElement, {
-      onTracebackLine: (run, line) => notebook.cells.focus(notebook.runner.cellOfRun(run), { on: "editor", line }),
-    });
-    area.current.update(outputs);
-  }, [outputs]);
+    area.current = new OutputArea(element.current as HTMLElement, { ...options, onTracebackLine });
+    area.current.set([]);
+  }, [version]);
 
-  return <div ref={element} class="cell-outputs" />;
-}
+  useLayoutEffect(() => area.current?.update(outputs), [outputs, version]);
 
-/** Where input() and prompt() are answered. */
-export function QuestionForm({ cell, notebook }: CellProps) {
-  const input = useRef<HTMLInputElement>(null);
-  const question = cell.question.value;
-
-  useLayoutEffect(() => {
-    if (!input.current) return;
-    input.current.value = "";
-    input.current.focus();
-  }, [question]);
-
-  if (!question) return null;
-  const answer = (text: string | null) => {
-    notebook.cells.focus(cell);
-    question.answer(text);
-  };
   return (
-    <form
-      class="question"
-      onSubmit={(event) => {
-        event.preventDefault();
-        answer(input.current?.value ?? "");
-      }}
-    >
-      <label>
-        <span>{question.prompt.trim() || "Input"}</span>
-        <input ref={input} autocomplete="off" autocapitalize="off" spellcheck={false} />
-      </label>
-      <Button type="submit" look="primary" label="Send" />
-      <Button label="End of input" action={() => answer(null)} />
-    </form>
+    <>
+      <ScrollBox>
+        <div ref={element} class="cell-outputs" />
+      </ScrollBox>
+      {cell.isOutputFull.value && (
+        <p class="output-note" role="status">
+          This is as much output as a run can show. The cell is still running, and the last that it prints will follow
+          when it ends.
+        </p>
+      )}
+    </>
   );
 }
 
@@ -60,8 +50,9 @@ export function CellStatus({ cell, notebook }: CellProps) {
   const [phase, count, durationMs] = [cell.phase.value, cell.executionCount.value, cell.durationMs.value];
   return (
     <div class="cell-status">
-      {phase === "running" && <Running cell={cell} notebook={notebook} />}
+      {phase === "running" && <Running notebook={notebook} />}
       {phase === "queued" && "Waiting its turn"}
+      {phase === "idle" && cell.notes.value.unfinished === true && "This run has not finished"}
       {phase === "idle" &&
         count !== null &&
         `[${count}]${durationMs === undefined ? "" : ` ${formatDuration(durationMs)}`}`}
@@ -69,7 +60,7 @@ export function CellStatus({ cell, notebook }: CellProps) {
   );
 }
 
-function Running({ cell, notebook }: CellProps) {
+function Running({ notebook }: Pick<CellProps, "notebook">) {
   const startedAt = useMemo(Date.now, []);
   const seconds = Math.floor((useNow(1000) - startedAt) / 1000);
   const download = progress.value;
@@ -81,7 +72,9 @@ function Running({ cell, notebook }: CellProps) {
   return (
     <>
       <Dot tone="busy" />
-      {cell.question.value ? "Waiting for your answer" : `${activity}${seconds > 0 ? ` · ${seconds} s` : ""}`}
+      {notebook.runner.questions.current.value
+        ? "Waiting for your answer"
+        : `${activity}${seconds > 0 ? ` · ${seconds} s` : ""}`}
     </>
   );
 }

@@ -2,17 +2,19 @@ import { signal, useComputed } from "@preact/signals";
 import { Play, Square } from "lucide";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { renderMarkdown } from "sandtab/render";
+import { caretAtPoint } from "../editor/caret.js";
 import { Editor } from "../editor/editor.js";
 import { monaco } from "../editor/load.js";
 import { StillCode } from "../editor/still-code.js";
 import type { CellModel } from "../notebook/cell.js";
-import { commands, keysLabel, obeyKey } from "../notebook/commands.js";
-import { followLink, resolveImage } from "../notebook/links.js";
-import { attempt } from "../notices/notices.js";
+import { commands, keysLabel } from "../notebook/commands.js";
+import { obeyKey } from "../notebook/keys.js";
 import { isTouchOnly } from "../settings/settings.js";
 import { Button } from "../ui/controls.js";
-import { CellOutputs, CellStatus, QuestionForm } from "./cell-output.js";
+import { useWorkspaceLinks } from "./cell-links.js";
+import { CellOutputs, CellStatus } from "./cell-output.js";
 import type { CellProps } from "./cell-props.js";
+import { QuestionForm } from "./cell-question.js";
 import { CellTools } from "./cell-tools.js";
 
 const TYPE_LABELS = { code: "Code cell", markdown: "Markdown cell", raw: "Raw cell" };
@@ -25,6 +27,8 @@ export function CellView({ cell, notebook }: CellProps) {
   const isSelected = useComputed(() => notebook.cells.selected.value === cell).value;
   const type = cell.type.value;
   const focus = cell.focusRequest.value;
+  const { current, questions } = notebook.runner;
+  const isAsking = useComputed(() => current.value === cell && questions.showsField.value).value;
   const showsProse = useComputed(
     () => cell.type.value === "markdown" && !cell.isEditing.value && cell.source.value.trim() !== "",
   ).value;
@@ -61,7 +65,7 @@ export function CellView({ cell, notebook }: CellProps) {
       {type === "code" && (
         <>
           <CellOutputs cell={cell} notebook={notebook} />
-          <QuestionForm cell={cell} notebook={notebook} />
+          {isAsking && <QuestionForm cell={cell} notebook={notebook} />}
           <CellStatus cell={cell} notebook={notebook} />
         </>
       )}
@@ -70,7 +74,8 @@ export function CellView({ cell, notebook }: CellProps) {
 }
 
 function RunButton({ cell, notebook, isSelected }: CellProps & { isSelected: boolean }) {
-  const isIdle = cell.phase.value === "idle";
+  const phase = cell.phase.value;
+  const isIdle = phase === "idle";
   return (
     <div class="cell-run">
       <Button
@@ -78,8 +83,13 @@ function RunButton({ cell, notebook, isSelected }: CellProps & { isSelected: boo
         tabIndex={isSelected ? 0 : -1}
         icon={isIdle ? Play : Square}
         label={isIdle ? "Run cell" : "Stop cell"}
-        keys={keysLabel(isIdle ? commands.run : commands.stop)}
-        action={() => (isIdle ? notebook.runner.run([cell]) : notebook.stop())}
+        keys={phase === "queued" ? undefined : keysLabel(isIdle ? commands.run : commands.stop)}
+        onClick={({ detail }) => {
+          // The second click of a double click would undo the first.
+          if (detail > 1) return;
+          if (isIdle) notebook.runner.run([cell]);
+          else notebook.runner.stopCell(cell);
+        }}
       />
     </div>
   );
@@ -105,7 +115,7 @@ function Source({ cell, notebook }: CellProps) {
   function onLeave(step: 1 | -1) {
     const next = cells.neighbour(cell, step);
     const line = step === 1 ? 1 : Number.POSITIVE_INFINITY;
-    cells.focus(next, next?.type.value === "markdown" ? { on: "cell" } : { on: "editor", line });
+    cells.focus(next, next?.type.value === "markdown" ? { on: "cell" } : { on: "editor", caret: { line } });
   }
 
   return (
@@ -118,7 +128,8 @@ function Source({ cell, notebook }: CellProps) {
       onMouseDown={(event) => {
         if (isLive) return;
         event.preventDefault();
-        cells.focus(cell, { on: "editor", point: { x: event.clientX, y: event.clientY } });
+        const caret = caretAtPoint(event.currentTarget, cell.source.value, event.clientX, event.clientY);
+        cells.focus(cell, { on: "editor", caret });
       }}
     >
       {isLive ? (
@@ -145,12 +156,8 @@ function Source({ cell, notebook }: CellProps) {
 function Prose({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
   const source = cell.source.value;
-  useLayoutEffect(() => {
-    renderMarkdown(source, element.current as HTMLElement, {
-      resolveImage: (src) => resolveImage(src, cell, notebook.entry.peek()),
-      onLink: (href) => attempt(() => followLink(href, notebook.entry.peek())),
-    });
-  }, [source]);
+  const { options, version } = useWorkspaceLinks({ cell, notebook });
+  useLayoutEffect(() => void renderMarkdown(source, element.current as HTMLElement, options), [source, version]);
   // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the cell does the same
   return <div ref={element} class="prose" onDblClick={() => notebook.cells.focus(cell, { on: "editor" })} />;
 }

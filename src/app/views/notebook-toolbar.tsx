@@ -31,7 +31,6 @@ import { showShortcuts } from "./shortcuts.js";
 export function NotebookToolbar({ notebook }: { notebook: NotebookDocument }) {
   const { cells, runner } = notebook;
   const state = notebook.isStarting.value ? "starting" : notebook.contextInfo.value?.state;
-  const canStop = runner.isBusy.value || state === "running" || state === "waiting_input";
   const { label: language, extension } = languages[notebook.language];
   const runAll = (pastErrors = false) => runner.run(cells.all.value, { pastErrors });
 
@@ -41,6 +40,16 @@ export function NotebookToolbar({ notebook }: { notebook: NotebookDocument }) {
     await notebook.restart();
     notify({ text: `${language} has restarted.` });
     return true;
+  }
+
+  async function fork(): Promise<void> {
+    notebook.isForking.value = true;
+    if (notebook.isRunning.value) notify({ text: "The fork will open when the running cell has ended." });
+    try {
+      await forkNotebook(notebook);
+    } finally {
+      notebook.isForking.value = false;
+    }
   }
 
   return (
@@ -61,7 +70,7 @@ export function NotebookToolbar({ notebook }: { notebook: NotebookDocument }) {
         </span>
       </button>
       <div class="split-button">
-        <Button look="primary" icon={Play} label="Run all" action={runAll} />
+        <Button look="primary" icon={Play} label="Run all" onClick={({ detail }) => detail > 1 || runAll()} />
         <Menu
           look="icon"
           icon={ChevronDown}
@@ -79,7 +88,7 @@ export function NotebookToolbar({ notebook }: { notebook: NotebookDocument }) {
         icon={Square}
         label="Stop"
         keys="I I"
-        disabled={!canStop}
+        disabled={!notebook.isRunning.value}
         action={() => notebook.stop()}
       />
       <Button look="collapsing" icon={Share2} label="Share" action={() => showShareDialog(notebook)} />
@@ -90,7 +99,7 @@ export function NotebookToolbar({ notebook }: { notebook: NotebookDocument }) {
         groups={[
           [
             { label: "Restart", icon: RotateCcw, action: restart },
-            { label: "Fork, with its variables", icon: GitFork, action: () => forkNotebook(notebook) },
+            { label: "Fork, with its variables", icon: GitFork, disabled: notebook.isForking.value, action: fork },
           ],
           [
             {

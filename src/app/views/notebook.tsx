@@ -4,8 +4,8 @@ import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { declaredLanguage } from "sandtab/notebook";
 import type { CellModel, CellType } from "../notebook/cell.js";
-import { obeyKey } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
+import { obeyKey } from "../notebook/keys.js";
 import { currentDocument, notebooks, openDocument } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
 import { attempt } from "../notices/notices.js";
@@ -63,8 +63,7 @@ function Cells({ notebook }: { notebook: NotebookDocument }) {
   useEffect(() => {
     // With the focus on nothing in particular, the keys act on the selected cell.
     const onKeyDown = (event: KeyboardEvent) => {
-      const cell = cells.selected.value;
-      if (cell && (event.target as Element).matches("body, main")) obeyKey(event, cell, notebook);
+      if ((event.target as Element).matches("body, main")) obeyKey(event, cells.selected.value, notebook);
     };
     addEventListener("keydown", onKeyDown);
     return () => {

@@ -1,0 +1,87 @@
+import type { Output, OutputEdit, RunResult } from "sandtab";
+import type { CellModel } from "./cell.js";
+import type { CellList } from "./cell-list.js";
+import { claimCount } from "./traceback-links.js";
+import { Transcript } from "./transcript.js";
+
+type OutputEvent = Output | OutputEdit;
+
+/** Late output overtakes its run's result by moments, so only the newest that is unclaimed can be that run's. */
+const MOST_UNCLAIMED = 1000;
+
+/** Sends each output to the cell that it belongs under. */
+export class OutputRouter {
+  readonly #transcripts = new WeakMap<CellModel, Transcript>();
+  /** The runs of this tab, by execution count. */
+  readonly #runs = new Map<number, CellModel>();
+  #running?: CellModel;
+  /** Late output of runs that are not known here. One may prove to be the run under way, whose result waits for storage. */
+  #unclaimed: { event: OutputEvent; executionCount: number }[] = [];
+
+  constructor(private readonly cells: CellList) {}
+
+  begin(cell: CellModel): void {
+    this.#running = cell;
+    this.#transcriptOf(cell).begin();
+  }
+
+  /** Takes the output of the run under way. */
+  push(event: OutputEvent): void {
+    if (event.output_type === "update_display_data") this.#updateDisplays(event);
+    else if (this.#running) this.#transcriptOf(this.#running).push(event);
+  }
+
+  /** Takes what a timer or task printed after the run that started it had ended. */
+  pushLate(event: OutputEvent, executionCount: number): void {
+    const cell = this.#runs.get(executionCount);
+    if (event.output_type === "update_display_data") this.#updateDisplays(event);
+    else if (cell) this.#transcriptOf(cell).pushLate(event);
+    if (cell || !this.#running) return;
+    if (this.#unclaimed.push({ event, executionCount }) > MOST_UNCLAIMED) this.#unclaimed.shift();
+  }
+
+  end(result?: RunResult): void {
+    const cell = this.#running;
+    if (!cell) return;
+    if (result?.executionCount) {
+      this.forgetRuns(result.executionCount);
+      this.#runs.set(result.executionCount, cell);
+    }
+    this.#transcriptOf(cell).end(result);
+    this.#running = undefined;
+    claimCount(cell, this.cells.all.value);
+    for (const { event, executionCount } of this.#unclaimed.splice(0)) {
+      if (executionCount === result?.executionCount) this.pushLate(event, executionCount);
+    }
+  }
+
+  /** Counts start again, at `from`. */
+  forgetRuns(from = 0): void {
+    for (const count of this.#runs.keys()) if (count >= from) this.#runs.delete(count);
+  }
+
+  /** Puts all that has come into the stored cells now. */
+  flush(): void {
+    for (const cell of this.cells.all.value) this.#transcripts.get(cell)?.flush();
+  }
+
+  #updateDisplays(event: Extract<OutputEdit, { display_id: string }>): void {
+    const isTarget = (output: Output) => "metadata" in output && output.metadata.display_id === event.display_id;
+    for (const cell of this.cells.all.value) {
+      const mayHaveIt = cell === this.#running || cell.liveOutputs.value || cell.outputs.value.some(isTarget);
+      if (mayHaveIt) this.#transcriptOf(cell).push(event);
+    }
+  }
+
+  /** A run that this tab does not know, as after a reload, is found by the count that its cell shows. */
+  #cellOfCount(count: number): CellModel | undefined {
+    const showsIt = (cell: CellModel) => cell.executionCount.value === count && !cell.notes.value.count_reused;
+    return this.#runs.get(count) ?? this.cells.all.value.find(showsIt);
+  }
+
+  #transcriptOf(cell: CellModel): Transcript {
+    const transcript = this.#transcripts.get(cell) ?? new Transcript(cell, (count) => this.#cellOfCount(count));
+    this.#transcripts.set(cell, transcript);
+    return transcript;
+  }
+}
