@@ -4,7 +4,7 @@ import { createCell, createNotebook, type Notebook } from "sandtab/notebook";
 import beamCheck from "../../../examples/sessions/beam_check.py?raw";
 import pipeLoss from "../../../examples/sessions/pipe-loss.js?raw";
 import { navigate } from "../navigation/route.js";
-import { notebooks, storeNotebook } from "../notebook/library.js";
+import { notebooks, storeNotebook, WELCOME_ID } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import dataAnalysis from "./data-analysis.md?raw";
@@ -43,7 +43,7 @@ export const examples: Example[] = [
 ];
 
 export async function openWelcome(): Promise<void> {
-  await storeNotebook(notebookFrom(welcome, "python"), { id: "welcome", name: "Welcome" });
+  await storeNotebook(notebookFrom(welcome, "python"), { id: WELCOME_ID, name: "Welcome" });
 }
 
 function notebookExample(

@@ -20,9 +20,17 @@ export function hrefOf(target: Route): string {
   return `#${new URLSearchParams(target)}`;
 }
 
+/** No two neighbours in the history are the same, so each press of Back changes the page. */
 export function navigate(target: Route, { replace = false } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", hrefOf(target));
+  const [from, to] = [keyOf(route.peek()), keyOf(target)];
+  if (replace) history.replaceState(history.state, "", hrefOf(target));
+  else if (to !== from) history.pushState({ before: from }, "", hrefOf(target));
   show(target);
+  if (replace && history.state?.before === to) history.back();
+}
+
+function keyOf(target: Route): string {
+  return JSON.stringify(Object.entries(target).sort());
 }
 
 export function uncoverPage(): void {

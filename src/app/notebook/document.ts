@@ -33,12 +33,13 @@ export class NotebookDocument {
   readonly variablesStamp = computed((): string =>
     [this.contextInfo.value?.id, this.runner.finishedRuns.value, this.#restarts.value].join(),
   );
-  readonly #shell: NotebookShell;
+  /** All but the cells. It changes only when the notebook's file does. */
+  shell: NotebookShell;
 
   constructor(record: NotebookRecord, { cells, ...shell }: Notebook) {
     this.id = record.id;
     this.language = record.language;
-    this.#shell = shell;
+    this.shell = shell;
     this.entry = signal<NotebookEntry>(record);
     this.cells = new CellList(cells);
     this.runner = new Runner(this.cells, {
@@ -52,14 +53,14 @@ export class NotebookDocument {
         id: this.id,
         cells: () => this.cells.snapshot(),
         replaceCells: (merged) => this.cells.replace(merged),
-        restore: (kept) => addNotebook(this.entry.value, { ...shell, cells: kept }),
+        restore: (kept) => addNotebook(this.entry.value, { ...this.shell, cells: kept }),
       },
       { revision: record.revision, cells },
     );
   }
 
   toNotebook(): Notebook {
-    return { ...this.#shell, cells: this.cells.snapshot() };
+    return { ...this.shell, cells: this.cells.snapshot() };
   }
 
   update(changes: Partial<NotebookEntry>): Promise<void> {

@@ -2,15 +2,33 @@
 
 import { computed, signal } from "@preact/signals";
 import { type Notebook, notebookLanguage } from "sandtab/notebook";
+import {
+  followNotebookFiles,
+  notebookAt,
+  removeIfThere,
+  syncWithFile,
+  withFileLock,
+  writeCopyBeside,
+} from "../files/notebook-file.js";
 import { navigate, route } from "../navigation/route.js";
+import { attempt } from "../notices/notices.js";
 import { contexts, sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
-import type { NotebookEntry } from "../storage/database.js";
-import { addNotebook, listNotebooks, loadNotebook, onNotebookChange, removeNotebook } from "../storage/notebooks.js";
+import type { NotebookEntry, NotebookRecord } from "../storage/database.js";
+import {
+  addNotebook,
+  listNotebooks,
+  loadNotebook,
+  loadShell,
+  onNotebookChange,
+  removeNotebook,
+} from "../storage/notebooks.js";
 import { NotebookDocument } from "./document.js";
 import { DEFAULT_WORKSPACE, freeName } from "./names.js";
 
-export const notebooks = signal<NotebookEntry[]>([]);
+export const WELCOME_ID = "welcome";
+
+export const notebooks = signal<NotebookRecord[]>([]);
 export const documents = signal<ReadonlyMap<string, NotebookDocument>>(new Map());
 
 export const currentDocument = computed(() =>
@@ -24,11 +42,18 @@ const refresh = coalesce(async () => {
     const entry = entries.find((it) => it.id === id);
     if (!entry) {
       if (!open.autosave.unsaved.value) await close(open);
-    } else if (entry.name !== open.entry.value.name || entry.contextId !== open.entry.value.contextId) {
+    } else if (shownOf(entry) !== shownOf(open.entry.value)) {
+      const hasNewFile = entry.inStep?.digest !== open.entry.value.inStep?.digest;
       open.entry.value = entry;
+      if (hasNewFile) open.shell = (await loadShell(id)) ?? open.shell;
     }
   }
 });
+
+/** Leaves out what changes with every keystroke, which an open notebook need not be rendered again for. */
+function shownOf({ name, contextId, path, inStep }: NotebookEntry): string {
+  return JSON.stringify([name, contextId, path, inStep?.digest]);
+}
 
 export async function openLibrary(): Promise<void> {
   onNotebookChange((id) => {
@@ -42,12 +67,14 @@ export async function openLibrary(): Promise<void> {
   // Not through `refresh`, so that a database that cannot be opened stops the page with its reason.
   await listNotebooks();
   await refresh();
+  followNotebookFiles();
 }
 
 export async function openDocument(id: string): Promise<NotebookDocument | undefined> {
   const stored = documents.value.has(id) ? undefined : await loadNotebook(id);
   if (stored && !documents.value.has(id)) {
     documents.value = new Map(documents.value).set(id, new NotebookDocument(stored.record, stored.notebook));
+    if (stored.record.path) attempt(() => syncWithFile(id));
   }
   return documents.value.get(id);
 }
@@ -59,13 +86,15 @@ export async function readNotebook(id: string): Promise<Notebook | undefined> {
 
 export type NewEntry = Pick<NotebookEntry, "name"> & Partial<Omit<NotebookEntry, "language" | "updatedAt">>;
 
-/** Gives its id. A name that is taken gets a number. */
+/** Gives its id, and stores nothing if that is taken. A name that is taken gets a number, unless it is a file's. */
 export async function storeNotebook(notebook: Notebook, entry: NewEntry): Promise<string> {
-  const { id = crypto.randomUUID(), workspace = DEFAULT_WORKSPACE, path, contextId } = entry;
-  const taken = notebooks.value.map((it) => it.name);
-  const name = freeName(entry.name, new Set(taken));
+  const { id = crypto.randomUUID(), workspace = DEFAULT_WORKSPACE } = entry;
   const language = notebookLanguage(notebook);
-  await addNotebook({ id, name, language, workspace, path, contextId, updatedAt: Date.now() }, notebook);
+  await navigator.locks.request("sandtab-playground names", async () => {
+    const taken = entry.path ? [] : (await listNotebooks()).map((it) => it.name);
+    const name = freeName(entry.name, new Set(taken));
+    await addNotebook({ ...entry, id, name, language, workspace, updatedAt: Date.now() }, notebook);
+  });
   await refresh();
   return id;
 }
@@ -79,14 +108,26 @@ export async function forkNotebook(original: NotebookDocument): Promise<void> {
   const { workspace, path } = original.entry.value;
   const [id, name] = [crypto.randomUUID(), freeName(`${original.entry.value.name} fork`, new Set())];
   const context = await (await original.existingContext())?.fork({ key: id, name });
-  await storeAndShow(original.toNotebook(), { id, name, workspace, path, contextId: context?.id });
+  const notebook = original.toNotebook();
+  const file = path ? await writeCopyBeside(workspace, path, name, notebook) : undefined;
+  await storeAndShow(notebook, { id, name, workspace, contextId: context?.id, ...file });
 }
 
-/** Its own context and workspace go with it, unless another notebook uses them. */
-export async function deleteNotebook({ id, workspace }: NotebookEntry): Promise<void> {
+/** The file that a notebook is, if it is one. */
+export function fileOf({ id, workspace, path }: NotebookEntry): string | undefined {
+  return path && notebookAt(notebooks.value, workspace, path)?.id === id ? path : undefined;
+}
+
+/** Its file goes with it. So do its own context and workspace, unless another notebook uses them. */
+export async function deleteNotebook(entry: NotebookEntry): Promise<void> {
+  const { id, workspace } = entry;
+  const path = fileOf(entry);
   const open = documents.value.get(id);
   if (open) await close(open);
-  await removeNotebook(id);
+  await withFileLock(async () => {
+    await removeNotebook(id);
+    if (path) await removeIfThere(workspace, path);
+  });
   await refresh();
   if (route.value.view === "notebook" && route.value.id === id) navigate({ view: "home" }, { replace: true });
   for (const own of contexts.value.filter(({ key }) => key === id || key?.startsWith(`${id} after `))) {

@@ -1,17 +1,19 @@
 // Where the relative links and images of a Markdown cell lead.
 
+import { digestOf } from "../files/digest.js";
+import { notebookAt, withFileLock } from "../files/notebook-file.js";
 import { navigate } from "../navigation/route.js";
 import { hasCode, sandbox } from "../sandbox/sandbox.js";
 import type { NotebookEntry } from "../storage/database.js";
+import { listNotebooks } from "../storage/notebooks.js";
 import { readNotebookFile } from "../transfer/ipynb.js";
 import { mediaTypeOf } from "../transfer/media-types.js";
 import type { CellModel } from "./cell.js";
-import { notebooks, storeAndShow } from "./library.js";
+import { notebooks, storeNotebook } from "./library.js";
 import { baseName, encodePath, isNotebookPath, resolveLink, stem } from "./names.js";
 
 export async function readBlob(workspace: string, path: string): Promise<Blob> {
-  const bytes = await sandbox.files(workspace).read(path);
-  return new Blob([bytes as Uint8Array<ArrayBuffer>], { type: mediaTypeOf(path) });
+  return new Blob([await sandbox.files(workspace).readBlob(path)], { type: mediaTypeOf(path) });
 }
 
 export async function resolveImage(src: string, cell: CellModel, entry: NotebookEntry): Promise<Blob | undefined> {
@@ -33,13 +35,17 @@ export async function followLink(href: string, { workspace, path: from }: Notebo
   }
 }
 
-/** An .ipynb file becomes a notebook the first time, and leads to that notebook afterwards. */
+/** An .ipynb file opens as a notebook, and is that notebook from then on. */
 export async function openFile(workspace: string, path: string): Promise<void> {
   if (!isNotebookPath(path)) return navigate({ view: "file", workspace, path });
-  const opened = notebooks.value.find((it) => it.workspace === workspace && it.path === path);
-  if (opened) return navigate({ view: "notebook", id: opened.id });
-  const notebook = await readNotebookFile(await readBlob(workspace, path), baseName(path));
-  await storeAndShow(notebook, { name: stem(path), workspace, path });
+  const id = await withFileLock(async () => {
+    const known = notebookAt(await listNotebooks(), workspace, path);
+    if (known) return known.id;
+    const file = await readBlob(workspace, path);
+    const inStep = { revision: 0, digest: await digestOf(file) };
+    return storeNotebook(await readNotebookFile(file, baseName(path)), { name: stem(path), workspace, path, inStep });
+  });
+  navigate({ view: "notebook", id });
 }
 
 function readAttachment(cell: CellModel, name: string): Blob | undefined {

@@ -13,9 +13,27 @@ export function freeName(wanted: string, taken: ReadonlySet<string>): string {
 
 /** `path`, or if that is taken the same with a number before its extension. */
 export function freePath(path: string, taken: ReadonlySet<string>): string {
-  let free = path;
-  for (let number = 2; taken.has(free); number++) free = path.replace(/(\.[^./]+)?$/, ` (${number})$1`);
-  return free;
+  let number = 1;
+  while (taken.has(numberedPath(path, number))) number++;
+  return numberedPath(path, number);
+}
+
+/** Number 1 is the path itself. */
+export function numberedPath(path: string, number: number): string {
+  return number === 1 ? path : path.replace(/(\.[^./]+)?$/, ` (${number})$1`);
+}
+
+/** "" is the workspace itself. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function joinPath(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
 }
 
 export function baseName(path: string): string {

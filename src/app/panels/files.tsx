@@ -2,15 +2,19 @@ import { useSignal } from "@preact/signals";
 import { Download, Ellipsis, File, FilePlus, Folder, FolderOpen, FolderUp, Trash2, Upload } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { FileInfo } from "sandtab";
+import { contentsOf } from "../files/contents.js";
 import { currentWorkspace } from "../files/current-workspace.js";
+import { deleteEntry, notebooksWithin } from "../files/move.js";
 import { navigate, route } from "../navigation/route.js";
+import { currentDocument } from "../notebook/library.js";
 import { openFile, readBlob } from "../notebook/links.js";
-import { baseName, DEFAULT_WORKSPACE, encodePath, resolveLink } from "../notebook/names.js";
+import { baseName, DEFAULT_WORKSPACE, encodePath, freePath, resolveLink } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
+import { saveEverything } from "../saving/unsaved-work.js";
 import { coalesce } from "../storage/coalesce.js";
 import { download, pickFiles } from "../transfer/download.js";
+import { zipNameOf } from "../transfer/entries.js";
 import { fromPicker, receive } from "../transfer/receive.js";
-import { writeZip } from "../transfer/zip.js";
 import { Button, Empty, Icon } from "../ui/controls.js";
 import { confirm, DialogForm, showDialog } from "../ui/dialog.js";
 import { count, formatBytes } from "../ui/format.js";
@@ -107,7 +111,7 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
         name={baseName(path)}
         detail={!isFolder && formatBytes(info.size)}
         depth={path.split("/").length - 1}
-        isCurrent={route.value.view === "file" && route.value.path === path}
+        isCurrent={path === (route.value.view === "file" ? route.value.path : currentDocument.value?.entry.value.path)}
         isExpanded={isFolder ? isOpen.value : undefined}
         onOpen={isFolder ? toggle : () => openFile(workspace, path)}
       >
@@ -129,22 +133,23 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
 }
 
 async function downloadEntry(workspace: string, { path, type }: FileInfo): Promise<void> {
+  await saveEverything();
   if (type === "file") return download(baseName(path), await readBlob(workspace, path));
-  async function* contents() {
-    for (const inner of await sandbox.files(workspace).list(path)) {
-      if (inner.type !== "file") continue;
-      yield { path: baseName(path) + inner.path.slice(path.length), data: await readBlob(workspace, inner.path) };
-    }
-  }
-  download(`${baseName(path)}.zip`, await writeZip(contents()));
+  const { writeZip } = await import("../transfer/zip.js");
+  const taken = new Set<string>();
+  const entries = (await contentsOf(sandbox.files(workspace), path)).map((inner) => {
+    const name = freePath(zipNameOf(baseName(path) + inner.path.slice(path.length)), taken);
+    taken.add(name);
+    return { ...inner, path: name };
+  });
+  download(`${baseName(path)}.zip`, await writeZip(entries));
 }
 
 async function askToDelete(workspace: string, { path, type }: FileInfo): Promise<void> {
-  const text = type === "folder" ? "The folder and all that it holds go for good." : "The file goes for good.";
-  if (!(await confirm({ title: `Delete ${path}?`, text, action: "Delete" }))) return;
-  const shown = route.value;
-  if (shown.view === "file" && `${shown.path}/`.startsWith(`${path}/`)) navigate({ view: "home" }, { replace: true });
-  await sandbox.files(workspace).remove(path);
+  const what = type === "folder" ? "The folder and all that it holds go for good." : "The file goes for good.";
+  const names = notebooksWithin(workspace, path).map(({ name }) => `“${name}”`);
+  const text = names.length > 0 ? `${what} That includes the cells and variables of ${names.join(", ")}.` : what;
+  if (await confirm({ title: `Delete ${path}?`, text, action: "Delete" })) await deleteEntry(workspace, path);
 }
 
 function askForNewFile(workspace: string): Promise<void> {

@@ -6,6 +6,7 @@ import { navigate } from "../navigation/route.js";
 import {
   currentDocument,
   deleteNotebook,
+  fileOf,
   type NewEntry,
   notebooks,
   openDocument,
@@ -29,7 +30,9 @@ export async function createNotebookIn(language: Language, entry: NewEntry = { n
 }
 
 export async function askToDeleteNotebook(entry: NotebookEntry): Promise<void> {
-  const files = entry.workspace === DEFAULT_WORKSPACE ? "Your files stay." : "So do the files that it has to itself.";
+  const path = fileOf(entry);
+  const stay = path ? `So does its file, ${path}. Your other files stay.` : "Your files stay.";
+  const files = entry.workspace === DEFAULT_WORKSPACE ? stay : "So do the files that it has to itself.";
   const text = `Its cells, outputs and variables go for good. ${files}`;
   if (await confirm({ title: `Delete “${entry.name}”?`, text, action: "Delete" })) await deleteNotebook(entry);
 }
@@ -60,6 +63,7 @@ export function NotebooksPanel() {
               <>
                 <Age of={entry.updatedAt} />
                 {entry.workspace !== DEFAULT_WORKSPACE && " · from a link"}
+                {entry.path && ` · ${entry.path}`}
               </>
             }
             isCurrent={entry.id === currentDocument.value?.id}

@@ -7,7 +7,7 @@ import { isPersistent, isReadyOffline, offlineProblem, requestPersistence } from
 import { health, refreshHealth, sandbox } from "../sandbox/sandbox.js";
 import { theme, webMcp } from "../settings/settings.js";
 import { exportEverything } from "../transfer/backup.js";
-import { download, pickFiles } from "../transfer/download.js";
+import { pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";
 import { Button } from "../ui/controls.js";
 import { formatBytes } from "../ui/format.js";
@@ -51,7 +51,6 @@ function Appearance() {
 function Storage() {
   useEffect(() => void refreshHealth(), []);
   const { usedBytes = 0, quotaBytes = 1 } = health.value?.storage ?? {};
-  const save = async () => download(`sandtab-${new Date().toISOString().slice(0, 10)}.zip`, await exportEverything());
   const load = async () => receive(fromPicker(await pickFiles({ accept: ".zip" })));
   async function ask() {
     if (await requestPersistence()) return;
@@ -67,7 +66,7 @@ function Storage() {
       </p>
       {!isPersistent.value && <Button look="outline" label="Ask it to keep my work" action={ask} />}
       <div class="field-row">
-        <Button look="outline" icon={Download} label="Export all" action={save} />
+        <Button look="outline" icon={Download} label="Export all" action={exportEverything} />
         <Button look="outline" icon={Upload} label="Import" action={load} />
       </div>
     </section>

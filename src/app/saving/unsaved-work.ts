@@ -1,4 +1,5 @@
 import { computed } from "@preact/signals";
+import { writeNotebookFiles } from "../files/notebook-file.js";
 import { openFiles } from "../files/open-file.js";
 import { documents } from "../notebook/library.js";
 import { requestPersistence } from "../offline/offline.js";
@@ -14,6 +15,7 @@ const isRunning = computed(() => [...documents.value.values()].some(({ runner })
 export async function saveEverything(): Promise<void> {
   const notebooks = [...documents.value.values()].map(({ autosave }) => autosave);
   await Promise.all([...notebooks, ...openFiles.value].map((it) => it.sync()));
+  await writeNotebookFiles();
 }
 
 /** Asks for persistent storage at the first edit, and holds up a tab that would take work with it. */

@@ -11,8 +11,10 @@ export interface NotebookEntry {
   name: string;
   language: Language;
   workspace: string;
-  /** The workspace file that it was opened from, which its relative links start at. */
+  /** Its .ipynb in the workspace. Its relative links and its code start in that file's folder. */
   path?: string;
+  /** The notebook's revision and the file's digest when the two last agreed. */
+  inStep?: { revision: number; digest: string };
   /** Where its cells last ran. */
   contextId?: string;
   /** The last of its contexts to be stopped. The context that the notebook makes next takes over its limits. */
@@ -30,7 +32,7 @@ export type NotebookShell = Omit<Notebook, "cells">;
 
 export interface Schema extends DBSchema {
   notebooks: { key: string; value: NotebookRecord };
-  /** Apart from `notebooks`, because metadata can be megabytes and never changes. */
+  /** Apart from `notebooks`, because metadata can be megabytes and seldom changes. */
   shells: { key: string; value: NotebookShell };
   /** One record a cell, so that a keystroke costs one cell. */
   cells: {

@@ -1,5 +1,5 @@
 import type { Cell, Notebook } from "sandtab/notebook";
-import { database, type NotebookEntry, type NotebookRecord } from "./database.js";
+import { database, type NotebookEntry, type NotebookRecord, type NotebookShell } from "./database.js";
 
 /** A notebook's cells as one save left them. */
 export interface Version {
@@ -29,7 +29,7 @@ function announce(id: string): void {
 
 const cellsOf = (id: string) => IDBKeyRange.bound([id], [id, []]);
 
-export async function listNotebooks(): Promise<NotebookEntry[]> {
+export async function listNotebooks(): Promise<NotebookRecord[]> {
   return (await database()).getAll("notebooks");
 }
 
@@ -56,6 +56,37 @@ export async function loadNotebook(id: string): Promise<{ record: NotebookRecord
   if (!record || !shell) return;
   const cells = rows.map((row) => row.cell);
   return { record, notebook: { ...shell, cells: inOrder(record, cells) } };
+}
+
+export async function loadShell(id: string): Promise<NotebookShell | undefined> {
+  return (await database()).get("shells", id);
+}
+
+/** Stores what the notebook's file now holds, unless the notebook has been saved since `base` was read. */
+export async function replaceNotebook(
+  base: NotebookRecord,
+  { cells, ...shell }: Notebook,
+  digest: string,
+): Promise<void> {
+  const { id } = base;
+  const transaction = (await database()).transaction(ALL_STORES, "readwrite");
+  const record = await transaction.objectStore("notebooks").get(id);
+  if (record?.revision !== base.revision) return;
+  const revision = base.revision + 1;
+  const changes = {
+    revision,
+    cellIds: cells.map((cell) => cell.id),
+    inStep: { revision, digest },
+    updatedAt: Date.now(),
+  };
+  await Promise.all([
+    transaction.objectStore("notebooks").put({ ...record, ...changes }),
+    transaction.objectStore("shells").put(shell, id),
+    transaction.objectStore("cells").delete(cellsOf(id)),
+    ...cells.map((cell) => transaction.objectStore("cells").put({ notebookId: id, revision, cell })),
+    transaction.done,
+  ]);
+  announce(id);
 }
 
 export async function updateEntry(id: string, changes: Partial<NotebookEntry>): Promise<void> {

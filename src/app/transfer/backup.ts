@@ -1,99 +1,87 @@
-// Everything that a person has here as one zip, which also makes sense when unpacked by hand.
+// Export all, and Import.
 
 import { type Notebook, serializeNotebook } from "sandtab/notebook";
-import { notebooks, readNotebook, storeNotebook } from "../notebook/library.js";
-import { readBlob } from "../notebook/links.js";
+import { contentsOf } from "../files/contents.js";
+import { Placement } from "../files/placement.js";
+import { deleteNotebook, notebooks, readNotebook, storeNotebook, WELCOME_ID } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE, fileNameOf, freePath } from "../notebook/names.js";
+import { notify } from "../notices/notices.js";
 import { sandbox } from "../sandbox/sandbox.js";
+import { saveEverything } from "../saving/unsaved-work.js";
+import { count } from "../ui/format.js";
+import { download } from "./download.js";
+import { type Contents, keyOf, packExport } from "./export-format.js";
 import { readNotebookFile } from "./ipynb.js";
-import { type PathedFile, writeZip } from "./zip.js";
 
-const MANIFEST = "sandtab-export.json";
-
-interface Manifest {
-  version: 1;
-  /** `file` is its path in the zip. */
-  notebooks: { file: string; name: string; workspace: string; path?: string }[];
+export async function exportEverything(): Promise<void> {
+  const { writeZip } = await import("./zip.js");
+  await saveEverything();
+  const parts = packExport(await everything());
+  const day = new Date().toISOString().slice(0, 10);
+  for (const [index, entries] of parts.entries()) {
+    const which = parts.length > 1 ? `-${index + 1}-of-${parts.length}` : "";
+    download(`sandtab-${day}${which}.zip`, await writeZip(entries));
+  }
+  if (parts.length > 1) notify({ text: `It took ${parts.length} zips. Check that the browser saved every one.` });
 }
 
-export function exportEverything(): Promise<Blob> {
-  return writeZip(everything());
-}
-
-async function* everything(): AsyncIterable<PathedFile> {
-  const manifest: Manifest = { version: 1, notebooks: [] };
-  const taken = new Set<string>();
+async function everything(): Promise<Contents> {
+  const contents: Contents = { notebooks: [], files: [] };
+  for (const workspace of new Set([DEFAULT_WORKSPACE, ...notebooks.value.map((it) => it.workspace)])) {
+    for (const entry of await contentsOf(sandbox.files(workspace))) contents.files.push({ workspace, ...entry });
+  }
   for (const { id, name, workspace, path } of notebooks.value) {
     const notebook = await readNotebook(id);
     if (!notebook) continue;
-    const file = freePath(`notebooks/${fileNameOf(name, "ipynb")}`, taken);
-    taken.add(file);
-    manifest.notebooks.push({ file, name, workspace, path });
-    yield { path: file, data: new Blob([serializeNotebook(notebook)]) };
-  }
-  for (const workspace of new Set([DEFAULT_WORKSPACE, ...notebooks.value.map((it) => it.workspace)])) {
-    for (const { path, type } of await sandbox.files(workspace).list()) {
-      if (type === "file") yield { path: `files/${workspace}/${path}`, data: await readBlob(workspace, path) };
+    const data = new Blob([serializeNotebook(notebook)]);
+    try {
+      await readNotebookFile(data, name);
+      contents.notebooks.push({ name, workspace, path, data });
+    } catch {
+      // Outputs can grow a notebook past the limits of opening one, and Import would then refuse the whole zip.
+      const file = freePath(fileNameOf(name, "ipynb"), new Set(contents.files.map((it) => it.path)));
+      contents.files.push({ workspace: DEFAULT_WORKSPACE, path: file, data });
+      notify({ text: `“${name}” is too large to open again, so it is exported as the file ${file}.`, isError: true });
     }
   }
-  yield { path: MANIFEST, data: new Blob([JSON.stringify(manifest, null, 2)]) };
-}
-
-export function isBackup(files: PathedFile[]): boolean {
-  return files.some(({ path }) => path === MANIFEST);
+  return contents;
 }
 
 /** Adds to what is here and replaces nothing: what is already here is skipped, and what differs is kept beside it. */
-export async function importEverything(files: PathedFile[]): Promise<{ notebooks: number; files: number }> {
+export async function importEverything(contents: Contents): Promise<void> {
+  // All are parsed before anything is stored, so a damaged export changes nothing.
+  const incoming = [];
+  for (const { data, ...entry } of contents.notebooks) {
+    incoming.push({ entry, notebook: await readNotebookFile(data, entry.name) });
+  }
   const added = { notebooks: 0, files: 0 };
-  for (const { notebook, name, workspace, path } of await readNotebooks(files)) {
-    if (await isHereAlready(notebook, name, workspace)) continue;
-    await storeNotebook(notebook, { name, workspace, path });
+  const placements = new Map<string, Placement>();
+  const renumbered = new Map<string, string>();
+  for (const { workspace, path, data } of contents.files) {
+    const placement = placements.get(workspace) ?? (await Placement.into(sandbox.files(workspace)));
+    placements.set(workspace, placement);
+    const placed = await placement.add({ path, data });
+    if (placed.isNew && data) added.files++;
+    if (placed.path !== path) renumbered.set(keyOf({ workspace, path }), placed.path);
+  }
+  // Only these count, since two notebooks of the export may well have the same cells.
+  const before = notebooks.value;
+  for (const { entry, notebook } of incoming) {
+    const namesakes = before.filter((it) => it.workspace === entry.workspace && it.name.startsWith(entry.name));
+    if (await isAmong(namesakes, notebook)) continue;
+    // The welcome of a first visit gives way to the person's own, unless they have touched it.
+    const welcome = notebooks.value.find((it) => it.id === WELCOME_ID && it.name === entry.name && it.revision === 0);
+    if (welcome) await deleteNotebook(welcome);
+    await storeNotebook(notebook, { ...entry, path: renumbered.get(keyOf(entry)) ?? entry.path });
     added.notebooks++;
   }
-  const pathsIn = new Map<string, Set<string>>();
-  for (const file of files) {
-    const [, workspace, path] = file.path.match(/^files\/([^/]+)\/(.+)$/s) ?? [];
-    if (!workspace || !path) continue;
-    const store = sandbox.files(workspace);
-    const taken = pathsIn.get(workspace) ?? new Set((await store.list()).map((it) => it.path));
-    pathsIn.set(workspace, taken);
-    if (taken.has(path) && (await hasSameBytes(workspace, path, file.data))) continue;
-    const free = freePath(path, taken);
-    await store.write(free, file.data);
-    taken.add(free);
-    added.files++;
-  }
-  return added;
+  notify({ text: `Imported ${count(added.notebooks, "notebook")} and ${count(added.files, "file")}.` });
 }
 
-/** All are parsed before any is stored, so a damaged export changes nothing. */
-async function readNotebooks(files: PathedFile[]) {
-  const byPath = new Map(files.map(({ path, data }) => [path, data]));
-  const damaged = new Error(`This export is damaged, or comes from a newer Sandtab: ${MANIFEST} does not describe it.`);
-  const manifest: Partial<Manifest> | null = await new Response(byPath.get(MANIFEST)).json().catch(() => null);
-  if (manifest?.version !== 1 || !Array.isArray(manifest.notebooks)) throw damaged;
-  const parsed = [];
-  for (const entry of manifest.notebooks) {
-    const data = byPath.get(entry?.file);
-    if (!data || [entry.name, entry.workspace, entry.path ?? ""].some((it) => typeof it !== "string")) throw damaged;
-    // Each is used once, or a small manifest could name one large notebook a million times.
-    byPath.delete(entry.file);
-    parsed.push({ ...entry, notebook: await readNotebookFile(data, entry.file) });
-  }
-  return parsed;
-}
-
-/** An earlier import may have had to number its name. */
-async function isHereAlready(notebook: Notebook, name: string, workspace: string): Promise<boolean> {
-  for (const entry of notebooks.value) {
-    const ours = entry.workspace === workspace && entry.name.startsWith(name) && (await readNotebook(entry.id));
+async function isAmong(entries: { id: string }[], notebook: Notebook): Promise<boolean> {
+  for (const { id } of entries) {
+    const ours = await readNotebook(id);
     if (ours && serializeNotebook(ours) === serializeNotebook(notebook)) return true;
   }
   return false;
-}
-
-async function hasSameBytes(workspace: string, path: string, data: Blob): Promise<boolean> {
-  const ours = await readBlob(workspace, path).catch(() => undefined);
-  return ours?.size === data.size && indexedDB.cmp(await ours.arrayBuffer(), await data.arrayBuffer()) === 0;
 }

@@ -1,24 +1,26 @@
 // Files that a person picks or drops.
 
 import { currentWorkspace } from "../files/current-workspace.js";
-import { panel } from "../navigation/route.js";
-import { storeAndShow } from "../notebook/library.js";
+import { Placement } from "../files/placement.js";
+import { navigate, panel } from "../navigation/route.js";
+import { storeNotebook } from "../notebook/library.js";
 import { isNotebookPath, stem } from "../notebook/names.js";
 import { attempt, notify } from "../notices/notices.js";
 import { requestPersistence } from "../offline/offline.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { confirm } from "../ui/dialog.js";
 import { count } from "../ui/format.js";
-import { importEverything, isBackup } from "./backup.js";
+import { importEverything } from "./backup.js";
+import { asIntended, type Entry, isSystemLitter } from "./entries.js";
+import { unpackExport } from "./export-format.js";
 import { readNotebookFile } from "./ipynb.js";
-import { isSystemLitter, type PathedFile, readZip } from "./zip.js";
 
-export function fromPicker(files: File[]): PathedFile[] {
+export function fromPicker(files: File[]): Entry[] {
   return files.map((file) => ({ path: file.webkitRelativePath || file.name, data: file }));
 }
 
 /** Must be called during the drop event, after which the browser empties `transfer`. */
-export async function fromDrop(transfer: DataTransfer): Promise<PathedFile[]> {
+export async function fromDrop(transfer: DataTransfer): Promise<Entry[]> {
   const found = [...transfer.items].map((item) => {
     const entry = item.webkitGetAsEntry();
     const file = item.getAsFile();
@@ -27,67 +29,95 @@ export async function fromDrop(transfer: DataTransfer): Promise<PathedFile[]> {
   return (await Promise.all(found)).flat();
 }
 
-async function walk(entry: FileSystemEntry): Promise<PathedFile[]> {
+async function walk(entry: FileSystemEntry): Promise<Entry[]> {
   if (entry.isFile) {
     const data = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
     return [{ path: entry.fullPath.slice(1), data }];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const nextBatch = () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-  const files: PathedFile[][] = [];
+  const files: Entry[][] = [];
   for (let batch = await nextBatch(); batch.length > 0; batch = await nextBatch()) {
     for (const child of batch) files.push(await walk(child));
   }
-  return files.flat();
+  return files.length > 0 ? files.flat() : [{ path: entry.fullPath.slice(1) }];
 }
+
+let receiving = Promise.resolve();
 
 /**
  * A notebook opens, a zip is unpacked, an export is imported, and the rest goes into the workspace. Inside a folder or
  * a zip, everything stays a file. One that fails does not hold up the others.
  */
-export async function receive(files: PathedFile[]): Promise<void> {
+export function receive(entries: Entry[]): Promise<void> {
   const workspace = currentWorkspace.value;
-  const plain: PathedFile[][] = [];
-  for (const { path, data } of files.filter((file) => !isSystemLitter(file.path))) {
-    const isLoose = !path.includes("/");
-    await attempt(async () => {
-      if (isLoose && isNotebookPath(path)) {
-        await storeAndShow(await readNotebookFile(data, path), { name: stem(path) });
-      } else if (isLoose && /\.zip$/i.test(path)) {
-        const unpacked = await readZip(data, path);
-        if (isBackup(unpacked)) await importBackup(unpacked);
-        else plain.push(unpacked);
-      } else plain.push([{ path, data }]);
-    });
+  // One drop at a time, so that each sees the files of the one before.
+  receiving = receiving.then(() => attempt(() => sort(entries, workspace)));
+  return receiving;
+}
+
+async function sort(entries: Entry[], workspace: string): Promise<void> {
+  const plain: Entry[][] = [];
+  let opened: string | undefined;
+  for (const [name, item] of Map.groupBy(entries, ({ path }) => path.split("/")[0] as string)) {
+    const loose = item.filter(({ path, data }) => path === name && data) as Required<Entry>[];
+    if (loose.length === 0) {
+      await attempt(async () => {
+        if (!(await importIfExport(item))) plain.push(item.filter(({ path }) => !isSystemLitter(path)));
+      });
+    }
+    for (const { path, data } of loose) {
+      await attempt(async () => {
+        if (isNotebookPath(path))
+          opened = await storeNotebook(await readNotebookFile(data, path), { name: stem(path) });
+        else if (/\.zip$/i.test(path)) {
+          const unpacked = await (await import("./zip.js")).readZip(data, path);
+          if (!(await importIfExport(unpacked))) plain.push(asIntended(unpacked, path));
+        } else plain.push([{ path, data }]);
+      });
+    }
   }
+  if (opened) navigate({ view: "notebook", id: opened });
   if (plain.length > 0) await addToWorkspace(workspace, plain.flat());
-  if (files.length > 0) await requestPersistence();
+  // Not awaited, since some browsers ask the person, who may never answer.
+  if (entries.length > 0) attempt(requestPersistence);
 }
 
-async function importBackup(files: PathedFile[]): Promise<void> {
-  const added = await importEverything(files);
-  notify({ text: `Imported ${count(added.notebooks, "notebook")} and ${count(added.files, "file")}.` });
+async function importIfExport(entries: Entry[]): Promise<boolean> {
+  const contents = await unpackExport(entries);
+  if (contents) await importEverything(contents);
+  return contents !== undefined;
 }
 
-async function addToWorkspace(workspace: string, files: PathedFile[]): Promise<void> {
-  const store = sandbox.files(workspace);
-  const existing = new Set((await store.list()).map(({ path }) => path));
-  const clashes = files.filter(({ path }) => existing.has(path));
+/** A file of the workspace is replaced only if the person agrees. New ones that share a path are all kept. */
+async function addToWorkspace(workspace: string, entries: Entry[]): Promise<void> {
+  const files = sandbox.files(workspace);
+  const placement = await Placement.into(files);
+  const clashes = new Set(entries.flatMap(({ path, data }) => (data && placement.hasFile(path) ? path : [])));
   const mayReplace =
-    clashes.length > 0 &&
+    clashes.size > 0 &&
     (await confirm({
-      title: `Replace ${clashes.length === 1 ? clashes[0]?.path : count(clashes.length, "file")}?`,
+      title: `Replace ${clashes.size === 1 ? [...clashes][0] : count(clashes.size, "file")}?`,
       text: "The workspace already has a file of the same name. Files with new names are added either way.",
       action: "Replace",
     }));
   let added = 0;
-  for (const { path, data } of files) {
-    if (existing.has(path) && !mayReplace) continue;
+  const renamed: string[] = [];
+  for (const { path, data } of entries) {
+    if (clashes.has(path) && !mayReplace) continue;
     await attempt(async () => {
-      await store.write(path, data);
+      const isReplacing = data && clashes.delete(path);
+      if (isReplacing) await files.write(path, data);
+      const placed = isReplacing ? { path, isNew: true } : await placement.add({ path, data });
+      if (!placed.isNew || !data) return;
       added++;
+      if (placed.path !== path) renamed.push(placed.path);
     });
   }
   panel.value = "files";
   notify({ text: `Added ${count(added, "file")}.` });
+  if (renamed.length === 0) return;
+  const which =
+    renamed.length === 1 ? `one is now ${renamed[0]}` : `${renamed.length} are numbered, as in ${renamed[0]}`;
+  notify({ text: `Some had the same path as another. All are kept, and ${which}.` });
 }

@@ -4,11 +4,12 @@ import { useSignal } from "@preact/signals";
 import { NotebookText, Unlink } from "lucide";
 import { useEffect } from "preact/hooks";
 import { openWelcome } from "../examples/index.js";
-import { navigate } from "../navigation/route.js";
-import { notebooks, storeNotebook } from "../notebook/library.js";
-import { attempt, messageOf } from "../notices/notices.js";
+import { digestOf } from "../files/digest.js";
+import { navigate, route } from "../navigation/route.js";
+import { type NewEntry, notebooks, storeAndShow, storeNotebook } from "../notebook/library.js";
+import { attempt, messageOf, notify } from "../notices/notices.js";
 import { createNotebookIn } from "../panels/notebooks.js";
-import { decodeShared } from "../transfer/share-link.js";
+import { decodeShared, type Shared } from "../transfer/share-link.js";
 import { Button, Empty } from "../ui/controls.js";
 import { Page } from "./page.js";
 
@@ -49,9 +50,20 @@ export function SharedArrival({ payload }: { payload: string }) {
   );
 }
 
-/** The link chooses a name and cells, and nothing else: the workspace is a new one. */
+/** A link that was opened before leads to the copy that it made then. */
 async function receiveShared(payload: string): Promise<void> {
-  const { name, notebook } = await decodeShared(payload);
-  const id = await storeNotebook(notebook, { name, workspace: `link-${crypto.randomUUID()}` });
-  navigate({ view: "notebook", id }, { replace: true });
+  const shared = await decodeShared(payload);
+  const id = `link-${await digestOf(new Blob([payload]))}`;
+  if (notebooks.value.some((it) => it.id === id && it.revision > 0)) {
+    const run = () => attempt(() => storeAndShow(shared.notebook, entryFor(shared)));
+    notify({ text: "You opened this link before, and this is your copy.", action: { label: "Open a fresh one", run } });
+  }
+  await storeNotebook(shared.notebook, { ...entryFor(shared), id });
+  const shown = route.value;
+  if (shown.view === "share" && shown.payload === payload) navigate({ view: "notebook", id }, { replace: true });
+}
+
+/** The link chooses a name and cells, and nothing else: the workspace is a new one. */
+function entryFor({ name }: Shared): NewEntry {
+  return { name, workspace: `link-${crypto.randomUUID()}` };
 }

@@ -1,0 +1,60 @@
+import type { FileInfo, Files } from "sandtab";
+import { baseName, folderOf, joinPath, numberedPath } from "../notebook/names.js";
+import type { Entry } from "../transfer/entries.js";
+import { digestOf } from "./digest.js";
+
+export interface Placed {
+  path: string;
+  /** False when the workspace had it already. */
+  isNew: boolean;
+}
+
+/** Adds entries to a workspace and loses nothing: one whose path is taken by something else gets a number. */
+export class Placement {
+  /** For each wanted path that was taken: the last number looked at, and where each content seen so far lies. */
+  readonly #searches = new Map<string, { number: number; byDigest: Map<string, string> }>();
+
+  private constructor(
+    private readonly files: Files,
+    private readonly taken: Map<string, FileInfo["type"]>,
+  ) {}
+
+  static async into(files: Files): Promise<Placement> {
+    return new Placement(files, new Map((await files.list()).map(({ path, type }) => [path, type])));
+  }
+
+  hasFile(path: string): boolean {
+    return this.taken.get(path) === "file";
+  }
+
+  async add({ path: given, data }: Entry): Promise<Placed> {
+    const wanted = joinPath(this.#folderFor(folderOf(given)), baseName(given));
+    const path = data ? await this.#fileFor(wanted, data) : this.#folderFor(given);
+    if (this.taken.has(path)) return { path, isNew: false };
+    await (data ? this.files.write(path, data) : Promise.resolve());
+    this.taken.set(path, data ? "file" : "folder");
+    for (let folder = folderOf(path); folder; folder = folderOf(folder)) this.taken.set(folder, "folder");
+    return { path, isNew: true };
+  }
+
+  /** Folders of one name are merged, so only a file is in the way. */
+  #folderFor(given: string): string {
+    if (given === "") return "";
+    const wanted = joinPath(this.#folderFor(folderOf(given)), baseName(given));
+    let number = 1;
+    while (this.hasFile(numberedPath(wanted, number))) number++;
+    return numberedPath(wanted, number);
+  }
+
+  /** The first numbered path that is free, or that holds the same bytes. */
+  async #fileFor(wanted: string, data: Blob): Promise<string> {
+    if (!this.taken.has(wanted)) return wanted;
+    const search = this.#searches.get(wanted) ?? { number: 1, byDigest: new Map<string, string>() };
+    this.#searches.set(wanted, search);
+    for (; this.taken.has(numberedPath(wanted, search.number)); search.number++) {
+      const path = numberedPath(wanted, search.number);
+      if (this.hasFile(path)) search.byDigest.set(await digestOf(await this.files.readBlob(path)), path);
+    }
+    return search.byDigest.get(await digestOf(data)) ?? numberedPath(wanted, search.number);
+  }
+}
