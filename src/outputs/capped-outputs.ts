@@ -66,6 +66,9 @@ export class CappedOutputs {
     if (!this.#isCut) return joined(this.#list.outputs);
     const markerChars = omission(this.#omitted + this.#chars).length;
     const { head, tail, name, cut } = this.#keepEnds(Math.ceil(this.maxChars / 2) - markerChars);
+    // What ended the run comes after all that was left out.
+    const ending = head.at(-1)?.output_type;
+    if (ending === "error" || ending === "execute_result") tail.unshift(...head.splice(-1));
     return joined([...head, { output_type: "stream", name, text: omission(this.#omitted + cut) }, ...tail]);
   }
 

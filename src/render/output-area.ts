@@ -9,8 +9,11 @@ import { block } from "./theme.js";
 /** How many of the first outputs, and of the last, are in the page. Those between are folded away. */
 const HEAD = 200;
 const TAIL = 20;
-/** Past the head, pushed outputs are drawn this often, so most of a flood is never drawn at all. */
-const FLOOD_MS = 100;
+/** Pushed outputs are drawn at once, until the head is full or drawing them has taken this long in all. */
+const EAGER_MS = 250;
+/** Otherwise drawing goes in slices with rests between, so the page stays responsive and most of a flood is never drawn. */
+const SLICE_MS = 25;
+const REST_MS = 40;
 
 interface Drawn extends OutputView {
   output: Output;
@@ -26,6 +29,7 @@ export class OutputArea {
   readonly #unfoldButton = action("", () => this.#unfold());
   readonly #fold = block("display", this.#unfoldButton);
   #head = HEAD;
+  #eagerMs = 0;
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(element: HTMLElement, options: RenderOptions = {}) {
@@ -36,25 +40,43 @@ export class OutputArea {
   /** Takes whatever `onOutput` gives. */
   push(output: Output | OutputEdit): void {
     this.#list.apply(withJoinedText(output));
-    if (this.#list.outputs.length <= HEAD) this.#draw();
-    else this.#timer ??= setTimeout(() => this.#draw(), FLOOD_MS);
+    if (this.#list.outputs.length > HEAD || this.#eagerMs > EAGER_MS) this.#drawLater();
+    else {
+      const startedAt = performance.now();
+      this.#draw();
+      this.#eagerMs += performance.now() - startedAt;
+    }
   }
 
   /** Replaces all that is shown. */
   set(outputs: readonly Output[]): void {
     this.#list.clear();
-    this.update(outputs);
-  }
-
-  /** As `set`, but draws only what differs from what is shown. Outputs must be replaced, never changed in place. */
-  update(outputs: readonly Output[]): void {
-    const joined = new OutputList();
-    for (const output of outputs) joined.add(withJoinedText(output));
-    this.#list.rewrite([...joined.outputs]);
+    this.#adopt(outputs);
     this.#draw();
   }
 
-  #draw(): void {
+  /**
+   * As `set`, but draws only what differs from what is shown, and a large change over several tasks. Outputs must be
+   * replaced, never changed in place.
+   */
+  update(outputs: readonly Output[]): void {
+    this.#adopt(outputs);
+    this.#draw(SLICE_MS);
+  }
+
+  #adopt(outputs: readonly Output[]): void {
+    const joined = new OutputList();
+    for (const output of outputs) joined.add(withJoinedText(output));
+    this.#list.rewrite([...joined.outputs]);
+  }
+
+  #drawLater(): void {
+    this.#timer ??= setTimeout(() => this.#draw(SLICE_MS), REST_MS);
+  }
+
+  /** The last output is drawn whatever the budget, since that is where an error stands. */
+  #draw(budgetMs = Number.POSITIVE_INFINITY): void {
+    const deadline = performance.now() + budgetMs;
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const { outputs } = this.#list;
@@ -68,7 +90,10 @@ export class OutputArea {
         elements.push(this.#fold);
         index += folded;
       }
-      const drawn = this.#redraw(before.get(index), outputs[index] as Output);
+      const mustWait = index < outputs.length - 1 && performance.now() > deadline;
+      if (mustWait) this.#drawLater();
+      const drawn = mustWait ? before.get(index) : this.#redraw(before.get(index), outputs[index] as Output);
+      if (!drawn) continue;
       this.#drawn.set(index, drawn);
       elements.push(drawn.element);
     }
@@ -105,13 +130,14 @@ export class OutputArea {
 
   #unfold(): void {
     this.#head += 5 * HEAD;
-    this.#draw();
+    this.#draw(SLICE_MS);
   }
 
   #reset(): void {
     this.#element.replaceChildren();
     this.#drawn.clear();
     this.#head = HEAD;
+    this.#eagerMs = 0;
   }
 }
 

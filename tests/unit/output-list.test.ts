@@ -60,6 +60,12 @@ test("displays past the limit are dropped, until a clear makes room", () => {
   expect(applied(list, [clear(true), display("x")]).toArray()).toEqual([display("x")]);
 });
 
+test("the mark for dropped displays stands before the error that ended the run", () => {
+  const error = { output_type: "error", ename: "E", evalue: "", traceback: [] };
+  const list = applied(new CappedOutputs(), [display("x"), { output_type: "gap", chars: 7 }, error]);
+  expect(list.toArray()).toEqual([display("x"), stream("\n[… 7 characters left out …]\n"), error]);
+});
+
 test("what is overheard counts as printed, and touches no output", () => {
   const collector = new Collector(1000);
   collector.add(stream("mine "));

@@ -190,20 +190,20 @@ describe("OutputArea", () => {
     const area = new OutputArea(element);
     const numbers = Array.from({ length: 1000 }, (_, n) => `${n}`);
     for (const number of numbers) area.push(display({ "text/plain": number }));
-    await expect.poll(() => element.textContent).toMatch(/199Show more \(780 outputs hidden\)980.*999$/);
+    await expect.poll(() => element.textContent).toMatch(/199Show more \(780 outputs hidden\)980981.*998999$/);
     element.querySelector("button").click();
-    expect([...element.children].map((child) => child.textContent)).toEqual(numbers);
+    await expect.poll(() => [...element.children].map((child) => child.textContent)).toEqual(numbers);
   });
 
-  test("update keeps the elements of what has not changed", () => {
+  test("update keeps the elements of what has not changed", async () => {
     const element = mount();
     const area = new OutputArea(element);
     const table = html(styler);
-    area.update([table, stream("a"), html("old")]);
+    area.set([table, stream("a"), html("old")]);
     const before = [...element.children];
     area.update([table, stream("ab"), html("new")]);
+    await expect.poll(() => element.textContent).toMatch(/abnew$/);
     expect([...element.children].map((child, index) => child === before[index])).toEqual([true, true, false]);
-    expect(element.textContent).toMatch(/abnew$/);
   });
 
   test("updates every display of an id in place", () => {
