@@ -3,10 +3,8 @@ import type { Language } from "sandtab";
 import { createCell, createNotebook, type Notebook } from "sandtab/notebook";
 import beamCheck from "../../../examples/sessions/beam_check.py?raw";
 import pipeLoss from "../../../examples/sessions/pipe-loss.js?raw";
-import { navigate } from "../navigation/route.js";
-import { notebooks, storeNotebook, WELCOME_ID } from "../notebook/library.js";
-import { DEFAULT_WORKSPACE } from "../notebook/names.js";
-import { sandbox } from "../sandbox/sandbox.js";
+import { storeNotebook, WELCOME_ID } from "../notebook/library.js";
+import { type Copy, fileCopy, notebookCopy } from "./copies.js";
 import dataAnalysis from "./data-analysis.md?raw";
 import javascript from "./javascript.md?raw";
 import runawayLoop from "./runaway-loop.md?raw";
@@ -16,8 +14,7 @@ export interface Example {
   name: string;
   summary: string;
   icon: IconNode;
-  /** Makes the person's own copy the first time, and shows that copy afterwards. */
-  open(): Promise<void>;
+  copy: Copy;
 }
 
 export const calculations: Example[] = [
@@ -25,13 +22,13 @@ export const calculations: Example[] = [
     name: "Beam check",
     summary: "Forms and a report, in Python",
     icon: Ruler,
-    open: () => openCalculation("beam_check.py", beamCheck),
+    copy: fileCopy("beam_check.py", beamCheck),
   },
   {
     name: "Pipe losses",
     summary: "The same, in JavaScript",
     icon: Droplets,
-    open: () => openCalculation("pipe-loss.js", pipeLoss),
+    copy: fileCopy("pipe-loss.js", pipeLoss),
   },
 ];
 
@@ -54,17 +51,7 @@ function notebookExample(
   language: Language = "python",
 ): Example {
   const id = `example-${name.toLowerCase().replaceAll(" ", "-")}`;
-  async function open() {
-    if (!notebooks.value.some((it) => it.id === id)) await storeNotebook(notebookFrom(text, language), { id, name });
-    navigate({ view: "notebook", id });
-  }
-  return { name, summary, icon, open };
-}
-
-async function openCalculation(path: string, source: string): Promise<void> {
-  const files = sandbox.files(DEFAULT_WORKSPACE);
-  if (!(await files.list()).some((it) => it.path === path)) await files.write(path, source);
-  navigate({ view: "file", workspace: DEFAULT_WORKSPACE, path });
+  return { name, summary, icon, copy: notebookCopy(id, name, () => notebookFrom(text, language)) };
 }
 
 /** Each fenced block is a code cell, and what lies between them is Markdown. */

@@ -20,7 +20,8 @@ import { Age, Button, LanguageMark } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { languageNames, languages } from "../ui/languages.js";
 import { Menu } from "../ui/menu.js";
-import { ExampleList, Panel, Row } from "./panel.js";
+import { ExampleList } from "./examples.js";
+import { Panel, Row } from "./panel.js";
 
 export async function createNotebookIn(language: Language, entry: NewEntry = { name: "Untitled" }): Promise<void> {
   const id = await storeNotebook({ ...createNotebook(language), cells: [createCell("code")] }, entry);

@@ -1,7 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Example } from "../examples/index.js";
 import { attempt } from "../notices/notices.js";
-import { Icon } from "../ui/controls.js";
 
 export function Panel({
   title,
@@ -53,19 +51,6 @@ export function Row({ lead, name, detail, isCurrent, isExpanded, depth = 0, onOp
       </button>
       {children}
     </li>
-  );
-}
-
-export function ExampleList({ of }: { of: Example[] }) {
-  return (
-    <>
-      <h3>Examples</h3>
-      <ul aria-label="Examples">
-        {of.map(({ name, summary, icon, open }) => (
-          <Row key={name} lead={<Icon of={icon} />} name={name} detail={summary} onOpen={open} />
-        ))}
-      </ul>
-    </>
   );
 }
 

@@ -6,7 +6,8 @@ import { baseName } from "../notebook/names.js";
 import { sessions } from "../sessions/sessions.js";
 import { Dot, Empty } from "../ui/controls.js";
 import { count } from "../ui/format.js";
-import { ExampleList, Panel, Row } from "./panel.js";
+import { ExampleList } from "./examples.js";
+import { Panel, Row } from "./panel.js";
 
 export const sessionStatuses = {
   running: { label: "Running", tone: "busy" },

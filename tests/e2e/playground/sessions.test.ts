@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { button, downloaded, launchVisitor, openPanel, sees, upload } from "./support.js";
+import { button, downloaded, edit, launchVisitor, openPanel, sees, shows, sources, upload } from "./support.js";
 
-const { visit } = await launchVisitor();
+const { visit, newProfile } = await launchVisitor();
 
 async function startExample(name) {
   const page = await visit();
@@ -73,4 +73,30 @@ test("a module saved on Windows runs as a session", async () => {
   await panel.getByRole("button", { name: /^own\.mjs/ }).click();
   await button(page, "Run").click();
   await sees(page.locator(".report"), "Maß");
+});
+
+test("an edited example is restored, and the edited version is kept", async () => {
+  const page = await visit({ profile: await newProfile() });
+  let panel = await openPanel(page, "Sessions");
+  await panel.getByRole("button", { name: "Pipe losses" }).click();
+  await page.locator(".view-line", { hasText: "const G" }).click();
+  await page.keyboard.type("// mine");
+  await button(panel, "Restore").dblclick();
+  await sees(page, "Your version is now “pipe-loss (2).js”");
+  await page.getByRole("main").getByText("// mine").waitFor({ state: "detached" });
+  panel = await openPanel(page, "Files");
+  await panel.getByRole("button", { name: /^pipe-loss \(2\)/ }).click();
+  await sees(page.getByRole("main"), "mine");
+  expect(await panel.getByRole("button", { name: /^pipe-loss/ }).count()).toBe(2);
+
+  panel = await openPanel(page, "Notebooks");
+  await panel.getByRole("button", { name: "A runaway loop" }).click();
+  await shows(page, "A runaway loop");
+  await edit(page, 1);
+  await page.keyboard.type(" # mine");
+  await button(panel, "Restore").click();
+  await expect.poll(async () => String(await sources(page))).not.toContain("# mine");
+  await panel.getByRole("button", { name: /^Python A runaway loop \(edited\)/ }).click();
+  await expect.poll(async () => String(await sources(page))).toContain("# mine");
+  expect(await button(panel, "Restore").count()).toBe(0);
 });
