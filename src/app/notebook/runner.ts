@@ -1,6 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Context, Output, OutputEdit, RunResult } from "sandtab";
 import { reportError } from "../notices/notices.js";
+import { plainOutput } from "../notices/plain-words.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
 import { OutputRouter } from "./output-router.js";
@@ -94,10 +95,10 @@ export class Runner {
       result = await context.run(code, {
         signal,
         onInput: (prompt, options?: { secret?: boolean }) => this.questions.ask(prompt, options?.secret),
-        onOutput: (output) => this.outputs.push(output),
+        onOutput: (output) => this.outputs.push(plainOutput(output)),
       });
     } finally {
-      this.outputs.end(result);
+      this.outputs.end(result && { ...result, outputs: result.outputs.map(plainOutput) });
     }
     this.#lastCount = result.executionCount;
     this.finishedRuns.value++;

@@ -1,4 +1,6 @@
 import { signal } from "@preact/signals";
+import { SandboxError } from "sandtab";
+import { plainMessage } from "./plain-words.js";
 
 export interface Notice {
   text: string;
@@ -22,6 +24,7 @@ export function dismiss(notice: Notice): void {
 }
 
 export function messageOf(error: unknown): string {
+  if (error instanceof SandboxError) return plainMessage(error.message);
   return error instanceof Error ? error.message || error.name : String(error);
 }
 

@@ -61,6 +61,9 @@ test("after one visit it runs both languages and stored packages, with no server
   await openNotebook(later, "Snake", ["import othermod, tiny\nothermod.NAME, tiny.ANSWER"], "python");
   await runAll(later);
   await sees(outputOf(later, 0), "('other', 42)");
+  await openNotebook(later, "Missing", ["import tiny_lazy"], "python");
+  await runAll(later);
+  await sees(outputOf(later, 0), "store it in Settings first");
   await openNotebook(later, "Script", ["6 * 7"]);
   await edit(later, 0);
   await run(later, 0);
