@@ -22,7 +22,7 @@ export function prepareForOffline(): void {
     isPersistent.value = granted;
   });
   if ("serviceWorker" in navigator) storeSite();
-  else fail("This browser window has no service workers.");
+  else failToStoreSite();
 }
 
 /** Some browsers ask the person, so this waits until they have made something worth keeping. */
@@ -33,6 +33,10 @@ export async function requestPersistence(): Promise<boolean> {
 
 function fail(error: unknown): void {
   offlineProblem.value = messageOf(error);
+}
+
+function failToStoreSite(): void {
+  fail("This browser window does not let Sandtab store itself, so opening it needs a connection.");
 }
 
 function storePython(): void {
@@ -47,7 +51,7 @@ function storeSite(): void {
     siteIsStored.value = true;
   });
   registerSW({
-    onRegisterError: fail,
+    onRegisterError: failToStoreSite,
     // Any tab may let the new version in. Only the one that asked for it reloads.
     onNeedReload() {},
     onNeedRefresh() {

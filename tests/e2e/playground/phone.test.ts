@@ -32,8 +32,7 @@ test("on a phone every target is 44 px or more, and every label 12 px", async ()
   const page = await visit({ profile });
   const found = new Set();
   async function measure(where) {
-    for (const problem of await page.evaluate(findTooSmall)) found.add(problem);
-    if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/${where}.png` });
+    for (const problem of await page.evaluate(findTooSmall)) found.add(`${where}: ${problem}`);
   }
   async function measureAndClose(where) {
     await measure(where);
