@@ -11,7 +11,7 @@ function findTooSmall() {
   for (const control of document.querySelectorAll("button, input, select, textarea, summary, a[href]")) {
     if (!isShown(control) || getComputedStyle(control).display === "inline") continue;
     const isTicked = control.matches("[type=checkbox], [type=radio]");
-    const { width, height } = ((isTicked && control.closest("label")) || control).getBoundingClientRect();
+    const { width, height } = ((isTicked && control.labels[0]) || control).getBoundingClientRect();
     if (Math.round(Math.min(width, height)) < 44) found.push(`${nameOf(control)}: ${width} by ${height} px`);
   }
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
