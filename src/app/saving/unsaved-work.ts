@@ -12,7 +12,12 @@ export const isUnsaved = computed(
 
 const isRunning = computed(() => [...documents.value.values()].some(({ runner }) => runner.isBusy.value));
 
+function storeLiveOutput(): void {
+  for (const { runner } of documents.value.values()) runner.outputs.flush();
+}
+
 export async function saveEverything(): Promise<void> {
+  storeLiveOutput();
   const notebooks = [...documents.value.values()].map(({ autosave }) => autosave);
   await Promise.all([...notebooks, ...openFiles.value].map((it) => it.sync()));
   await writeNotebookFiles();
@@ -26,6 +31,7 @@ export function guardWork(): void {
     queueMicrotask(() => stopWatching());
   });
   addEventListener("beforeunload", (event) => {
+    storeLiveOutput();
     if (isUnsaved.value) saveEverything();
     if (isUnsaved.value || isRunning.value) event.preventDefault();
   });
