@@ -13,6 +13,7 @@ export interface Placed {
 export class Placement {
   /** For each wanted path that was taken: the last number looked at, and where each content seen so far lies. */
   readonly #searches = new Map<string, { number: number; byDigest: Map<string, string> }>();
+  #turn: Promise<unknown> = Promise.resolve();
 
   private constructor(
     private readonly files: Files,
@@ -27,14 +28,22 @@ export class Placement {
     return this.taken.get(path) === "file";
   }
 
-  async add({ path: given, data }: Entry): Promise<Placed> {
+  /** Calls may overlap. They choose their paths in the order in which they were made. */
+  async add(entry: Entry): Promise<Placed> {
+    const begun = this.#turn.then(() => this.#begin(entry));
+    this.#turn = begun.catch(() => {});
+    const { path, writing } = await begun;
+    await writing;
+    return { path, isNew: writing !== undefined };
+  }
+
+  async #begin({ path: given, data }: Entry): Promise<{ path: string; writing?: Promise<void> }> {
     const wanted = joinPath(this.#folderFor(folderOf(given)), baseName(given));
     const path = data ? await this.#fileFor(wanted, data) : this.#folderFor(given);
-    if (this.taken.has(path)) return { path, isNew: false };
-    await (data ? this.files.write(path, data) : Promise.resolve());
+    if (this.taken.has(path)) return { path };
     this.taken.set(path, data ? "file" : "folder");
     for (let folder = folderOf(path); folder; folder = folderOf(folder)) this.taken.set(folder, "folder");
-    return { path, isNew: true };
+    return { path, writing: data ? this.files.write(path, data) : Promise.resolve() };
   }
 
   /** Folders of one name are merged, so only a file is in the way. */

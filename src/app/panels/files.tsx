@@ -50,8 +50,11 @@ function Tree({ workspace }: { workspace: string }) {
   const byFolder = useSignal<ByFolder>();
   useEffect(() => {
     const refresh = coalesce(async () => {
+      const startedAt = performance.now();
       const all = (await sandbox.files(workspace).list()).sort((a, b) => b.type.localeCompare(a.type));
       byFolder.value = Map.groupBy(all, ({ path }) => path.slice(0, path.lastIndexOf("/") + 1));
+      // Listing holds up writing, so an upload of thousands of files must not be listed after each one.
+      await new Promise((resolve) => setTimeout(resolve, 4 * (performance.now() - startedAt)));
     });
     refresh();
     return sandbox.on("files", (change) => change.workspace === workspace && refresh());

@@ -9,6 +9,7 @@ import { notify } from "../notices/notices.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { saveEverything } from "../saving/unsaved-work.js";
 import { count } from "../ui/format.js";
+import { mapInBatches } from "./batches.js";
 import { download } from "./download.js";
 import { type Contents, keyOf, packExport } from "./export-format.js";
 import { readNotebookFile } from "./ipynb.js";
@@ -55,14 +56,14 @@ export async function importEverything(contents: Contents): Promise<void> {
     incoming.push({ entry, notebook: await readNotebookFile(data, entry.name) });
   }
   const added = { notebooks: 0, files: 0 };
-  const placements = new Map<string, Placement>();
   const renumbered = new Map<string, string>();
-  for (const { workspace, path, data } of contents.files) {
-    const placement = placements.get(workspace) ?? (await Placement.into(sandbox.files(workspace)));
-    placements.set(workspace, placement);
-    const placed = await placement.add({ path, data });
-    if (placed.isNew && data) added.files++;
-    if (placed.path !== path) renumbered.set(keyOf({ workspace, path }), placed.path);
+  for (const [workspace, files] of Map.groupBy(contents.files, (file) => file.workspace)) {
+    const placement = await Placement.into(sandbox.files(workspace));
+    await mapInBatches(files, async (file) => {
+      const { path, isNew } = await placement.add(file);
+      if (isNew && file.data) added.files++;
+      if (path !== file.path) renumbered.set(keyOf(file), path);
+    });
   }
   // Only these count, since two notebooks of the export may well have the same cells.
   const before = notebooks.value;

@@ -11,6 +11,7 @@ import { sandbox } from "../sandbox/sandbox.js";
 import { confirm } from "../ui/dialog.js";
 import { count } from "../ui/format.js";
 import { importEverything } from "./backup.js";
+import { mapInBatches } from "./batches.js";
 import { asIntended, type Entry, isSystemLitter } from "./entries.js";
 import { unpackExport } from "./export-format.js";
 import { readNotebookFile } from "./ipynb.js";
@@ -103,17 +104,17 @@ async function addToWorkspace(workspace: string, entries: Entry[]): Promise<void
     }));
   let added = 0;
   const renamed: string[] = [];
-  for (const { path, data } of entries) {
-    if (clashes.has(path) && !mayReplace) continue;
-    await attempt(async () => {
+  const wanted = entries.filter(({ path }) => mayReplace || !clashes.has(path));
+  await mapInBatches(wanted, ({ path, data }) =>
+    attempt(async () => {
       const isReplacing = data && clashes.delete(path);
       if (isReplacing) await files.write(path, data);
       const placed = isReplacing ? { path, isNew: true } : await placement.add({ path, data });
       if (!placed.isNew || !data) return;
       added++;
       if (placed.path !== path) renamed.push(placed.path);
-    });
-  }
+    }),
+  );
   panel.value = "files";
   notify({ text: `Added ${count(added, "file")}.` });
   if (renamed.length === 0) return;
