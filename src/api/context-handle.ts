@@ -2,17 +2,20 @@ import * as z from "zod/mini";
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import type { Guard } from "../async/guard.js";
-import { infoOf } from "../context/record.js";
+import { packagesSchema, readContextOptions } from "../context/options.js";
 import { languages } from "../languages.js";
 import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
+import { askForInput, readMessage, topicSchema } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
+import type { Question } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
-import { signalSchema, validate } from "../protocol/validate.js";
-import type { Command, Question, RunHooks } from "../routing/commands.js";
+import { functionSchema, signalSchema, validate } from "../protocol/validate.js";
+import type { Command } from "../routing/commands.js";
 import type { Found } from "../routing/directory.js";
+import type { Callbacks } from "../routing/router.js";
 import type { Core } from "./core.js";
 import { filesHandle } from "./files-handle.js";
-import { packagesSchema, readCode, readContextOptions, readRunOptions } from "./options.js";
+import { readCode, readRunOptions } from "./options.js";
 
 type Functions = ContextOptions["functions"];
 
@@ -25,32 +28,32 @@ export function contextHandle(
   { record: { id, workspace }, created }: Found,
   functions: Functions,
 ): Context {
-  const { router, directory, env } = core;
-  const send = <C extends Command>(command: C, hooks?: RunHooks) => router.send(id, command, hooks);
+  const { router, directory } = core;
+  const send = <C extends Command>(command: C, callbacks?: Callbacks) => router.send(id, command, callbacks);
   const stop = () => guard(() => send({ type: "stop" }));
   return {
     id,
-    files: filesHandle(env.workspaces, guard, workspace),
-    info: () => guard(async () => infoOf(await directory.get(id))),
+    files: filesHandle(core.workspaces, guard, workspace),
+    info: () => guard(() => directory.info(id)),
     run: (code, options) =>
       guard(async () => {
         const task = { kind: "cell", code: readCode(code) } as const;
         const { signal, onInput, onOutput, ...settings } = readRunOptions(options);
-        const hooks: RunHooks = {
+        const callbacks: Callbacks = {
           signal,
           onOutput: onOutput && ((output) => notify(onOutput, output)),
           ask: (question) => answer(question, onInput, functions),
         };
-        return (await send({ type: "run", task, ...settings, interactive: onInput !== undefined }, hooks)).result;
+        return (await send({ type: "run", task, ...settings, interactive: onInput !== undefined }, callbacks)).result;
       }),
-    interrupt: () => guard(() => send({ type: "interrupt" })),
+    interrupt: () => guard(async () => void (await send({ type: "interrupt" }))),
     restart: () => guard(() => send({ type: "restart" })),
     checkpoint: () => guard(() => send({ type: "checkpoint" })),
     fork: (options = {}) =>
       guard(async () => {
         const copy = await send({ type: "copy" });
         const parent = { ...copy.record, functions, temporary: copy.record.tabId !== undefined };
-        const settings = readContextOptions(options, env.settings, parent);
+        const settings = readContextOptions(options, core.settings, parent);
         if (settings.language !== parent.language) {
           throw new SandboxError(
             "INVALID_LANGUAGE",
@@ -80,6 +83,14 @@ export function contextHandle(
         return send({ type: "complete", code, cursor });
       }),
     variables: () => guard(() => send({ type: "variables" })),
+    send: (topic, data, buffers) => guard(() => send({ type: "send", message: readMessage(topic, data, buffers) })),
+    on(topic, listener) {
+      validate(topicSchema, topic, "topic");
+      validate(functionSchema(), listener, "listener");
+      return core.bus.on("message", ({ contextId, message }) => {
+        if (contextId === id && message.topic === topic) listener(JSON.parse(message.json), [...message.buffers]);
+      });
+    },
     stop,
     [asyncDispose]: async () => (created ? warnOnFailure(stop()) : undefined),
   };
@@ -90,10 +101,7 @@ async function answer(
   onInput: RunOptions["onInput"],
   functions: Functions = {},
 ): Promise<string | null> {
-  if (question.kind === "input") {
-    const line = await onInput?.(question.prompt);
-    return line === null || line === undefined ? null : String(line);
-  }
+  if (question.kind === "input") return askForInput(onInput, question);
   const { name, argsJson } = question;
   const target = Object.hasOwn(functions, name) ? functions[name] : undefined;
   if (!target) {

@@ -1,132 +1,207 @@
 import { ignore } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
+import { LiveContext } from "../context/live-context.js";
+import { isRunning, settleUnowned } from "../context/record.js";
+import { RecordKeeper } from "../context/record-keeper.js";
+import { Turns } from "../context/turns.js";
+import { Waker } from "../context/waker.js";
 import { HealthMonitor } from "../health/monitor.js";
 import { healthReport } from "../health/report.js";
+import { Launcher } from "../kernel/launcher.js";
+import { Spare } from "../kernel/spare.js";
+import { WorkerSlots } from "../kernel/worker-slots.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
+import { AssetCache } from "../packages/asset-cache.js";
+import { PackageBroker } from "../packages/broker.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Health } from "../protocol/health.js";
 import { Directory } from "../routing/directory.js";
+import { type OpenContext, Ownership } from "../routing/ownership.js";
 import { Router } from "../routing/router.js";
 import { SessionManager } from "../sessions/manager.js";
+import { StoredSessions } from "../sessions/stored-sessions.js";
+import { ContextRecords } from "../storage/context-records.js";
+import type { Database } from "../storage/database.js";
+import { Images } from "../storage/images.js";
 import { openIndexedDb } from "../storage/indexed-db.js";
+import { Journal } from "../storage/journal.js";
 import { openMemoryDb } from "../storage/memory-db.js";
-import { type Release, tabLock } from "../tabs/locks.js";
-import { Environment } from "./environment.js";
+import { Store } from "../storage/store.js";
+import { Workspaces } from "../storage/workspaces.js";
+import { Bus } from "../tabs/bus.js";
+import { Locks } from "../tabs/locks.js";
+import { memoryLocks } from "../tabs/memory-locks.js";
+import { Peers } from "../tabs/peers.js";
+import { Presence } from "../tabs/presence.js";
 import type { Settings } from "./options.js";
 
-/** An open sandbox, behind its public handles. Nothing here refers to those, so that an abandoned one can be collected. */
+/**
+ * An open sandbox, behind its public handles, and the one place where its parts are put together. Nothing here refers
+ * to the handles, so that a sandbox which the page has dropped can be collected.
+ */
 export class Core {
+  readonly bus: Bus;
+  readonly workspaces: Workspaces;
   readonly router: Router;
   readonly directory: Directory;
   readonly sessions: SessionManager;
+  readonly #store: Store;
+  readonly #presence: Presence;
+  readonly #peers: Peers;
+  readonly #assets: AssetCache;
+  readonly #packages: PackageBroker;
+  readonly #launcher: Launcher;
+  readonly #ownership: Ownership;
   readonly #monitor: HealthMonitor;
+  readonly #closing = new AbortController();
   readonly #sweeper = new Timer(() => void this.#sweep());
   #closed: Promise<void> | undefined;
 
   static async open(settings: Settings): Promise<Core> {
     let core: Core | undefined;
-    const closing = new AbortController();
     const database = settings.persist
       ? await openIndexedDb(settings.name, (reason) => void core?.close(false, reason))
       : openMemoryDb();
-    const env = new Environment(settings, database, closing.signal);
-    env.launcher.spare.reconcile();
-    const release = await env.locks.acquire(tabLock(env.tabId)).catch((cause) => {
-      closing.abort();
-      env.bus.close();
-      database.close();
-      throw new SandboxError("UNSUPPORTED_ENVIRONMENT", `The browser refuses Web Locks here: ${messageOf(cause)}`, {
-        cause,
-      });
-    });
-    core = new Core(env, closing, release);
+    core = new Core(settings, database);
+    await core.#start();
     return core;
   }
 
   private constructor(
-    readonly env: Environment,
-    private readonly closing: AbortController,
-    private readonly releaseTab: Release,
+    readonly settings: Settings,
+    database: Database,
   ) {
-    this.router = new Router(env);
-    this.directory = new Directory(env, this.router);
-    this.sessions = new SessionManager(env, this.router, this.directory);
-    this.#monitor = new HealthMonitor(env.settings.health, (alert) => env.bus.emit("alert", alert));
-    env.bus.on("aborts", ({ contextId, log }) => this.#monitor.observe(contextId, log));
-    this.directory.listed().then((records) => {
-      if (!closing.signal.aborted) for (const { id, abortLog } of records) this.#monitor.observe(id, abortLog);
-    }, ignore);
-    // A hidden tab's timers are throttled, and it may be about to close.
-    document.addEventListener("visibilitychange", () => document.hidden && this.#saveAll(), { signal: closing.signal });
-    void this.#sweep();
+    const { name, persist, idleTimeoutMs } = settings;
+    const { closing } = this;
+    const tabId = crypto.randomUUID();
+    const scope = persist ? `sandtab:${name}` : `sandtab-memory:${tabId}`;
+
+    const bus = new Bus(scope, persist);
+    const locks = new Locks(scope, persist ? navigator.locks : memoryLocks());
+    this.bus = bus;
+    this.#presence = new Presence(tabId, locks);
+    this.#peers = new Peers(this.#presence, bus, locks);
+
+    const store = new Store(database);
+    const records = new ContextRecords(store, persist ? new Journal(name) : undefined);
+    const images = new Images(store, persist);
+    const workspaces = new Workspaces(store, persist, (change) => bus.publish("files", change));
+    this.#store = store;
+    this.workspaces = workspaces;
+
+    this.#assets = new AssetCache(store, closing, settings.download);
+    this.#packages = new PackageBroker(this.#assets, settings.packagesUrl);
+    this.#launcher = new Launcher(images, this.#assets, this.#packages, settings);
+    const slots = new WorkerSlots(settings.maxWorkers);
+    const wanted = settings.preload && { network: settings.network, progress: bus.progressOf() };
+    const spare = new Spare(this.#launcher, slots, wanted, closing);
+    spare.reconcile();
+
+    const waker = new Waker(this.#launcher, spare, this.#packages, images, workspaces, bus);
+    const openContext: OpenContext = (stored, retire) => {
+      const keeper = new RecordKeeper(settleUnowned(stored), records, bus);
+      const isWanted = () => this.router.hasCommandsFor(stored.id);
+      const turns = new Turns(keeper, waker, slots, { tabId, idleTimeoutMs, closing, isWanted, retire });
+      const context = new LiveContext(keeper, turns, images, workspaces);
+      keeper.onFenced = () => context.abandon();
+      if (isRunning(stored)) keeper.update({ abortLog: keeper.record.abortLog });
+      return context;
+    };
+    this.#ownership = new Ownership(this.#presence, locks, bus, records, openContext, closing);
+    this.router = new Router(this.#ownership, this.#peers, settings.maxNetwork, closing);
+    this.router.onIdle = () => slots.rebalance();
+    this.directory = new Directory(this.router, this.#ownership.owned, records, images, workspaces, locks, {
+      tabId,
+      closing,
+    });
+
+    const sessions = new StoredSessions(store, locks, bus, closing);
+    this.sessions = new SessionManager(sessions, this.router, this.directory, workspaces, settings);
+    this.#monitor = new HealthMonitor(settings.health, (alert) => bus.emit("alert", alert));
+  }
+
+  /** Aborts, with a SANDBOX_CLOSED error as its reason, when the sandbox begins to close. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
   }
 
   async health(): Promise<Health> {
-    const { owned } = this.router.ownership;
+    const { owned } = this.#ownership;
     const measured = Promise.all([...owned.values()].map((context) => context.measure()));
     const [records] = await Promise.all([this.directory.listed(), measured]);
-    return healthReport(records, this.env.settings.health, (id) => owned.get(id)?.memoryMb ?? null);
+    return healthReport(records, this.settings.health, (id) => owned.get(id)?.memoryMb ?? null);
   }
 
   async prefetch(packages: string[]): Promise<void> {
-    const { launcher, assets, packages: broker } = this.env;
-    const progress = this.env.progress();
-    const runtime = Promise.all([
-      launcher.loadCore(DEFAULT_LANGUAGE, progress),
+    const progress = this.bus.progressOf();
+    const python = Promise.all([
+      this.#launcher.loadCore(DEFAULT_LANGUAGE, progress),
       languages[DEFAULT_LANGUAGE].loadWorker(),
     ]).catch((cause) => {
       throw new SandboxError("PACKAGE_UNAVAILABLE", `The Python core could not be loaded: ${messageOf(cause)}`, {
         cause,
       });
     });
-    await Promise.all([runtime, broker.forHost(packages, progress)]);
-    await assets.flush();
+    await Promise.all([python, this.#packages.forHost(packages, progress)]);
+    await this.#assets.flush();
   }
 
   async deleteWorkspace(name: string): Promise<void> {
     await this.sessions.forgetWorkspace(name);
     const inside = (await this.directory.all()).filter(({ workspace }) => workspace === name);
     await Promise.all(inside.map(({ id }) => this.directory.stop(id)));
-    await this.env.workspaces.remove(name, "");
+    await this.workspaces.remove(name, "");
   }
 
-  close(save = this.env.settings.persist, because?: string): Promise<void> {
+  close(save = this.settings.persist, because?: string): Promise<void> {
     this.#closed ??= this.#shutDown(save, because);
     return this.#closed;
   }
 
-  async #shutDown(save: boolean, because: string | undefined): Promise<void> {
-    const { bus, store, assets, workspaces } = this.env;
-    this.closing.abort(
-      new SandboxError("SANDBOX_CLOSED", `The sandbox is closed${because ? `, because ${because}` : ""}`),
-    );
-    this.#sweeper.cancel();
-    await this.router.close(save);
-    await Promise.all([this.sessions.settled(), this.directory.settled()]);
-    // Other tabs must still hear of these.
-    await workspaces.settled();
-    if (save) await assets.flush().catch(ignore);
-    this.#monitor.close();
-    bus.close();
-    store.close();
-    await this.releaseTab();
+  async #start(): Promise<void> {
+    const { closing } = this;
+    await this.#presence.enter().catch(async (cause) => {
+      await this.close(false);
+      const message = `The browser refuses Web Locks here: ${messageOf(cause)}`;
+      throw new SandboxError("UNSUPPORTED_ENVIRONMENT", message, { cause });
+    });
+    if (this.settings.persist) this.#presence.leaveWhileCached(closing);
+    this.bus.on("aborts", ({ contextId, log }) => this.#monitor.observe(contextId, log));
+    this.directory.listed().then((records) => {
+      if (!closing.aborted) for (const { id, abortLog } of records) this.#monitor.observe(id, abortLog);
+    }, ignore);
+    // A hidden tab's timers are throttled, and it may be about to close.
+    const saveIfHidden = () => {
+      if (document.hidden) for (const context of this.#ownership.owned.values()) context.saveSoon();
+    };
+    document.addEventListener("visibilitychange", saveIfHidden, { signal: closing });
+    void this.#sweep();
   }
 
-  #saveAll(): void {
-    for (const context of this.router.ownership.owned.values()) {
-      void context.flush();
-      context.checkpointIfBehind();
-    }
+  async #shutDown(save: boolean, because: string | undefined): Promise<void> {
+    const reason = `The sandbox is closed${because ? `, because ${because}` : ""}`;
+    this.#closing.abort(new SandboxError("SANDBOX_CLOSED", reason));
+    this.#sweeper.cancel();
+    await this.#ownership.close(save);
+    this.#peers.close();
+    await Promise.all([this.sessions.settled(), this.directory.settled()]);
+    // Other tabs must still hear of these.
+    await this.workspaces.settled();
+    if (save) await this.#assets.flush().catch(ignore);
+    this.#monitor.close();
+    this.bus.close();
+    this.#store.close();
+    await this.#presence.close();
   }
 
   /** Ends what has expired. Any tab may do it, so it goes on while one is open. */
   async #sweep(): Promise<void> {
-    const { expireAfterMs, sessionTimeoutMs } = this.env.settings;
+    const { expireAfterMs, sessionTimeoutMs } = this.settings;
     if (expireAfterMs < Infinity) await this.directory.stopUnusedSince(Date.now() - expireAfterMs).catch(ignore);
     await this.directory.stopOrphans().catch(ignore);
     // Listing sessions brings each up to date.
     await this.sessions.list().catch(ignore);
     const shortest = Math.min(expireAfterMs, sessionTimeoutMs);
-    if (!this.closing.signal.aborted) this.#sweeper.start(Math.min(Math.max(shortest / 8, 25), 30_000));
+    if (!this.closing.aborted) this.#sweeper.start(Math.min(Math.max(shortest / 8, 25), 30_000));
   }
 }

@@ -1,11 +1,11 @@
 import type { Guard } from "../async/guard.js";
+import { workspaceSchema } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { FileInfo, Files } from "../protocol/files.js";
 import { normalizePath } from "../protocol/paths.js";
 import { validate } from "../protocol/validate.js";
 import type { FileRecord } from "../storage/records.js";
 import type { Workspaces } from "../storage/workspaces.js";
-import { workspaceSchema } from "./options.js";
 
 export function filesHandle(workspaces: Workspaces, guard: Guard, name: string): Files {
   const workspace = validate(workspaceSchema, name, "workspace");

@@ -2,10 +2,12 @@ import * as z from "zod/mini";
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { freeWhenCollected } from "../async/finalize.js";
 import { createGuard, type Guard } from "../async/guard.js";
+import { functionsSchema, packagesSchema, readContextOptions } from "../context/options.js";
 import { infoOf } from "../context/record.js";
 import { checkEnvironment } from "../isolation/check-environment.js";
 import { checkPagePolicy } from "../isolation/page-policy.js";
 import type { Sandbox, SandboxOptions } from "../protocol/api.js";
+import { DEFAULT_WORKSPACE, eventSchema, sandboxNameSchema, workspaceSchema } from "../protocol/arguments.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { deleteIndexedDb } from "../storage/indexed-db.js";
@@ -13,17 +15,7 @@ import { callTool, toolDefinitions } from "../tools/call-tool.js";
 import { contextHandle } from "./context-handle.js";
 import { Core } from "./core.js";
 import { filesHandle } from "./files-handle.js";
-import {
-  DEFAULT_WORKSPACE,
-  eventSchema,
-  functionsSchema,
-  packagesSchema,
-  readContextOptions,
-  readSandboxOptions,
-  type Settings,
-  sandboxNameSchema,
-  workspaceSchema,
-} from "./options.js";
+import { readSandboxOptions, type Settings } from "./options.js";
 import { sessionsHandle } from "./sessions-handle.js";
 
 const attachSchema = z.optional(z.object({ functions: functionsSchema }));
@@ -39,7 +31,7 @@ export async function openSandbox(settings: Settings): Promise<Sandbox> {
   checkPagePolicy();
   const core = await Core.open(settings);
   // Every handle holds the guard, so it is collected only when all of them are.
-  const guard = createGuard(core.env.closing);
+  const guard = createGuard(core.closing);
   return sandboxHandle(core, guard, freeWhenCollected(guard, "sandbox", core.close.bind(core)));
 }
 
@@ -55,11 +47,11 @@ export async function deleteSandbox(name: string): Promise<void> {
 }
 
 function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox {
-  const { env, directory } = core;
+  const { directory } = core;
   const sandbox: Sandbox = {
     createContext: (options) =>
       guard(async () => {
-        const settings = readContextOptions(options, env.settings);
+        const settings = readContextOptions(options, core.settings);
         return contextHandle(core, guard, await directory.create(settings), settings.functions);
       }),
     getContext: (id, options) =>
@@ -69,7 +61,7 @@ function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox 
         return contextHandle(core, guard, { record, created: false }, functions);
       }),
     listContexts: () => guard(async () => (await directory.listed()).map((record) => infoOf(record))),
-    files: (workspace = DEFAULT_WORKSPACE) => filesHandle(env.workspaces, guard, workspace),
+    files: (workspace = DEFAULT_WORKSPACE) => filesHandle(core.workspaces, guard, workspace),
     deleteWorkspace: (name) => guard(() => core.deleteWorkspace(validate(workspaceSchema, name, "name"))),
     prefetch: (packages = []) => guard(() => core.prefetch(validate(packagesSchema, packages, "packages"))),
     sessions: sessionsHandle(core.sessions, guard),
@@ -79,7 +71,7 @@ function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox 
     on(event, listener) {
       validate(eventSchema, event, "event");
       validate(functionSchema(), listener, "listener");
-      return env.bus.on(event, (detail) => {
+      return core.bus.on(event, (detail) => {
         const { origin: _, ...visible } = detail as typeof detail & { origin?: string };
         listener(visible as never);
       });

@@ -3,11 +3,11 @@ import * as z from "zod/mini";
 import { warnOnFailure } from "../async/dispose.js";
 import { freeWhenCollected, keepAlive } from "../async/finalize.js";
 import { ignore } from "../async/signals.js";
+import { contextErrorCodes, languageSchema } from "../context/options.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import type { Context, Language, Sandbox, ToolDefinition } from "../protocol/api.js";
 import { validate } from "../protocol/validate.js";
 import { asFailure } from "../tools/result.js";
-import { contextErrorCodes, languageSchema } from "./options.js";
 import { ToolResources } from "./tool-resources.js";
 
 export interface SandboxToolOptions {

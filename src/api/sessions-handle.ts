@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
 import type { Guard } from "../async/guard.js";
+import { packagesSchema } from "../context/options.js";
+import { DEFAULT_WORKSPACE, nameSchema, workspaceSchema } from "../protocol/arguments.js";
 import type { Session, Sessions } from "../protocol/sessions.js";
 import { validate } from "../protocol/validate.js";
 import type { SessionManager } from "../sessions/manager.js";
 import type { SessionRecord } from "../storage/records.js";
-import { DEFAULT_WORKSPACE, nameSchema, packagesSchema, workspaceSchema } from "./options.js";
 
 const answersSchema = z.record(z.string(), z.unknown());
 

@@ -2,6 +2,10 @@
 export class Pending {
   readonly #works = new Set<Promise<unknown>>();
 
+  get size(): number {
+    return this.#works.size;
+  }
+
   track<T>(work: Promise<T>): Promise<T> {
     this.#works.add(work);
     return work.finally(() => this.#works.delete(work));

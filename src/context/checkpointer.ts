@@ -1,56 +1,41 @@
-import type { Environment } from "../api/environment.js";
 import { Queue } from "../async/queue.js";
 import type { Kernel } from "../kernel/kernel.js";
-import { type ErrorCode, messageOf, SandboxError } from "../protocol/errors.js";
-import { copyBlob, storable } from "../storage/blobs.js";
+import { type ErrorCode, messageOf, OwnershipLost, SandboxError } from "../protocol/errors.js";
+import type { Images } from "../storage/images.js";
+import type { Checkpoint } from "../storage/records.js";
+import { CheckpointSchedule } from "./checkpoint-schedule.js";
 import type { RecordKeeper } from "./record-keeper.js";
 
-const QUIET_MS = 750;
-/** Waiting this much longer for each megabyte keeps a large state from being saved over and over. */
-const QUIET_MS_PER_MB = 100;
-const QUIET_MS_AFTER_FAILURE = 30_000;
-
-/** Saves one worker's state. Only the snapshot needs the worker; storing it goes on while the next run does. */
+/** Saves one worker's state. Only the snapshot needs the worker, so storing it goes on while the next run does. */
 export class Checkpointer {
-  /** How long the context should be quiet before a checkpoint. */
-  quietMs = QUIET_MS;
+  readonly schedule = new CheckpointSchedule();
   readonly #writes = new Queue();
 
-  /** `takenAtRuns` is the ledger's count at the latest snapshot, or at the state that the worker started from. */
   constructor(
-    private readonly env: Environment,
-    private readonly keeper: RecordKeeper,
     private readonly kernel: Kernel,
-    public takenAtRuns: number,
+    private readonly keeper: RecordKeeper,
+    private readonly images: Images,
   ) {}
 
+  /** Whether the worker has done work that no snapshot holds, or the last one could not be stored. */
   get isBehind(): boolean {
-    return this.keeper.record.ledger.runs > this.takenAtRuns;
+    return this.keeper.record.ledger.runs > this.keeper.snapshotRuns || this.schedule.hasFailed;
   }
 
   /** Call it between runs. It resolves when the worker is free again, and `stored` when the checkpoint is safe. */
   async take(): Promise<{ stored: Promise<void> }> {
-    const { env, kernel, keeper } = this;
+    const { kernel, keeper } = this;
     const { id: contextId, ledger } = keeper.record;
-    this.takenAtRuns = ledger.runs;
-    const runs = ledger.runs;
+    const { runs } = ledger;
+    keeper.snapshotRuns = runs;
+    const startedAt = performance.now();
     const snapshot = await kernel
       .snapshot(kernel.base)
       .catch((error) => this.#fail(kernel.worker.endedBy ? "CONTEXT_CREATION_FAILED" : "LIMIT_EXCEEDED", error));
-    this.quietMs = QUIET_MS + (QUIET_MS_PER_MB * snapshot.data.size) / 2 ** 20;
-    const store = async () => {
-      const volatile = keeper.record.tabId !== undefined;
-      const data = await (env.settings.persist && !volatile ? storable : copyBlob)(snapshot.data);
-      // The record first: one that is behind its checkpoint would lose count of the names.
-      keeper.update({ lossCause: undefined });
-      await keeper.flush();
-      await env.images.putCheckpoint(
-        { ...snapshot, data, contextId, runs, baseId: kernel.base?.id },
-        kernel.base,
-        volatile,
-      );
-    };
-    return { stored: this.#writes.add(store).catch((error) => this.#fail("STORAGE_FAILED", error)) };
+    this.schedule.noteSnapshot(performance.now() - startedAt, snapshot.data.size);
+    const checkpoint = { ...snapshot, contextId, runs, baseId: kernel.base?.id };
+    const stored = this.#writes.add(() => this.#store(checkpoint));
+    return { stored: stored.catch((error) => this.#fail("STORAGE_FAILED", error)) };
   }
 
   /** Resolves when no checkpoint is being written. */
@@ -58,9 +43,21 @@ export class Checkpointer {
     return this.#writes.drained();
   }
 
+  async #store(checkpoint: Checkpoint): Promise<void> {
+    const { keeper, kernel, images } = this;
+    // The record goes first, because one that is older than its checkpoint would lose count of the runs.
+    await keeper.flushOrThrow();
+    if (keeper.record.tabId === undefined) await images.putCheckpoint(checkpoint, kernel.base, keeper.fence);
+    else await images.holdCheckpoint(checkpoint);
+    this.schedule.noteOutcome(true);
+    // A worker that has ended meanwhile has left its own cause, which a later run's loss still needs.
+    keeper.update({ savedRuns: checkpoint.runs, ...(!kernel.worker.endedBy && { lossCause: undefined }) });
+  }
+
   #fail(code: ErrorCode, cause: unknown): never {
+    if (cause instanceof OwnershipLost) throw cause;
     const why = messageOf(cause).replace(/\.$/, "");
-    this.quietMs = QUIET_MS_AFTER_FAILURE;
+    this.schedule.noteOutcome(false);
     if (!this.kernel.worker.endedBy) this.keeper.update({ lossCause: `its state could not be saved (${why})` });
     throw new SandboxError(code, `The context's state could not be saved: ${why}`, { cause });
   }

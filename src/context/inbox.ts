@@ -1,23 +1,58 @@
-import type { Environment } from "../api/environment.js";
+import type { Kernel } from "../kernel/kernel.js";
 import { toEvent } from "../outputs/collector.js";
 import { messageOf } from "../protocol/errors.js";
+import type { Answer, FileChange, GuestRequest } from "../protocol/kernel.js";
 import type { GuestOutput } from "../protocol/outputs.js";
-import type { Awake } from "./wake.js";
+import type { Bus } from "../tabs/bus.js";
+import type { ActiveRun } from "./active-run.js";
+import type { Mirror } from "./mirror.js";
+import type { RecordKeeper } from "./record-keeper.js";
 
-/** Takes what a worker's timers and tasks print, write and ask for while no run is under way. */
-export function listenBetweenRuns(env: Environment, contextId: string, { kernel, mirror }: Awake): void {
-  const publish = (output: GuestOutput) => env.bus.publish("output", { contextId, output: toEvent(output) });
-  kernel.worker.listener = {
-    output: (outputs) => outputs.forEach(publish),
-    request: async (request) => {
-      if (request.kind === "call") throw new Error("The page's functions can be called only during a run");
-      return request.kind === "input" ? null : kernel.fetchPackages(request, env.progress(contextId));
-    },
-  };
-  kernel.worker.onFiles = async (changes) => {
-    await mirror.storeLate(changes).catch((error) => {
-      const text = `Files that were written between runs were not stored. ${messageOf(error)}\n`;
-      publish({ output_type: "stream", name: "stderr", text });
+/** Takes what a worker sends on its channel, during runs and between them, to whoever it is for. */
+export class Inbox {
+  /** The run that is in the worker now. */
+  run: ActiveRun | undefined;
+  readonly #contextId: string;
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly mirror: Mirror,
+    keeper: RecordKeeper,
+    private readonly bus: Bus,
+  ) {
+    const contextId = keeper.record.id;
+    this.#contextId = contextId;
+    kernel.onRequest = (request) => this.#answer(request);
+    kernel.worker.onFiles = (changes) => this.storeLateFiles(changes);
+    kernel.channel.on("message", (message) => bus.publish("message", { contextId, message }));
+    kernel.channel.on("assigns", (names) => this.run && keeper.expectNames(names));
+    kernel.channel.on("output", (outputs, parentRunId) => {
+      for (const output of outputs) this.#show(output, parentRunId);
     });
-  };
+  }
+
+  /** Stores what timers, tasks and listeners wrote. No run can report a failure, so it is printed. */
+  async storeLateFiles(changes: FileChange[]): Promise<void> {
+    await this.mirror.storeLate(changes).catch((error) => {
+      const text = `Files that were written between runs were not stored. ${messageOf(error)}\n`;
+      this.#show({ output_type: "stream", name: "stderr", text }, undefined);
+    });
+  }
+
+  #show(output: GuestOutput, parentRunId: number | undefined): void {
+    if (this.run && this.run.runId === parentRunId) {
+      this.run.show(output);
+      return;
+    }
+    this.run?.overhear(output);
+    const cell = parentRunId ? { executionCount: parentRunId } : {};
+    this.bus.publish("output", { contextId: this.#contextId, output: toEvent(output), ...cell });
+  }
+
+  /** The run under way answers every request, an earlier run's too, since only it has a caller to ask. */
+  async #answer(request: GuestRequest): Promise<Answer> {
+    if (this.run) return this.run.answer(request);
+    if (request.kind === "call") throw new Error("The page's functions can be called only during a run");
+    return request.kind === "input" ? null : this.kernel.fetchPackages(request);
+  }
 }

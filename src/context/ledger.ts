@@ -1,17 +1,19 @@
 import type { Recovery } from "../protocol/api.js";
-import type { OpenReport, TaskOutcome } from "../protocol/kernel.js";
+import type { NameChanges, OpenReport } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { Ledger } from "../storage/records.js";
 
 const MAX_NAMES = 10_000;
 const NAMES_IN_MESSAGE = 10;
 
+export const UNKNOWN_CAUSE = "its page closed before the state was saved, or the saved state was evicted";
+
 export function emptyLedger(): Ledger {
   return { runs: 0, bindings: new Map() };
 }
 
 /** Notes what the latest run bound. Returns whether that changes which names a checkpoint at `savedRuns` lacks. */
-export function noteBindings({ runs, bindings }: Ledger, names: TaskOutcome["names"], savedRuns: number): boolean {
+export function noteBindings({ runs, bindings }: Ledger, names: NameChanges | undefined, savedRuns: number): boolean {
   let news = false;
   for (const name of names?.deleted ?? []) bindings.delete(name);
   for (const name of names?.bound ?? []) {
@@ -23,16 +25,31 @@ export function noteBindings({ runs, bindings }: Ledger, names: TaskOutcome["nam
   return news;
 }
 
+/** Notes the names that the run under way may bind. Returns whether any is not yet known to be missing at `savedRuns`. */
+export function noteUnconfirmed(ledger: Ledger, names: string[], savedRuns: number): boolean {
+  const isNews = (name: string) =>
+    name.length <= limits.nameChars && (ledger.bindings.get(name)?.[1] ?? 0) <= savedRuns;
+  ledger.unconfirmed = names.slice(0, MAX_NAMES).filter(isNews);
+  return ledger.unconfirmed.length > 0;
+}
+
+export function namesBoundAfter({ bindings }: Ledger, savedRuns: number): string[] {
+  return [...bindings].flatMap(([name, [, last]]) => (last > savedRuns ? name : []));
+}
+
 /** Winds the ledger back to the state that a worker woke with, and says what that state lacks. */
 export function rewind(ledger: Ledger, savedRuns: number, report: OpenReport, cause: string): Recovery | undefined {
   const lostRuns = Math.max(0, ledger.runs - savedRuns);
   const lost = new Set(report.lostNames.slice(0, MAX_NAMES));
+  const unconfirmed = (lostRuns > 0 && ledger.unconfirmed) || [];
   ledger.runs = savedRuns;
+  ledger.unconfirmed = undefined;
   for (const [name, [first, last]] of ledger.bindings) {
     if (first > savedRuns || lost.has(name)) ledger.bindings.delete(name);
     else if (last > savedRuns) ledger.bindings.set(name, [first, savedRuns]);
     if (last > savedRuns) lost.add(name);
   }
+  for (const name of unconfirmed) lost.add(name);
   if (lostRuns === 0 && lost.size === 0 && report.notes.length === 0) return undefined;
 
   const lostNames = [...lost].sort();

@@ -1,9 +1,9 @@
-import type { Environment } from "../api/environment.js";
-import type { SlotHolder } from "../kernel/worker-slots.js";
+import type { Network } from "../isolation/network.js";
+import type { SlotHolder, WorkerSlots } from "../kernel/worker-slots.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
-import { contextNotFound } from "./record.js";
+import { contextNotFound, isRunning } from "./record.js";
 import type { RecordKeeper } from "./record-keeper.js";
-import { type Awake, wake } from "./wake.js";
+import type { Awake, Waker } from "./waker.js";
 
 /**
  *   asleep ──wake──▶ starting ──▶ awake
@@ -21,7 +21,7 @@ export interface LifecycleListener extends SlotHolder {
   /** A start ended, well or not. */
   onStarted(awake: Awake | undefined): void;
   /** The worker ended, and not by `discard` or `stop`. */
-  onDied(reason: Error): void;
+  onDied(reason: Error, duringRun: boolean): void;
 }
 
 /** Whether a context has a worker, and the only code that changes that. */
@@ -30,8 +30,9 @@ export class Lifecycle {
   #lastWrites: Promise<void> | undefined;
 
   constructor(
-    private readonly env: Environment,
     private readonly keeper: RecordKeeper,
+    private readonly waker: Waker,
+    private readonly slots: WorkerSlots,
     private readonly listener: LifecycleListener,
   ) {}
 
@@ -40,17 +41,18 @@ export class Lifecycle {
   }
 
   get awake(): Awake | undefined {
-    // Asking finds out a frame that was removed, and so may change the phase.
+    // Reading `endedBy` checks whether the page has removed the frame, which would end the worker and change the phase.
     return this.#phase.name === "awake" && !this.#phase.awake.kernel.worker.endedBy ? this.#phase.awake : undefined;
   }
 
-  async wake(): Promise<Awake> {
+  /** `network` is the policy of the worker, if this call is the one that starts it. */
+  async wake(network: Network): Promise<Awake> {
     const { awake } = this;
     if (awake) return awake;
     if (this.#phase.name === "stopped") throw contextNotFound(this.keeper.record.id);
     if (this.#phase.name === "starting") return this.#phase.ready;
     const life = new AbortController();
-    const ready = this.#start(life);
+    const ready = this.#start(network, life);
     this.#phase = { name: "starting", life, ready };
     this.keeper.update({ state: "starting" });
     return ready;
@@ -65,7 +67,7 @@ export class Lifecycle {
     if (phase.name === "awake") this.#lastWrites = phase.awake.checkpointer.settled();
     phase.life.abort(reason);
     if (next === "asleep") this.keeper.update({ state: "asleep" });
-    this.env.slots.release(this.listener);
+    this.slots.release(this.listener);
   }
 
   stop(): void {
@@ -77,21 +79,22 @@ export class Lifecycle {
     await this.#lastWrites;
   }
 
-  async #start(life: AbortController): Promise<Awake> {
-    const { env, keeper, listener } = this;
+  async #start(network: Network, life: AbortController): Promise<Awake> {
+    const { keeper, listener } = this;
     try {
       await this.settled();
       life.signal.throwIfAborted();
-      await env.slots.acquire(listener, life.signal);
+      await this.slots.acquire(listener, life.signal);
       life.signal.throwIfAborted();
-      const awake = await wake(env, keeper, life.signal);
+      const awake = await this.waker.wake(keeper, network, life.signal);
       const { worker } = awake.kernel;
       if (worker.endedBy) throw worker.endedBy;
       worker.onEnd = (reason) => {
         if (life.signal.aborted) return;
+        const duringRun = isRunning(keeper.record);
         keeper.update({ lossCause: reason.message });
         this.discard(reason);
-        listener.onDied(reason);
+        listener.onDied(reason, duringRun);
       };
       this.#phase = { name: "awake", life, awake };
       keeper.update({ state: "idle" });

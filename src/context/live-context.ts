@@ -1,168 +1,69 @@
-import type { Environment } from "../api/environment.js";
-import { Queue } from "../async/queue.js";
 import { abortable, ignore, onAbort } from "../async/signals.js";
-import { Timer } from "../async/timer.js";
-import { logAbort, logSuccess } from "../health/abort-log.js";
-import { languages } from "../languages.js";
+import { logSuccess } from "../health/abort-log.js";
+import { isWithinNetwork, narrow } from "../isolation/network.js";
+import type { Message } from "../protocol/channel.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
-import type { Command, ContextCopy, RunCommand, RunHooks, RunReport } from "../routing/commands.js";
+import type { Completion, Variable } from "../protocol/kernel.js";
+import type { Images } from "../storage/images.js";
 import type { ContextRecord } from "../storage/records.js";
-import { listenBetweenRuns } from "./inbox.js";
+import type { Workspaces } from "../storage/workspaces.js";
+import type { Caller, ContextCopy, RunOrder, RunReport } from "./caller.js";
 import { emptyLedger } from "./ledger.js";
-import { Lifecycle, type LifecycleListener } from "./lifecycle.js";
+import { SCRATCH_PREFIX } from "./options.js";
 import { performRun } from "./perform-run.js";
-import { contextNotFound, isRunning, settleUnowned } from "./record.js";
-import { RecordKeeper } from "./record-keeper.js";
+import type { RecordKeeper } from "./record-keeper.js";
 import { unstartedRun } from "./results.js";
-import type { Awake } from "./wake.js";
+import type { Turns } from "./turns.js";
+import type { Awake } from "./waker.js";
 
-const LAST_FILES_MS = 1500;
-
-export interface Lease {
-  /** Whether this tab has calls for the context that it has not been handed yet. */
-  isWanted(): boolean;
-  /** Gives the context up, once `stored` has resolved. */
-  retire(stored: Promise<void>): void;
-}
-
-/** A context in the tab that holds its lock. It carries out commands one at a time, and looks after itself between them. */
-export class LiveContext implements LifecycleListener {
-  readonly #keeper: RecordKeeper;
-  readonly #lifecycle: Lifecycle;
-  readonly #queue = new Queue();
-  readonly #idleTimer = new Timer(() => this.#queue.size === 0 && this.evict());
-  readonly #checkpointTimer = new Timer(() => this.checkpointIfBehind());
-  /** A session whose generator cannot be saved: it keeps its worker for as long as there is room. */
-  readonly #unsavable: boolean;
+/** A context in the tab that owns it. Each command is a method, and `Turns` decides when it gets the worker. */
+export class LiveContext {
   #currentRun: AbortController | undefined;
-  #usedSinceStart = false;
-  #stopped = false;
-  #retired = false;
+  /** Set while a run is in the worker. */
+  #sentRun: { awake: Awake; ended: Promise<unknown> } | undefined;
+  /** Messages that are waiting for a turn. They give it up to join a run that starts first. */
+  readonly #waitingMessages = new Set<AbortController>();
 
   constructor(
-    private readonly env: Environment,
-    stored: ContextRecord,
-    private readonly lease: Lease,
-  ) {
-    const record = settleUnowned(stored);
-    this.#keeper = new RecordKeeper(env, record);
-    this.#lifecycle = new Lifecycle(env, this.#keeper, this);
-    this.#unsavable = record.sessionId !== undefined && !languages[record.language].heapImages;
-    if (isRunning(stored)) this.#keeper.update({ abortLog: record.abortLog });
-  }
+    private readonly keeper: RecordKeeper,
+    private readonly turns: Turns,
+    private readonly images: Images,
+    private readonly workspaces: Workspaces,
+  ) {}
 
   get record(): ContextRecord {
-    return this.#keeper.record;
+    return this.keeper.record;
   }
 
   get isActive(): boolean {
-    return !this.#stopped;
+    return !this.turns.isStopping;
   }
 
   get memoryMb(): number | null {
-    return this.#lifecycle.awake?.kernel.worker.memoryMb ?? null;
+    return this.turns.lifecycle.awake?.kernel.worker.memoryMb ?? null;
   }
 
-  get evictionRank(): number | undefined {
-    if (this.#queue.size > 0 || this.lease.isWanted() || this.#lifecycle.phase !== "awake") return undefined;
-    return this.record.lastUsed * (this.#unsavable ? 2 : 1);
-  }
-
-  async handle(command: Command, hooks: RunHooks): Promise<unknown> {
-    try {
-      if (!this.isActive) throw contextNotFound(this.record.id);
-      switch (command.type) {
-        case "run":
-          return await this.#run(command, hooks);
-        case "start":
-          return await this.#inTurn(() => this.#start());
-        case "complete":
-          return await this.#use(({ kernel }) => kernel.worker.call("complete", command.code, command.cursor));
-        case "variables":
-          return await this.#use(({ kernel }) => kernel.worker.call("variables"));
-        case "checkpoint":
-          return await (await this.#inTurn(() => this.#snapshot()))?.stored;
-        case "copy":
-          return await this.#inTurn(() => this.#copy());
-        case "interrupt":
-          return await this.#interrupt();
-        case "restart":
-          return await this.#restart();
-        case "stop":
-          return await this.#stop(command.ifUnusedSince);
+  /** A new context that cannot start leaves nothing behind. */
+  start(caller: Caller): Promise<void> {
+    return this.turns.take(async () => {
+      try {
+        const { packageError } = await this.#wakeFor(caller);
+        if (packageError) throw packageError;
+        this.keeper.update({ lastUsed: Date.now() });
+      } catch (error) {
+        await this.#erase().catch(ignore);
+        throw error;
       }
-    } finally {
-      this.#settle();
-    }
-  }
-
-  flush(): Promise<void> {
-    return this.#keeper.flush();
-  }
-
-  /** Refreshes `memoryMb`, unless the worker is busy. */
-  async measure(): Promise<void> {
-    if (this.#queue.size === 0) await this.#lifecycle.awake?.kernel.worker.ping();
-  }
-
-  evict(): void {
-    this.#inBackground(() => this.#sleep());
-  }
-
-  checkpointIfBehind(): void {
-    const awake = this.#lifecycle.awake;
-    if (!awake?.checkpointer.isBehind || this.#unsavable || this.#queue.size > 0) return;
-    this.#inBackground(async () => {
-      // Not awaited: the next run need not wait for the store.
-      (await this.#snapshot())?.stored.catch(ignore);
     });
   }
 
-  async close(save: boolean): Promise<void> {
-    if (this.record.tabId === this.env.tabId) await this.#stop().catch(ignore);
-    this.#currentRun?.abort();
-    if (!save || this.#lifecycle.phase === "starting") this.#lifecycle.discard(this.env.closing.reason);
-    await this.#queue.add(() => this.#sleep());
-    this.#settle();
-  }
-
-  onStarted(awake: Awake | undefined): void {
-    this.#usedSinceStart = false;
-    if (awake) listenBetweenRuns(this.env, this.record.id, awake);
-    this.#settle();
-  }
-
-  /** Replaces the worker unasked, but only once for each use, so that one that keeps dying is left asleep. */
-  onDied(reason: Error): void {
-    const betweenRuns = !this.#currentRun;
-    if (betweenRuns) {
-      const message = `The worker ended between runs because ${reason.message}`;
-      this.#keeper.update({ abortLog: logAbort(this.record.abortLog, Date.now(), "crash", message) });
-    }
-    const replace = this.#usedSinceStart && !this.#unsavable;
-    this.#inBackground(async () => {
-      if (!replace || this.#stopped || this.env.closing.aborted) return;
-      await this.#lifecycle.wake();
-      if (!this.record.abortReason) this.#keeper.update({ abortLog: logSuccess(this.record.abortLog, Date.now()) });
-    });
-  }
-
-  async #run(command: RunCommand, hooks: RunHooks): Promise<RunReport> {
+  async run(order: RunOrder, caller: Caller): Promise<RunReport> {
     const controller = new AbortController();
     const { signal } = controller;
-    const unsubscribe = onAbort(hooks.signal, () => controller.abort());
-    const run = async () => {
-      this.#currentRun = controller;
-      try {
-        const awake = this.#lifecycle.awake ?? (await abortable(this.#lifecycle.wake(), signal));
-        this.#usedSinceStart = true;
-        return await performRun(this.env, this.#keeper, awake, command, { ...hooks, signal });
-      } finally {
-        this.#currentRun = undefined;
-      }
-    };
+    const unsubscribe = onAbort(caller.signal, () => controller.abort());
+    const queued = this.#currentRun ? { placeInQueue: "middle" as const, ...order } : order;
     try {
-      return await this.#inTurn(run, signal);
+      return await this.turns.take(() => this.#runNow(queued, { ...caller, signal }, controller), signal);
     } catch (error) {
       if (signal.aborted && error === signal.reason) return unstartedRun();
       throw error;
@@ -171,138 +72,158 @@ export class LiveContext implements LifecycleListener {
     }
   }
 
-  /** A new context that cannot start leaves nothing behind. */
-  async #start(): Promise<void> {
-    try {
-      const { packageError } = await this.#lifecycle.wake();
-      if (packageError) throw packageError;
-      this.#usedSinceStart = true;
-      this.#keeper.update({ lastUsed: Date.now() });
-    } catch (error) {
-      await this.#erase().catch(ignore);
-      throw error;
+  /** A message joins the run that is in the worker, which may be waiting for it. Otherwise it takes a turn. */
+  async send(message: Message, caller: Caller): Promise<void> {
+    await caller.begin?.(0);
+    for (;;) {
+      const run = this.#sentRun;
+      if (run && isWithinNetwork(run.awake.network, caller.maxNetwork)) {
+        return run.awake.courier.deliver(message, run.ended).finally(() => this.turns.settle());
+      }
+      const place = new AbortController();
+      this.#waitingMessages.add(place);
+      try {
+        return await this.turns.take(async () => {
+          this.#waitingMessages.delete(place);
+          await (await this.#wakeFor(caller)).courier.deliver(message);
+        }, place.signal);
+      } catch (error) {
+        if (!place.signal.aborted) throw error;
+      } finally {
+        this.#waitingMessages.delete(place);
+      }
     }
   }
 
-  async #copy(): Promise<ContextCopy> {
-    await (await this.#snapshot())?.stored;
-    return { record: structuredClone(this.record), checkpoint: await this.env.images.getCheckpoint(this.record.id) };
+  complete(code: string, cursor: number, caller: Caller): Promise<Completion> {
+    return this.#inspect(caller, ({ kernel }) => kernel.worker.call("complete", code, cursor));
   }
 
-  #use<T>(work: (awake: Awake) => T | Promise<T>): Promise<T> {
-    return this.#inTurn(async () => {
+  variables(caller: Caller): Promise<Variable[]> {
+    return this.#inspect(caller, ({ kernel }) => kernel.worker.call("variables"));
+  }
+
+  async checkpoint(): Promise<void> {
+    await (await this.turns.take(() => this.turns.snapshot()))?.stored;
+  }
+
+  copy(): Promise<ContextCopy> {
+    return this.turns.take(async () => {
+      await (await this.turns.snapshot())?.stored;
+      return { record: structuredClone(this.record), checkpoint: await this.images.getCheckpoint(this.record.id) };
+    });
+  }
+
+  /** Resolves once the run or listener has ended, and tells whether there was a run. */
+  async interrupt(): Promise<boolean> {
+    this.turns.checkOpen();
+    const run = this.#currentRun;
+    run?.abort();
+    await Promise.all([run && this.turns.current, this.turns.lifecycle.awake?.courier.interrupt()]);
+    this.turns.settle();
+    return run !== undefined;
+  }
+
+  restart(caller: Caller): Promise<void> {
+    this.#stopGuestCode();
+    return this.turns.take(async () => {
+      const { keeper, turns } = this;
+      await turns.endUnsaved(() => turns.lifecycle.discard(new Error("the context was restarted")));
+      await this.images.dropCheckpoint(this.record.id, keeper.fence);
+      const abortLog = logSuccess(this.record.abortLog, Date.now());
+      const blank = { recovery: undefined, lossCause: undefined, abortReason: undefined, executionCount: 0 };
+      keeper.update({ ...blank, ledger: emptyLedger(), abortLog, lastUsed: Date.now() });
+      await keeper.flush();
+      await this.#wakeFor(caller);
+    });
+  }
+
+  /** With `ifUnusedSince`, only if the context has been idle since then. */
+  async stop(ifUnusedSince?: number): Promise<void> {
+    this.turns.checkOpen();
+    const isInUse = ifUnusedSince !== undefined && (this.#currentRun || this.record.lastUsed > ifUnusedSince);
+    if (isInUse) return this.turns.settle();
+    this.#stopGuestCode();
+    await this.turns.takeLast(() => this.#erase());
+  }
+
+  async flush(): Promise<void> {
+    await this.keeper.flush();
+  }
+
+  /** Refreshes `memoryMb`, unless the worker is busy. */
+  async measure(): Promise<void> {
+    if (this.turns.isIdle) await this.turns.lifecycle.awake?.kernel.worker.ping();
+  }
+
+  /** For a page that may be about to close. */
+  saveSoon(): void {
+    void this.keeper.flush();
+    this.turns.checkpointIfBehind();
+  }
+
+  /** The sandbox is closing. A temporary context ends with it. */
+  async close(save: boolean): Promise<void> {
+    if (this.turns.isTemporaryHere && this.isActive) await this.stop().catch(ignore);
+    this.#stopGuestCode();
+    await this.turns.close(save);
+  }
+
+  /** Another tab has the context now, or may take it. The worker ends unsaved, and nothing more is written. */
+  abandon(): void {
+    this.images.releaseHeldCheckpoint(this.record.id);
+    this.turns.abandon();
+  }
+
+  async #runNow(order: RunOrder, caller: Caller, controller: AbortController): Promise<RunReport> {
+    this.#currentRun = controller;
+    try {
+      await this.turns.checkpointBefore(order);
+      const awake = await abortable(this.#wakeFor(caller), caller.signal);
+      return await performRun(this.keeper, awake, order, caller, (ended) => {
+        this.#sentRun = { awake, ended };
+        void ended.then(() => {
+          this.#sentRun = undefined;
+        });
+        for (const place of this.#waitingMessages) place.abort();
+      });
+    } finally {
+      this.#currentRun = undefined;
+    }
+  }
+
+  #inspect<T>(caller: Caller, look: (awake: Awake) => Promise<T>): Promise<T> {
+    return this.turns.take(async () => {
       try {
-        const awake = await this.#lifecycle.wake();
-        this.#usedSinceStart = true;
-        return await work(awake);
+        // A preview can run guest code, but looking is no reason to replace a worker with one that may do more.
+        const current = this.turns.lifecycle.awake?.network ?? "*";
+        return await look(await this.#wakeFor({ maxNetwork: narrow(current, caller.maxNetwork) }));
       } catch (cause) {
         if (cause instanceof SandboxError) throw cause;
-        throw new SandboxError("CONTEXT_CREATION_FAILED", `The context's worker failed: ${messageOf(cause)}`, {
-          cause,
-        });
+        const message = `The context's worker failed: ${messageOf(cause)}`;
+        throw new SandboxError("CONTEXT_CREATION_FAILED", message, { cause });
       } finally {
-        this.#keeper.update({ lastUsed: Date.now() });
+        this.keeper.update({ lastUsed: Date.now() });
       }
     });
   }
 
-  /** Resolves once the run has ended, and tells whether there was one. */
-  async #interrupt(): Promise<boolean> {
-    const run = this.#currentRun;
-    run?.abort();
-    if (run) await this.#queue.current;
-    return run !== undefined;
+  /** Guest code gets the context's network within the ceiling of whoever asked, not of the tab that owns it. */
+  #wakeFor({ maxNetwork }: Caller): Promise<Awake> {
+    return this.turns.wake(narrow(this.record.network, maxNetwork));
   }
 
-  async #restart(): Promise<void> {
+  #stopGuestCode(): void {
     this.#currentRun?.abort();
-    await this.#inTurn(async () => {
-      await this.#abandonWorker(() => this.#lifecycle.discard(new Error("the context was restarted")));
-      await this.env.images.dropCheckpoint(this.record.id);
-      const abortLog = logSuccess(this.record.abortLog, Date.now());
-      const blank = {
-        ledger: emptyLedger(),
-        executionCount: 0,
-        recovery: undefined,
-        lossCause: undefined,
-        abortReason: undefined,
-      };
-      this.#keeper.update({ ...blank, abortLog, lastUsed: Date.now() });
-      await this.#keeper.flush();
-      await this.#lifecycle.wake();
-    });
+    void this.turns.lifecycle.awake?.courier.interrupt();
   }
 
-  async #stop(ifUnusedSince?: number): Promise<void> {
-    if (ifUnusedSince !== undefined && (this.#currentRun || this.record.lastUsed > ifUnusedSince)) return;
-    this.#stopped = true;
-    this.#currentRun?.abort();
-    if (this.#lifecycle.phase === "starting") this.#lifecycle.stop();
-    await this.#queue.add(() => this.#erase());
-  }
-
+  /** A scratch workspace goes with the last context in it. */
   async #erase(): Promise<void> {
-    this.#stopped = true;
-    await this.#abandonWorker(() => this.#lifecycle.stop());
-    await this.#keeper.erase();
-  }
-
-  async #sleep(): Promise<void> {
-    if (this.#unsavable)
-      this.#keeper.update({ lossCause: "its worker was ended, and a paused generator cannot be saved" });
-    else
-      await this.#snapshot()
-        .then((taken) => taken?.stored)
-        .catch(ignore);
-    this.#lifecycle.discard(new Error("it went to sleep"));
-  }
-
-  /** Undefined when the context is asleep, or has never run anything. */
-  async #snapshot(): Promise<{ stored: Promise<void> } | undefined> {
-    await this.#lifecycle.awake?.kernel.worker.collectFiles();
-    return this.record.ledger.runs > 0 ? this.#lifecycle.awake?.checkpointer.take() : undefined;
-  }
-
-  /** Ends the worker unsaved, but for the files that it wrote, if it gives them up in time. */
-  async #abandonWorker(end: () => void): Promise<void> {
-    const impatience = new Timer(end);
-    impatience.start(LAST_FILES_MS);
-    await this.#lifecycle.awake?.kernel.worker.collectFiles();
-    impatience.cancel();
-    end();
-    await this.#lifecycle.settled();
-  }
-
-  #inTurn<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.#queue.add(() => {
-      if (!this.isActive) throw contextNotFound(this.record.id);
-      this.env.closing.throwIfAborted();
-      return job();
-    }, signal);
-  }
-
-  #inBackground(job: () => Promise<unknown>): void {
-    void this.#queue
-      .add(job)
-      .catch(ignore)
-      .then(() => this.#settle());
-  }
-
-  /** Decides what happens while no command is under way. */
-  #settle(): void {
-    if (this.#queue.size > 0 || this.#retired || this.#lifecycle.phase === "starting") return;
-    const awake = this.#lifecycle.awake;
-    if (awake) {
-      const idleMs = this.#unsavable ? Infinity : this.env.settings.idleTimeoutMs;
-      this.#idleTimer.start(this.record.lastUsed + idleMs - Date.now());
-      if (awake.checkpointer.isBehind) this.#checkpointTimer.start(awake.checkpointer.quietMs);
-      this.env.slots.rebalance();
-    } else if (this.#queue.size === 0 && (this.#stopped || this.record.tabId !== this.env.tabId)) {
-      // A temporary context stays with its tab even asleep, as its checkpoint is only here.
-      this.#retired = true;
-      this.#idleTimer.cancel();
-      this.#checkpointTimer.cancel();
-      this.lease.retire(this.#lifecycle.settled().then(() => this.#keeper.flush()));
-    }
+    const { id, workspace } = this.record;
+    await this.turns.endForGood();
+    this.images.releaseHeldCheckpoint(id);
+    const wasLast = await this.keeper.erase();
+    if (wasLast && workspace.startsWith(SCRATCH_PREFIX)) await this.workspaces.remove(workspace, "");
   }
 }

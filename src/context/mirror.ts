@@ -1,8 +1,7 @@
-import type { Environment } from "../api/environment.js";
 import type { ChangedFile } from "../protocol/api.js";
 import type { FileChange } from "../protocol/kernel.js";
-import { copyBlob } from "../storage/blobs.js";
-import { checkLimits } from "../storage/workspaces.js";
+import type { Author, Workspaces } from "../storage/workspaces.js";
+import type { Bus } from "../tabs/bus.js";
 
 /** Keeps one worker's copy of its workspace in step with the store, moving only what changed. */
 export class Mirror {
@@ -11,12 +10,13 @@ export class Mirror {
   readonly #stale = new Map<string, number>();
 
   constructor(
-    private readonly env: Environment,
-    private readonly contextId: string,
+    private readonly workspaces: Workspaces,
+    bus: Bus,
     private readonly workspace: string,
+    private readonly author: Author,
   ) {
-    this.close = env.bus.on("files", ({ workspace: changed, paths, origin }) => {
-      if (changed === workspace && origin !== contextId) this.#markStale(paths);
+    this.close = bus.on("files", ({ workspace: changed, paths, origin }) => {
+      if (changed === workspace && origin !== author.contextId) this.#markStale(paths);
     });
   }
 
@@ -25,27 +25,29 @@ export class Mirror {
     if (this.#stale.size === 0) return [];
     const paths = [...this.#stale.keys()];
     this.#stale.clear();
-    return this.env.workspaces.changesAt(this.workspace, paths).catch((error) => {
+    return this.workspaces.changesAt(this.workspace, paths).catch((error) => {
       this.#markStale(paths);
       throw error;
     });
+  }
+
+  /** Makes the next `incoming` give these paths as they are stored. */
+  sendAgain(changes: FileChange[]): void {
+    this.#markStale(changes.map(({ path }) => path));
   }
 
   /** Stores what the guest changed. If that fails, the next run finds the old contents again. */
   async store(changes: FileChange[]): Promise<ChangedFile[]> {
     if (changes.length === 0) return [];
     try {
-      changes.forEach(checkLimits);
-      // Only IndexedDB keeps a Blob for longer than its frame lives.
-      const owned = this.env.settings.persist ? changes : await Promise.all(changes.map(copyData));
-      return await this.env.workspaces.apply(this.workspace, owned, this.contextId);
+      return await this.workspaces.apply(this.workspace, changes, this.author);
     } catch (error) {
-      this.#markStale(changes.map(({ path }) => path));
+      this.sendAgain(changes);
       throw error;
     }
   }
 
-  /** The same for changes that are heard of a while after they were made, and give way to others' later ones. */
+  /** The same for changes made between runs. The host hears of those late, so they give way to others' newer writes. */
   storeLate(changes: FileChange[]): Promise<ChangedFile[]> {
     const isLatest = (it: FileChange) => it.type !== "file" || it.modifiedAt > (this.#stale.get(it.path) ?? -Infinity);
     return this.store(changes.filter(isLatest));
@@ -54,8 +56,4 @@ export class Mirror {
   #markStale(paths: string[]): void {
     for (const path of paths) this.#stale.set(path, Date.now());
   }
-}
-
-async function copyData(change: FileChange): Promise<FileChange> {
-  return change.type === "file" ? { ...change, data: await copyBlob(change.data) } : change;
 }

@@ -1,69 +1,70 @@
-import type { Environment } from "../api/environment.js";
 import { abortable } from "../async/signals.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
 import { Collector } from "../outputs/collector.js";
 import type { ChangedFile, RunResult } from "../protocol/api.js";
 import { messageOf } from "../protocol/errors.js";
+import type { RunOutcome, RunRequest } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
-import type { RunCommand, RunHooks, RunReport } from "../routing/commands.js";
 import type { ContextRecord } from "../storage/records.js";
 import { ActiveRun } from "./active-run.js";
-import { noteBindings } from "./ledger.js";
+import type { Caller, RunOrder, RunReport } from "./caller.js";
 import type { RecordKeeper } from "./record-keeper.js";
 import { conclude, emptyRun, failure, unstartedRun } from "./results.js";
-import type { Awake } from "./wake.js";
+import type { Awake } from "./waker.js";
 
 /**
- * A run from the files that it must see to the record of how it ended. Storage is awaited only for what a reload must
- * not miss, so a string of quick runs that bind no new name touches none.
+ * One run, from the files that it must see to the record of how it ended. Storage is awaited only for what a reload must
+ * not miss, so a string of quick runs that bind no new name waits for none. `onSent` is called once the worker has been
+ * sent the run, with a promise of its end there.
  */
 export async function performRun(
-  env: Environment,
   keeper: RecordKeeper,
-  { kernel, mirror, checkpointer }: Awake,
-  command: RunCommand,
-  hooks: RunHooks & { signal: AbortSignal },
+  { kernel, mirror, checkpointer, inbox }: Awake,
+  order: RunOrder,
+  caller: Caller,
+  onSent: (ended: Promise<unknown>) => void,
 ): Promise<RunReport> {
   const { record } = keeper;
   const { worker } = kernel;
-  if (command.needsAllState && record.recovery?.lostRuns) return emptyRun(failure("crash", record.recovery.message));
-  const isCell = command.task.kind === "cell";
+  if (order.needsAllState && record.recovery?.lostRuns) return emptyRun(failure("crash", record.recovery.message));
+  const isCell = order.task.kind === "cell";
   const executionCount = record.executionCount + Number(isCell);
-  if (hooks.begin) await abortable(hooks.begin(executionCount), hooks.signal);
-  if (hooks.signal.aborted) return unstartedRun();
+  if (caller.begin && !(await isConfirmed(caller.begin(executionCount), caller.signal))) return unstartedRun();
   const files = await mirror.incoming();
+  await keeper.countRun({ state: "running", executionCount }, caller.begin !== undefined).catch((error) => {
+    mirror.sendAgain(files);
+    throw error;
+  });
 
   const recovery = isCell ? record.recovery : undefined;
-  const firstUnsaved = !checkpointer.isBehind;
-  record.ledger.runs++;
-  keeper.update({ state: "running", lastUsed: Date.now(), executionCount });
-  // The store must know that the checkpoint is behind before any code has effects.
-  if (firstUnsaved || hooks.begin) await keeper.flush();
-
-  const maxChars = Math.min(command.maxOutputChars ?? limits.outputChars, limits.outputCharsCeiling);
+  const maxChars = Math.min(order.maxOutputChars ?? limits.outputChars, limits.outputCharsCeiling);
   const collector = new Collector(maxChars);
-  const request = {
-    task: command.task.kind === "cell" ? { ...command.task, executionCount } : command.task,
-    timeoutMs: command.timeoutMs ?? record.timeoutMs,
+  const request: RunRequest = {
+    runId: isCell ? executionCount : 0,
+    task: order.task.kind === "cell" ? { ...order.task, executionCount } : order.task,
+    // A worker that has ended has no signal, and the call that follows reports that.
+    signalUrl: await Promise.all([worker.signalUrl().catch(() => ""), worker.pinging]).then(([url]) => url),
+    timeoutMs: order.timeoutMs ?? record.timeoutMs,
     outputChars: Math.max(maxChars, limits.outputChars),
-    stdin: command.stdin ?? [],
-    interactive: command.interactive ?? false,
+    stdin: order.stdin ?? [],
+    interactive: order.interactive ?? false,
     files,
   };
-  const onWaitingForInput = (waiting: boolean) => keeper.update({ state: waiting ? "waiting_input" : "running" });
-  const run = new ActiveRun(kernel, request, {
-    hooks,
-    collector,
-    progress: env.progress(record.id),
-    onWaitingForInput,
-  });
-  const idleListener = worker.listener;
-  worker.listener = run;
   const startedAt = performance.now();
-  let outcome = await run.execute(hooks.signal);
+  inbox.run = new ActiveRun(kernel, request, caller, collector, (waiting) =>
+    keeper.update({ state: waiting ? "waiting_input" : "running" }),
+  );
+  const ended = inbox.run.execute();
+  onSent(ended);
+  let outcome: RunOutcome = await ended;
+  inbox.run = undefined;
   const durationMs = performance.now() - startedAt;
-  worker.listener = idleListener;
+  checkpointer.schedule.noteRun(durationMs);
 
+  // A run that could not say what it bound is taken to have bound all that it might.
+  const names = outcome.names ?? { bound: record.ledger.unconfirmed ?? [], deleted: [] };
+  record.ledger.unconfirmed = undefined;
+  const boundNews = keeper.noteNames(names);
   let changed: ChangedFile[] = [];
   try {
     changed = await mirror.store(outcome.files);
@@ -72,9 +73,8 @@ export async function performRun(
     outcome = { ...outcome, session: undefined, ...failure(outcome.abortReason ?? "error", message, "StorageError") };
   }
 
-  const result = conclude(collector, outcome, { executionCount, durationMs, files: changed }, hooks.onOutput);
+  const result = conclude(collector, outcome, { executionCount, durationMs, files: changed }, caller.onOutput);
   const verdict = isCell ? judge(record, result) : {};
-  const boundNews = noteBindings(record.ledger, outcome.names, checkpointer.takenAtRuns);
   keeper.update({
     ...verdict,
     ...(recovery && { recovery: undefined }),
@@ -83,6 +83,13 @@ export async function performRun(
   });
   if (boundNews || recovery || keeper.storedAsRunning || "abortLog" in verdict) await keeper.flush();
   return { result: recovery ? { ...result, recovery } : result, session: outcome.session };
+}
+
+function isConfirmed(begun: Promise<void>, signal: AbortSignal | undefined): Promise<boolean> {
+  return abortable(begun, signal).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** An abort is history: it is logged, and the next success clears it. */

@@ -1,9 +1,9 @@
-import type { ContextSettings } from "../api/options.js";
 import { logAbort } from "../health/abort-log.js";
 import type { ContextInfo } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { ContextRecord } from "../storage/records.js";
 import { emptyLedger } from "./ledger.js";
+import type { ContextSettings } from "./options.js";
 
 export function contextNotFound(id: string): SandboxError {
   return new SandboxError("CONTEXT_NOT_FOUND", `Context not found: ${id}`);
@@ -31,7 +31,7 @@ export function isRunning({ state }: ContextRecord): boolean {
 /** Corrects a record that no tab owns: it is asleep, and a run that it shows as under way died with its tab. */
 export function settleUnowned(record: ContextRecord): ContextRecord {
   if (!isRunning(record)) return { ...record, state: "asleep" };
-  const lossCause = "its tab closed during a run";
+  const lossCause = record.lossCause ?? "its tab closed during a run";
   const abortLog = logAbort(record.abortLog, record.lastUsed, "crash", "The tab closed during the run");
   return { ...record, state: "asleep", abortReason: "crash", abortLog, lossCause };
 }
@@ -39,6 +39,8 @@ export function settleUnowned(record: ContextRecord): ContextRecord {
 export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "active"): ContextInfo {
   const { id, name, language, description, workspace, key, state, timeoutMs, memoryLimitMb, network, abortReason } =
     record;
+  const { recovery, ledger, savedRuns = ledger.runs } = record;
+  const unsavedRuns = state === "asleep" || state === "starting" ? 0 : ledger.runs - savedRuns;
   return {
     id,
     name,
@@ -55,5 +57,7 @@ export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "a
     network: network === "*" ? network : [...network],
     abortedLastRun: abortReason !== undefined,
     ...(abortReason && { abortReason }),
+    ...(unsavedRuns > 0 && { unsavedRuns }),
+    ...(recovery && { recovery: structuredClone(recovery) }),
   };
 }

@@ -4,7 +4,7 @@ import type { RunResult } from "../protocol/api.js";
 import type { AbortReason, RunError, TaskOutcome } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import { bundleSize, type Output, type OutputEdit } from "../protocol/outputs.js";
-import type { RunReport } from "../routing/commands.js";
+import type { RunReport } from "./caller.js";
 
 /** An outcome that the host decides, there being none from the worker. */
 export function failure(abortReason: AbortReason, message: string, name = errorNames[abortReason]): TaskOutcome {
@@ -69,11 +69,11 @@ export function unstartedRun(): RunReport {
   return emptyRun(failure("interrupt", "The run was interrupted before it started"));
 }
 
-/** For a run in another tab, when either that tab or this sandbox closed. */
+/** For a run in another tab, when that tab closed or froze, or this sandbox closed. */
 export function abandonedRun(executionCount: number, closedHere: boolean): RunReport {
   const outcome = closedHere
     ? failure("interrupt", "The sandbox was closed")
-    : failure("crash", "The tab that was running this context closed during the run");
+    : failure("crash", "The tab that was running this context closed or froze during the run");
   return emptyRun(outcome, executionCount);
 }
 

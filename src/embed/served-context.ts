@@ -25,7 +25,8 @@ export class ServedContext {
   }
 
   async run(code: unknown, options: unknown, exchange: Required<Exchange>): Promise<RunResult> {
-    const onInput = (prompt: string) => exchange.ask({ kind: "input", prompt } satisfies Question);
+    const onInput = (prompt: string, details?: object) =>
+      exchange.ask({ kind: "input", prompt, ...details } satisfies Question);
     attach(options, (name) => (name === "onInput" ? onInput : exchange.note));
     this.#runs.add(exchange);
     try {

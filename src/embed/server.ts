@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { deleteSandbox, openSandbox } from "../api/open.js";
-import { sandboxNameSchema } from "../api/options.js";
 import { asyncDispose } from "../async/dispose.js";
 import { onAbort } from "../async/signals.js";
 import type { Context, Sandbox } from "../protocol/api.js";
+import { sandboxNameSchema } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { Exchange } from "../protocol/link.js";
 import { validate } from "../protocol/validate.js";
@@ -57,11 +57,16 @@ export class Server {
         return this.#handle(request).context[asyncDispose]();
       case "release":
         return void this.#handles.delete(request.handle);
-      case "listen": {
-        const unsubscribe = this.#sandbox.on(request.event as never, exchange.note);
-        await new Promise<void>((resolve) => onAbort(exchange.signal, resolve));
-        return unsubscribe();
+      case "send": {
+        const { topic, json, buffers } = request;
+        return this.#handle(request).context.send(topic, parseData(json), buffers as Uint8Array[]);
       }
+      case "hear": {
+        const listener = (...message: unknown[]) => exchange.note(message);
+        return untilAborted(exchange.signal, this.#handle(request).context.on(request.topic, listener));
+      }
+      case "listen":
+        return untilAborted(exchange.signal, this.#sandbox.on(request.event as never, exchange.note));
     }
   }
 
@@ -87,6 +92,19 @@ export class Server {
     const served = await ServedContext.from(options, make);
     this.#handles.set(handle, served);
     return served.context.id;
+  }
+}
+
+async function untilAborted(signal: AbortSignal, unsubscribe: () => void): Promise<void> {
+  await new Promise<void>((resolve) => onAbort(signal, resolve));
+  unsubscribe();
+}
+
+function parseData(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new SandboxError("INVALID_PARAMS", "data: expected JSON");
   }
 }
 

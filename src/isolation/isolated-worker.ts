@@ -1,9 +1,8 @@
 import { releaseProxy, wrap } from "comlink";
 import { ignore } from "../async/signals.js";
-import { toWireError } from "../protocol/errors.js";
-import { guestMessageSchema, type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
-import type { Answers, FileChange, GuestRequest, KernelCalls, Reply } from "../protocol/kernel.js";
-import type { GuestOutput } from "../protocol/outputs.js";
+import { type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
+import type { FileChange, KernelCalls } from "../protocol/kernel.js";
+import { FloodGuard } from "./flood-guard.js";
 import { Frame } from "./frame.js";
 import type { Network } from "./network.js";
 
@@ -11,9 +10,9 @@ const TICK_MS = 1000;
 
 /** Ticks that a call may take before the worker counts as hung. Once a run has started, it has a clock of its own. */
 const PATIENCE: Record<PendingCall["method"], number> = {
-  signal: Infinity,
   run: 8,
-  answer: Infinity,
+  supervised: Infinity,
+  echo: Infinity,
   boot: 120,
   open: 60,
   save: 60,
@@ -23,31 +22,26 @@ const PATIENCE: Record<PendingCall["method"], number> = {
 };
 
 /**
- * Messages that may come unasked. Our own kernel batches, and sends a few dozen. It must be low, since a flood slows
+ * Posts that may come unasked. Our own kernel batches, and stays under half of this. It must be low, since a flood slows
  * Firefox's delivery to a few thousand.
  */
 const MESSAGES_PER_SECOND = 500;
-/** What each call of ours adds to that allowance: its reply and a little output. */
-const MESSAGES_PER_CALL = 10;
-const MAX_OPEN_REQUESTS = 20_000;
-
-export interface GuestListener {
-  output(outputs: GuestOutput[]): void;
-  request(request: GuestRequest): Promise<Answers[keyof Answers]>;
-}
+/** What each call or post of ours adds to that allowance, since the kernel answers those without batching. */
+const MESSAGES_PER_CALL = 20;
 
 interface PendingCall {
-  method: keyof KernelCalls | "signal";
+  method: keyof KernelCalls | "supervised";
   ticksLeft: number;
   reject(error: Error): void;
 }
 
 /**
- * The host's handle on one worker in its own frame. Everything that the worker says is checked here, and once it has
+ * The host's handle on one worker in its own frame. Its replies are checked here, and once it has
  * ended, for whatever cause, every call rejects: Comlink alone would leave them pending.
  */
 export class IsolatedWorker {
-  listener: GuestListener | undefined;
+  /** Given whatever the worker posts that is no reply to a call. Nothing has checked it yet. */
+  onPost: ((data: unknown) => void) | undefined;
   onEnd: ((reason: Error) => void) | undefined;
   /** Given what timers and tasks wrote. Calls wait for it. */
   onFiles: ((changes: FileChange[]) => Promise<void>) | undefined;
@@ -59,10 +53,7 @@ export class IsolatedWorker {
   readonly #pending = new Set<PendingCall>();
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #ping: Promise<void> | undefined;
-  #messages = 0;
-  /** The times of the last two ticks. Allowing for both spans lets in the backlog of a page that was busy. */
-  #ticks: [earlier: number, latest: number] = [performance.now() - TICK_MS, performance.now()];
-  #openRequests = 0;
+  readonly #flood = new FloodGuard(MESSAGES_PER_SECOND);
   #endedBy: Error | undefined;
 
   constructor(script: Promise<Blob>, network: Network) {
@@ -83,16 +74,31 @@ export class IsolatedWorker {
     return this.#invoke(method, args);
   }
 
+  /** Pending while a ping is under way. */
+  get pinging(): Promise<void> | undefined {
+    return this.#ping;
+  }
+
+  post(data: unknown): void {
+    this.#flood.spend(-MESSAGES_PER_CALL);
+    this.#frame.port.postMessage(data);
+  }
+
+  /** The worker has begun what it was given, so from here on a long silence does not mean that it hangs. */
+  noteStarted(): void {
+    for (const call of this.#pending) if (call.method === "run") call.ticksLeft = Infinity;
+  }
+
   /** The signal to send with a run, which `raise` then sets off. */
   signalUrl(): Promise<string> {
-    return this.#whileAlive("signal", () => this.#frame.signal);
+    return this.whileAlive("supervised", () => this.#frame.signal);
   }
 
   raise(): void {
     this.#frame.raise();
   }
 
-  /** Resolves once the worker has shown itself responsive, or has ended. Call it only between runs. */
+  /** Resolves once the worker has shown itself responsive, or has ended. It ends a worker that stays busy. */
   ping(): Promise<void> {
     this.#ping ??= this.signalUrl()
       .then(async (url) => {
@@ -125,8 +131,8 @@ export class IsolatedWorker {
   }
 
   async #invoke<M extends keyof KernelCalls>(method: M, args: unknown[]): Promise<KernelReply<M>> {
-    this.#messages -= MESSAGES_PER_CALL;
-    const reply = await this.#whileAlive(method, () =>
+    this.#flood.spend(-MESSAGES_PER_CALL);
+    const reply = await this.whileAlive(method, () =>
       this.#kernel[method](...args).catch((thrown) => Promise.reject(new Error(describe(thrown)))),
     );
     const parsed = replySchemas[method].safeParse(reply);
@@ -135,7 +141,11 @@ export class IsolatedWorker {
     throw this.#endedBy;
   }
 
-  #whileAlive<T>(method: PendingCall["method"], start: () => Promise<T>): Promise<T> {
+  /**
+   * Waits for something that the worker must do, and rejects if it ends first. No ping is sent meanwhile. "supervised"
+   * is for work that has a watchdog of its own, and "run" for work that has one once `noteStarted` is called.
+   */
+  whileAlive<T>(method: PendingCall["method"], start: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.endedBy) return reject(this.#endedBy);
       const call = { method, ticksLeft: PATIENCE[method], reject };
@@ -147,8 +157,8 @@ export class IsolatedWorker {
   }
 
   #tick(): void {
-    this.#messages = -MESSAGES_PER_CALL * this.#pending.size;
-    this.#ticks = [this.#ticks[1], performance.now()];
+    // This keeps the window short while the worker says nothing.
+    this.#flood.spend(0);
     this.#frame.checkAlive();
     for (const call of this.#pending) {
       if (call.ticksLeft-- <= 0) this.end(new Error("it stopped responding"));
@@ -157,34 +167,9 @@ export class IsolatedWorker {
   }
 
   #receive(data: unknown): void {
-    const allowance = (MESSAGES_PER_SECOND * (performance.now() - this.#ticks[0])) / 1000;
-    if (++this.#messages > allowance) this.end(new Error("it flooded the page with messages"));
+    if (!this.#flood.spend(1)) this.end(new Error("it flooded the page with messages"));
     // One with an id is a reply, which Comlink takes.
-    if (this.#endedBy || (data as { id?: unknown } | null)?.id) return;
-    const { data: message } = guestMessageSchema.safeParse(data);
-    if (message?.type === "output") this.listener?.output(message.outputs);
-    else if (message?.type === "started") this.#onRunStarted();
-    else if (message?.type === "request") void this.#answer(message.requestId, message.request);
-    else if (message?.type === "fatal") this.end(new Error(`its runtime failed: ${message.message.slice(0, 500)}`));
-  }
-
-  #onRunStarted(): void {
-    for (const call of this.#pending) if (call.method === "run") call.ticksLeft = Infinity;
-  }
-
-  async #answer(requestId: number, request: GuestRequest): Promise<void> {
-    let reply: Reply;
-    // Requests have a limit of their own, which covers the output that goes before each.
-    this.#messages -= 2;
-    if (++this.#openRequests > MAX_OPEN_REQUESTS) return this.end(new Error("it flooded the page with requests"));
-    try {
-      if (!this.listener) throw new Error("The worker belongs to no context");
-      reply = { value: await this.listener.request(request) };
-    } catch (error) {
-      reply = { error: toWireError(error) };
-    }
-    await this.#invoke("answer", [requestId, reply]).catch(ignore);
-    this.#openRequests--;
+    if (!this.#endedBy && !(data as { id?: unknown } | null)?.id) this.onPost?.(data);
   }
 }
 

@@ -25,6 +25,10 @@ export function narrow(network: Network, ceiling: Network): Network {
   return network === "*" ? ceiling : network.filter((origin) => ceiling.includes(origin));
 }
 
+export function isWithinNetwork(network: Network, ceiling: Network): boolean {
+  return sameNetwork(narrow(network, ceiling), network);
+}
+
 export function sameNetwork(a: Network, b: Network): boolean {
   return String(a) === String(b);
 }

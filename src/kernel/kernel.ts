@@ -1,25 +1,39 @@
 import type { IsolatedWorker } from "../isolation/isolated-worker.js";
 import type { LoadedWheel, PackageBroker, PackageRequest, Progress } from "../packages/broker.js";
-import { SandboxError } from "../protocol/errors.js";
-import type { Task } from "../protocol/kernel.js";
+import { SandboxError, toWireError } from "../protocol/errors.js";
+import type { Answer, GuestRequest, Reply, Task } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { SharedImage, WheelRef } from "../storage/records.js";
+import { Channel } from "./channel.js";
 
+const MAX_OPEN_REQUESTS = 20_000;
 /** Installing runs no guest code to speak of, so this only bounds a hang. */
 const PREPARE_MS = 300_000;
 
-/** A booted worker, with what is needed to boot its state again. */
+/** The host's end of one worker: its calls, its channel, and what is needed to boot its state again. */
 export class Kernel {
+  readonly channel: Channel;
+  /** Answers the guest's requests. Until a context sets this, a worker can ask only for packages. */
+  onRequest: (request: GuestRequest) => Promise<Answer> = async (request) =>
+    "installed" in request ? this.fetchPackages(request) : null;
+  /** Where its downloads are reported. */
+  progress: Progress = () => {};
   /** What its checkpoints are differences from. */
   base: SharedImage | undefined;
   /** Every wheel that the host has handed it, by hash. A snapshot can name no other. */
   readonly #wheels = new Map<string, WheelRef>();
+  #openRequests = 0;
 
   constructor(
     readonly worker: IsolatedWorker,
     readonly build: string,
     private readonly packages: PackageBroker,
-  ) {}
+  ) {
+    this.channel = new Channel(worker);
+    this.channel.on("started", () => worker.noteStarted());
+    this.channel.on("fatal", (message) => worker.end(new Error(`its runtime failed: ${message.slice(0, 500)}`)));
+    this.channel.on("request", ({ requestId, request }) => void this.#answer(requestId, request));
+  }
 
   /** Notes the wheels as this worker's, and returns them. */
   hand(wheels: LoadedWheel[]): LoadedWheel[] {
@@ -40,19 +54,16 @@ export class Kernel {
     });
   }
 
-  async fetchPackages(request: PackageRequest, progress: Progress): Promise<LoadedWheel[]> {
-    return this.hand(await this.packages.forGuest(request, progress));
+  async fetchPackages(request: PackageRequest): Promise<LoadedWheel[]> {
+    return this.hand(await this.packages.forGuest(request, this.progress));
   }
 
   /** Runs a task of the host's own, before the worker is given to a context. */
-  async prepare(task: Task, progress: Progress): Promise<void> {
+  async prepare(task: Task): Promise<void> {
     const { worker } = this;
-    worker.listener = {
-      output: () => {},
-      request: async (request) => ("installed" in request ? this.fetchPackages(request, progress) : null),
-    };
     const signalUrl = await worker.signalUrl();
     const request = {
+      runId: 0,
       task,
       signalUrl,
       timeoutMs: PREPARE_MS,
@@ -72,5 +83,16 @@ export class Kernel {
     if (image.size > maxBytes) throw new Error(`the state is over the cap of ${maxBytes / 2 ** 20} MB`);
     const known = [...new Set(wheels)].flatMap((hash) => this.#wheels.get(hash) ?? []);
     return { build: this.build, data: image, wheels: known, savedAt: Date.now() };
+  }
+
+  async #answer(requestId: number, request: GuestRequest): Promise<void> {
+    if (++this.#openRequests > MAX_OPEN_REQUESTS)
+      return this.worker.end(new Error("it flooded the page with requests"));
+    const reply: Reply = await this.onRequest(request).then(
+      (value) => ({ value }),
+      (error) => ({ error: toWireError(error) }),
+    );
+    this.#openRequests--;
+    this.channel.post("answer", { requestId, reply });
   }
 }

@@ -1,17 +1,17 @@
-import type { Environment } from "../api/environment.js";
 import { SharedWork } from "../async/shared-work.js";
 import { abortable, ignore, onAbort } from "../async/signals.js";
 import { IsolatedWorker } from "../isolation/isolated-worker.js";
 import type { Network } from "../isolation/network.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
-import type { LoadedWheel, Progress } from "../packages/broker.js";
+import type { AssetCache } from "../packages/asset-cache.js";
+import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
 import { normalizeName } from "../packages/lock.js";
 import type { Language } from "../protocol/api.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import { copyBlob } from "../storage/blobs.js";
+import type { Images } from "../storage/images.js";
 import type { Checkpoint, SharedImage } from "../storage/records.js";
 import { Kernel } from "./kernel.js";
-import { Spare } from "./spare.js";
 
 export interface Launch {
   language: Language;
@@ -21,42 +21,40 @@ export interface Launch {
   signal: AbortSignal;
 }
 
+export const OTHER_BUILD = "its checkpoint was made by another version of Sandtab";
+
 /** The worker refused an image, as opposed to dying or failing to download. */
 export class UnusableImage extends Error {}
 
-/** Boots workers: from a checkpoint, from a shared image, or from nothing, and then it leaves a shared image behind. */
+/** Boots workers from a checkpoint, from a shared image, or from nothing. The last kind leaves a shared image behind. */
 export class Launcher {
-  readonly spare: Spare;
   readonly #imageBuilds = new SharedWork<Kernel>();
   readonly #scripts = new Map<Language, Blob>();
 
-  constructor(private readonly env: Environment) {
-    this.spare = new Spare(env, (launch) => this.#bootClean(launch));
-  }
-
-  /** A worker that has run no guest code. */
-  async fresh(launch: Launch): Promise<Kernel> {
-    return (await this.spare.take(launch)) ?? this.#bootClean(launch);
-  }
+  constructor(
+    private readonly images: Images,
+    private readonly assets: AssetCache,
+    private readonly packages: PackageBroker,
+    private readonly settings: { assetsUrl?: string; preload?: string[] },
+  ) {}
 
   async restore(launch: Launch, checkpoint: Checkpoint): Promise<Kernel> {
-    this.spare.reconcile();
     const { build } = languages[launch.language];
-    if (checkpoint.build !== build) throw new UnusableImage("its checkpoint was made by another version of Sandtab");
-    const base = checkpoint.baseId ? await this.env.images.getShared(checkpoint.baseId) : undefined;
+    if (checkpoint.build !== build) throw new UnusableImage(OTHER_BUILD);
+    const base = checkpoint.baseId ? await this.images.getShared(checkpoint.baseId) : undefined;
     if (checkpoint.baseId && !base) throw new UnusableImage("the image under its checkpoint is no longer stored");
     return this.#boot(launch, base, checkpoint);
   }
 
-  /** The kernel's files, from the cache or else downloaded, with their progress reported as one. */
+  /** The language's runtime files, from the cache or else downloaded, with their progress reported as one. */
   async loadCore(language: Language, progress: Progress): Promise<Record<string, Blob>> {
     const { core, label } = languages[language];
-    const { assetsUrl } = this.env.settings;
+    const { assetsUrl } = this.settings;
     const total = core.reduce((sum, { size }) => sum + size, 0);
     const loaded = core.map(() => 0);
     const entries = core.map(async ({ name, url, sha256 }, index) => {
       const asset = { url: assetsUrl ? new URL(name, assetsUrl).href : url, sha256 };
-      const data = await this.env.assets.get(asset, (bytes) => {
+      const data = await this.assets.get(asset, (bytes) => {
         loaded[index] = bytes;
         progress(
           label,
@@ -69,12 +67,13 @@ export class Launcher {
     return Object.fromEntries(await Promise.all(entries));
   }
 
-  async #bootClean(launch: Launch): Promise<Kernel> {
+  /** Boots a worker that has run no guest code, with the preloaded packages where they can be had. */
+  async bootClean(launch: Launch): Promise<Kernel> {
     if (!languages[launch.language].heapImages) return this.#boot(launch);
-    const preload = (launch.language === DEFAULT_LANGUAGE && this.env.settings.preload) || [];
+    const preload = (launch.language === DEFAULT_LANGUAGE && this.settings.preload) || [];
     try {
       if (preload.length > 0) {
-        const wheels = await abortable(this.env.packages.forHost(preload, launch.progress), launch.signal);
+        const wheels = await abortable(this.packages.forHost(preload, launch.progress), launch.signal);
         return await this.#bootShared(launch, wheels);
       }
     } catch (error) {
@@ -87,7 +86,7 @@ export class Launcher {
 
   /** Whoever finds no image makes it, and keeps that worker. Those who come meanwhile wait for the image. */
   async #bootShared(launch: Launch, wheels: LoadedWheel[]): Promise<Kernel> {
-    const { images } = this.env;
+    const { images } = this;
     const { build } = languages[launch.language];
     const packageSet = wheels
       .map(({ sha256 }) => sha256)
@@ -113,10 +112,10 @@ export class Launcher {
     const kernel = await (wheels.length > 0 ? this.#bootShared(launch, []) : this.#boot(launch));
     try {
       if (wheels.length > 0) {
-        const named = new Set(this.env.settings.preload?.map(normalizeName));
+        const named = new Set(this.settings.preload?.map(normalizeName));
         const modules = wheels.flatMap(({ name, imports }) => (named.has(name) ? imports : []));
-        await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] }, launch.progress);
-        await kernel.prepare({ kind: "preload", modules }, launch.progress);
+        await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] });
+        await kernel.prepare({ kind: "preload", modules });
       }
     } catch (error) {
       kernel.worker.end(new Error("preloading failed"));
@@ -127,7 +126,7 @@ export class Launcher {
     const data = snapshot && (await copyBlob(snapshot.data).catch(ignore));
     if (snapshot && data) {
       kernel.base = { ...snapshot, data, id: crypto.randomUUID(), packageSet };
-      this.env.images.addShared(kernel.base).catch(ignore);
+      this.images.addShared(kernel.base).catch(ignore);
     }
     return kernel;
   }
@@ -138,7 +137,10 @@ export class Launcher {
     } catch (error) {
       // Stored downloads are not hashed at each start, which would slow every one.
       const files = [...languages[launch.language].core, ...((checkpoint ?? base)?.wheels ?? [])];
-      if (launch.signal.aborted || !(await this.env.assets.dropDamaged(files).catch(ignore))) throw error;
+      if (launch.signal.aborted) throw error;
+      const hadDamage = await this.assets.dropDamaged(files).catch(ignore);
+      // An image is called unusable only when it is refused twice, since reading it can fail once for no lasting reason.
+      if (!hadDamage && !(error instanceof UnusableImage)) throw error;
       return this.#bootOnce(launch, base, checkpoint);
     }
   }
@@ -162,12 +164,13 @@ export class Launcher {
     // The frame starts while its script is fetched, and the worker while its files are read.
     const worker = new IsolatedWorker(this.#loadScript(language), network);
     onAbort(signal, () => worker.end(signal.reason));
-    const kernel = new Kernel(worker, languages[language].build, this.env.packages);
+    const kernel = new Kernel(worker, languages[language].build, this.packages);
     kernel.base = base;
+    kernel.progress = progress;
     try {
       const loading = Promise.all([
         this.loadCore(language, progress),
-        this.env.packages.load((checkpoint ?? base)?.wheels ?? [], progress),
+        this.packages.load((checkpoint ?? base)?.wheels ?? [], progress),
       ]);
       const [core, wheels] = await abortable(loading, signal);
       const request = { core, base: base?.data, checkpoint: checkpoint?.data, wheels: kernel.hand(wheels) };

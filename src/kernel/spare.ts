@@ -1,10 +1,11 @@
-import type { Environment } from "../api/environment.js";
 import { abortable, ignore, onAbort } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
-import { sameNetwork } from "../isolation/network.js";
+import { type Network, sameNetwork } from "../isolation/network.js";
 import { DEFAULT_LANGUAGE } from "../languages.js";
+import type { Progress } from "../packages/broker.js";
 import type { Kernel } from "./kernel.js";
-import type { Launch } from "./launcher.js";
+import type { Launch, Launcher } from "./launcher.js";
+import type { WorkerSlots } from "./worker-slots.js";
 
 /** Lets the context that took the spare give its first result before the next one starts to boot. */
 const REFILL_MS = 60;
@@ -14,12 +15,15 @@ export class Spare {
   #current: { kernel: Promise<Kernel | undefined>; life: AbortController } | undefined;
   readonly #refill = new Timer(() => this.reconcile());
 
+  /** `wanted` says how to launch the spare. Without it there never is one. */
   constructor(
-    private readonly env: Environment,
-    private readonly boot: (launch: Launch) => Promise<Kernel>,
+    private readonly launcher: Launcher,
+    private readonly slots: WorkerSlots,
+    private readonly wanted: { network: Network; progress: Progress } | undefined,
+    private readonly closing: AbortSignal,
   ) {
-    env.slots.onRelease = () => this.#refillSoon();
-    onAbort(env.closing, () => {
+    slots.onRelease = () => this.#refillSoon();
+    onAbort(closing, () => {
       this.#refill.cancel();
       this.reconcile();
     });
@@ -27,27 +31,22 @@ export class Spare {
 
   /** Starts or ends the spare, as there is room or not. */
   reconcile(): void {
-    const { settings, slots, closing } = this.env;
-    if (!settings.preload || !slots.hasRoom || closing.aborted) {
+    const { wanted, slots, closing } = this;
+    if (!wanted || !slots.hasRoom || closing.aborted) {
       this.#current?.life.abort(new Error("it was no longer needed"));
       this.#current = undefined;
     } else if (!this.#current) {
       const life = new AbortController();
-      const launch = {
-        language: DEFAULT_LANGUAGE,
-        network: settings.network,
-        progress: this.env.progress(),
-        signal: life.signal,
-      };
+      const launch = { ...wanted, language: DEFAULT_LANGUAGE, signal: life.signal };
       // A failure is met again, and reported, by the context that then boots its own.
-      this.#current = { kernel: this.boot(launch).catch(ignore), life };
+      this.#current = { kernel: this.launcher.bootClean(launch).catch(ignore), life };
     }
   }
 
   /** The spare, if it suits the launch. Its frame's policy was fixed when it was made. */
   async take({ language, network, signal }: Launch): Promise<Kernel | undefined> {
     const spare = this.#current;
-    if (!spare || language !== DEFAULT_LANGUAGE || !sameNetwork(network, this.env.settings.network)) {
+    if (!spare || language !== DEFAULT_LANGUAGE || !sameNetwork(network, this.wanted?.network ?? [])) {
       this.reconcile();
       return undefined;
     }
@@ -59,6 +58,6 @@ export class Spare {
   }
 
   #refillSoon(): void {
-    if (this.env.settings.preload && !this.env.closing.aborted && !this.#refill.pending) this.#refill.start(REFILL_MS);
+    if (this.wanted && !this.closing.aborted && !this.#refill.pending) this.#refill.start(REFILL_MS);
   }
 }

@@ -70,8 +70,8 @@ export interface Sandbox extends AsyncDisposable {
 
 export interface SandboxEvents {
   context: ContextInfo;
-  /** Output made between runs, by a timer or task. */
-  output: { contextId: string; output: Output | OutputEdit };
+  /** Output of a timer, task or listener whose run is over. `executionCount` is that of the cell that started it. */
+  output: { contextId: string; output: Output | OutputEdit; executionCount?: number };
   files: { workspace: string; paths: string[] };
   progress: { contextId?: string; label: string; loaded: number; total?: number };
   /** A session started or changed status, in any tab. */
@@ -126,6 +126,10 @@ export interface ContextInfo extends Required<Policy> {
   /** The last run did not finish. History, not death: the next run works, and a success clears it. */
   abortedLastRun: boolean;
   abortReason?: AbortReason;
+  /** Runs and messages whose effects a reload would lose now. Absent when there are none. */
+  unsavedRuns?: number;
+  /** What the next result will report. Only `Context.info()` can foresee it for a context that has not yet woken. */
+  recovery?: Recovery;
 }
 
 /** Disposing of the handle that created a context stops it. */
@@ -148,6 +152,13 @@ export interface Context extends AsyncDisposable {
   install(requirements: string[], options?: { signal?: AbortSignal }): Promise<void>;
   complete(code: string, cursor: number): Promise<Completion>;
   variables(): Promise<Variable[]>;
+  /**
+   * Hands JSON data to the guest's listeners, during a run or between runs, waking the context if it sleeps.
+   * Resolves once they have had it. Messages keep their order, and are never delivered twice.
+   */
+  send(topic: string, data: unknown, buffers?: Uint8Array[]): Promise<void>;
+  /** Hears what guest code sends, in every tab that listens. Returns the function that unsubscribes. */
+  on(topic: string, listener: (data: unknown, buffers: Uint8Array[]) => void): () => void;
   /** Final. A run under way ends as interrupted; queued and later calls get CONTEXT_NOT_FOUND. */
   stop(): Promise<void>;
 }
@@ -160,13 +171,15 @@ export interface RunOptions {
   maxOutputChars?: number;
   /** Lines for input() and prompt(). When they run out `onInput` is asked, else it is end of file. */
   stdin?: string[];
-  onInput?(prompt: string): Promise<string | null> | string | null;
+  /** `details` is passed only for an answer that must not be shown, as with `getpass`. */
+  onInput?(prompt: string, details?: { secret: true }): Promise<string | null> | string | null;
   /** Called while the code is still running. */
   onOutput?(output: Output | OutputEdit): void;
 }
 
 export interface RunResult {
   success: boolean;
+  /** All that was printed while the run was under way, cleared or not, by earlier runs' timers and tasks too. */
   stdout: string;
   /** Ends with the traceback when the run failed. */
   stderr: string;
@@ -195,7 +208,7 @@ export interface ChangedFile {
 
 export interface Recovery {
   message: string;
-  /** Runs whose effects on variables are gone. If a page closed, those of its last 50 ms may be uncounted. */
+  /** Runs whose effects on variables are gone. A message that was sent to the guest counts as one. */
   lostRuns: number;
   /** Variables that are gone, or are back with an earlier value. */
   lostNames: string[];

@@ -32,6 +32,13 @@ export class SandboxError extends Error {
   }
 }
 
+/** This tab no longer owns the context. Callers never see it, because the router takes their command to the new owner. */
+export class OwnershipLost extends SandboxError {
+  constructor() {
+    super("SANDBOX_CLOSED", "its tab gave the context up to another");
+  }
+}
+
 /** An error as it crosses a boundary: structured clone would drop its `code`. */
 export interface WireError {
   message: string;

@@ -1,12 +1,15 @@
 // A worker is untrusted: all that it sends, replies included, is read through these.
 
 import * as z from "zod/mini";
-import type { GuestMessage, KernelCalls } from "./kernel.js";
+import type { Envelope, GuestTopics } from "./channel.js";
+import type { KernelCalls } from "./kernel.js";
 import { limits } from "./limits.js";
 import { normalizePath } from "./paths.js";
 
 const text = (max: number) => z.string().check(z.maxLength(max));
 const names = z.array(z.string());
+const nameChanges = z.object({ bound: names, deleted: names });
+const bytes = z.instanceof(Uint8Array);
 const json = text(limits.jsonChars);
 
 function isJson(value: unknown): boolean {
@@ -53,21 +56,33 @@ const files = z.array(
   ]),
 );
 
-export const guestMessageSchema: z.ZodMiniType<GuestMessage> = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("started") }),
-  z.object({ type: z.literal("output"), outputs }),
-  z.object({ type: z.literal("fatal"), message: z.string() }),
+export const envelopesSchema: z.ZodMiniType<Envelope[]> = z.array(
   z.object({
-    type: z.literal("request"),
+    topic: z.string(),
+    parentRunId: z.optional(z.int()),
+    json: z.string(),
+    buffers: z.array(z.union([bytes, z.instanceof(Blob)])),
+  }),
+);
+
+export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics[T]> } = {
+  started: z.null(),
+  assigns: names,
+  output: outputs,
+  request: z.object({
     requestId: z.number(),
     request: z.discriminatedUnion("kind", [
-      z.object({ kind: z.literal("input"), prompt: z.string() }),
+      z.object({ kind: z.literal("input"), prompt: z.string(), secret: z.optional(z.boolean()) }),
       z.object({ kind: z.literal("call"), name: z.string(), argsJson: z.string() }),
       z.object({ kind: z.literal("packages"), names, installed: names }),
       z.object({ kind: z.literal("modules"), names, installed: names }),
     ]),
   }),
-]);
+  message: z.object({ topic: text(limits.nameChars), json: text(limits.messageBytes), buffers: z.array(bytes) }),
+  delivered: z.object({ deliveryId: z.number(), names: nameChanges, files, unfinished: z.boolean() }),
+  finished: nameChanges,
+  fatal: z.string(),
+};
 
 export type KernelReply<M extends keyof KernelCalls> = Awaited<ReturnType<KernelCalls[M]>>;
 
@@ -75,12 +90,11 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
   boot: z.void(),
   open: z.object({ lostNames: names, notes: names }),
   run: z.object({
-    outputs,
     files,
     result: z.optional(z.object(bundle)),
     error: z.optional(z.object({ name: z.string(), message: z.string(), traceback: z.string() })),
     abortReason: z.optional(z.enum(["error", "timeout", "interrupt", "memory", "crash"])),
-    names: z.optional(z.object({ bound: names, deleted: names })),
+    names: z.optional(nameChanges),
     session: z.optional(
       z.discriminatedUnion("status", [
         z.object({ status: z.literal("waiting"), formJson: json }),
@@ -91,6 +105,6 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
   complete: z.object({ start: z.int(), matches: z.array(z.object({ text: z.string(), kind: z.string() })) }),
   variables: z.array(z.object({ name: z.string(), type: z.string(), preview: z.string() })),
   save: z.object({ image: z.instanceof(Blob), wheels: names }),
-  answer: z.void(),
+  echo: z.void(),
   ping: z.object({ memoryMb: z.nullable(z.number()), files }),
 };

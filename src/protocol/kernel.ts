@@ -1,8 +1,8 @@
-// What the host and a context's worker say to each other. The host calls `KernelCalls` over Comlink; the worker, which
-// is never given a Comlink endpoint to call, posts plain `GuestMessage`s on the same port.
+// The calls that the host makes to a worker over Comlink. A worker is never given a Comlink endpoint of its own: all
+// that it starts travels on the channel (channel.ts).
 
 import type { WireError } from "./errors.js";
-import type { GuestOutput, MimeBundle } from "./outputs.js";
+import type { MimeBundle } from "./outputs.js";
 
 /** Open to new members. */
 export type AbortReason = "error" | "timeout" | "interrupt" | "memory" | "crash";
@@ -79,6 +79,11 @@ export type Task =
   | { kind: "session-cancel" };
 
 export interface RunRequest {
+  /**
+   * The parent id of all that this run starts. A cell's is its execution count, which a notebook can match to the cell
+   * even after a reload. Every other task has 0, so the steps of a session count as one run.
+   */
+  runId: number;
   task: Task;
   /** A blob: URL that stays readable until the host wants the run stopped. */
   signalUrl: string;
@@ -92,21 +97,24 @@ export interface RunRequest {
   files: FileChange[];
 }
 
+/** Top-level names that guest code bound to something new, and those that it removed. */
+export interface NameChanges {
+  bound: string[];
+  deleted: string[];
+}
+
 export interface TaskOutcome {
   /** The last expression, with at least "text/plain". */
   result?: MimeBundle;
   /** Both or neither. The host appends the traceback to stderr. "crash" says that the worker is beyond use. */
   error?: RunError;
   abortReason?: AbortReason;
-  /** Top-level names that the task bound to something new, and those it removed. */
-  names?: { bound: string[]; deleted: string[] };
+  names?: NameChanges;
   /** Where a session's function now stands: paused at a `UIWindow`, or finished. */
   session?: { status: "waiting"; formJson: string } | { status: "completed"; resultJson?: string };
 }
 
 export interface RunOutcome extends TaskOutcome {
-  /** The last of the output, which rides along to save a message. */
-  outputs: GuestOutput[];
   /** What guest code changed in the workspace since the last report. A deleted folder lists its contents too. */
   files: FileChange[];
 }
@@ -126,7 +134,7 @@ export interface Snapshot {
 
 /**
  * Called in the order boot, open, then the rest; a worker that makes a shared image runs and saves before `open`.
- * Only `answer` and `ping` overlap other calls.
+ * Only `ping` and `echo` overlap other calls.
  */
 export interface KernelCalls {
   boot(request: BootRequest): Promise<void>;
@@ -137,18 +145,22 @@ export interface KernelCalls {
   variables(): Promise<Variable[]>;
   /** Leaves the worker as it was. Rejects, saying why, when the state cannot be saved or is over `maxBytes`. */
   save(request: SaveRequest): Promise<Snapshot>;
-  answer(requestId: number, reply: Reply): Promise<void>;
+  /** Does nothing, and so resolves as soon as the worker's thread is free. */
+  echo(): Promise<void>;
   /** Shows that the worker is responsive, gives timers and tasks a signal to heed, and takes the files they changed. */
   ping(signalUrl: string): Promise<{ memoryMb: number | null; files: FileChange[] }>;
 }
 
 export type GuestRequest =
-  | { kind: "input"; prompt: string }
+  | { kind: "input"; prompt: string; secret?: boolean }
   | { kind: "call"; name: string; argsJson: string }
   /** Lock names. `installed` names are left out of the answer. Fails if any cannot be had. */
   | { kind: "packages"; names: string[]; installed: string[] }
   /** Whichever packages provide these top-level modules; nothing for a module that none provides. */
   | { kind: "modules"; names: string[]; installed: string[] };
+
+/** The requests that the caller of a run answers. */
+export type Question = Extract<GuestRequest, { kind: "input" | "call" }>;
 
 export interface Answers {
   /** null is end of file. */
@@ -160,12 +172,6 @@ export interface Answers {
   modules: Wheel[];
 }
 
-export type Reply = { value: Answers[keyof Answers] } | { error: WireError };
+export type Answer = Answers[keyof Answers];
 
-export type GuestMessage =
-  /** A run has reached the worker, which was therefore not hung. */
-  | { type: "started" }
-  | { type: "output"; outputs: GuestOutput[] }
-  | { type: "request"; requestId: number; request: GuestRequest }
-  /** The runtime is beyond use. */
-  | { type: "fatal"; message: string };
+export type Reply = { value: Answer } | { error: WireError };

@@ -21,6 +21,12 @@ export const limits = {
   errorChars: 50_000,
   /** One argument or result of `sandtab.call`, or a session's result, as JSON text. */
   jsonChars: 32 * MB,
+  /** One message of `send`, in either direction: its JSON text and its buffers together. */
+  messageBytes: 32 * MB,
+  /** What one side may send at once. For the page, this is what may be waiting for one context. */
+  messageBurst: { count: 20_000, bytes: 128 * MB },
+  /** What a guest may go on sending each second, once it has used up the burst. */
+  messageRate: { count: 5000, bytes: 64 * MB },
   /** For each context. */
   loggedAborts: 100,
 } as const;

@@ -27,9 +27,13 @@ export interface Exchange {
   ask?(question: unknown): unknown;
 }
 
+/** Ids are never used twice in a page, so a late reply from before a link was made again matches nothing. */
+let lastId = 0;
+
 interface Pending {
   resolve(value: unknown): void;
   reject(error: unknown): void;
+  /** Calls have one, and questions do not. */
   exchange?: Exchange;
 }
 
@@ -38,10 +42,9 @@ interface Pending {
  * `serve`, so it may face a peer that is not trusted: it checks the envelopes, and its user checks the values in them.
  */
 export class Link {
-  /** Our calls and our questions, which draw their ids from one sequence. */
+  /** Our calls and our questions. */
   readonly #pending = new Map<number, Pending>();
   readonly #serving = new Map<number, AbortController>();
-  #lastId = 0;
   #closed: Error | undefined;
 
   constructor(
@@ -51,7 +54,7 @@ export class Link {
 
   /** Aborting the signal tells the peer, who still settles the call. */
   async call(request: unknown, exchange: Exchange = {}): Promise<unknown> {
-    const id = ++this.#lastId;
+    const id = ++lastId;
     const abort = () => this.#send({ type: "abort", id });
     exchange.signal?.addEventListener("abort", abort);
     try {
@@ -77,12 +80,20 @@ export class Link {
         pending?.exchange?.note?.(message.value);
         break;
       case "question":
-        void this.#reply("answer", message.questionId, () => pending?.exchange?.ask?.(message.value));
+        void this.#reply("answer", message.questionId, () => {
+          if (!pending) throw new Error("The caller is no longer waiting");
+          return pending.exchange?.ask?.(message.value);
+        });
         break;
       default:
         if (message.error) pending?.reject(fromWireError(message.error));
         else pending?.resolve(message.value);
     }
+  }
+
+  /** Stops waiting for our calls, which reject with `reason`. The link stays open. */
+  dropCalls(reason: Error): void {
+    for (const { reject, exchange } of this.#pending.values()) if (exchange) reject(reason);
   }
 
   /** Rejects all that is pending and all later calls with `reason`, and aborts the calls being served. */
@@ -100,7 +111,7 @@ export class Link {
       signal: controller.signal,
       note: (value) => this.#send({ type: "note", id, value }),
       ask: (value) => {
-        const questionId = ++this.#lastId;
+        const questionId = ++lastId;
         return this.#request(questionId, { type: "question", id, questionId, value });
       },
     };

@@ -1,4 +1,6 @@
+import { notify } from "../async/emitter.js";
 import type { Guard } from "../async/guard.js";
+import { ignore } from "../async/signals.js";
 import type { Exchange } from "../protocol/link.js";
 import type { Connection } from "./connection.js";
 import type { OfferedUrls } from "./downloads.js";
@@ -33,4 +35,13 @@ export function forward<M extends string>(
   call: (method: M, args: unknown[]) => Promise<never>,
 ): Record<M, (...args: unknown[]) => Promise<never>> {
   return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => call(name, args)])) as never;
+}
+
+/** It is not guarded, so a subscription does not keep an abandoned sandbox from being collected. */
+export function subscribe(connection: Connection, request: Request, listener: (note: never) => void): () => void {
+  const subscription = new AbortController();
+  const { signal } = subscription;
+  const note = (value: unknown) => signal.aborted || notify(listener, value as never);
+  connection.call(request, { signal, note }).catch(ignore);
+  return () => subscription.abort();
 }

@@ -35,6 +35,9 @@ export const requestSchema = z.discriminatedUnion("to", [
   z.object({ to: z.enum(["dispose", "release"]), handle }),
   // Its notes are outputs.
   z.object({ to: z.literal("run"), handle, args }),
+  z.object({ to: z.literal("send"), handle, topic: z.string(), json: z.string(), buffers: z.array(z.unknown()) }),
+  // Its notes are `[data, buffers]`, and it lasts until it is aborted.
+  z.object({ to: z.literal("hear"), handle, topic: z.string() }),
   // Its notes are the events, and it lasts until it is aborted.
   z.object({ to: z.literal("listen"), event: z.string() }),
 ]);
@@ -46,7 +49,7 @@ export const PING = "ping";
 
 /** What the embed asks during a run. The answer is a line or null, or the function's result as JSON text. */
 export const questionSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("input"), prompt: z.string() }),
+  z.object({ kind: z.literal("input"), prompt: z.string(), secret: z.optional(z.boolean()) }),
   z.object({ kind: z.literal("call"), name: z.string(), value: z.unknown() }),
 ]);
 

@@ -2,8 +2,9 @@ import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import { ignore } from "../async/signals.js";
 import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
-import { validate } from "../protocol/validate.js";
-import { type Address, forward, type Remote, send } from "./calls.js";
+import { askForInput, readMessage, topicSchema } from "../protocol/arguments.js";
+import { functionSchema, validate } from "../protocol/validate.js";
+import { type Address, forward, type Remote, send, subscribe } from "./calls.js";
 import type { Connection } from "./connection.js";
 import { methods, questionSchema } from "./messages.js";
 
@@ -38,6 +39,14 @@ export async function remoteContext(
         note: (output) => notify(options?.onOutput, output as never),
         ask: (question) => answer(question, options?.onInput, functions),
       }),
+    send: (topic, data, buffers) =>
+      guard(() => connection.call({ to: "send", ...twin, ...readMessage(topic, data, buffers) })),
+    on(topic, listener) {
+      validate(topicSchema, topic, "topic");
+      validate(functionSchema(), listener, "listener");
+      const onNote = ([data, buffers]: Parameters<typeof listener>) => listener(data, buffers);
+      return subscribe(connection, { to: "hear", ...twin, topic }, onNote);
+    },
     fork(options = {}) {
       // Named again, so that the fork's own runs answer for the functions that it inherits.
       const inherits =
@@ -51,10 +60,7 @@ export async function remoteContext(
 
 async function answer(given: unknown, onInput: RunOptions["onInput"], functions: Functions = {}): Promise<unknown> {
   const question = validate(questionSchema, given, "question");
-  if (question.kind === "input") {
-    const line = await onInput?.(question.prompt);
-    return line === null || line === undefined ? null : String(line);
-  }
+  if (question.kind === "input") return askForInput(onInput, question);
   const target = Object.hasOwn(functions, question.name) ? functions[question.name] : undefined;
   return JSON.stringify(await target?.(question.value));
 }

@@ -1,11 +1,9 @@
-import { DEFAULT_WORKSPACE, eventSchema, workspaceSchema } from "../api/options.js";
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
-import { notify } from "../async/emitter.js";
-import { ignore } from "../async/signals.js";
 import type { Sandbox } from "../protocol/api.js";
+import { DEFAULT_WORKSPACE, eventSchema, workspaceSchema } from "../protocol/arguments.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { callTool, toolDefinitions } from "../tools/call-tool.js";
-import { forward, type Remote, send } from "./calls.js";
+import { forward, type Remote, send, subscribe } from "./calls.js";
 import { methods } from "./messages.js";
 import { remoteContext } from "./remote-context.js";
 
@@ -25,20 +23,13 @@ export function remoteSandbox(remote: Remote, close: () => Promise<void>): Sandb
     sessions: { ...sessions, start: (request) => sessions.start(urls.offer(request)) },
     tools: toolDefinitions,
     callTool: (name, args, options) => callTool(sandbox, name, args, options),
-    on: (event, listener) => listen(remote.connection, event, listener as (detail: unknown) => void),
+    on(event, listener) {
+      validate(eventSchema, event, "event");
+      validate(functionSchema(), listener, "listener");
+      return subscribe(remote.connection, { to: "listen", event }, listener as (detail: unknown) => void);
+    },
     close,
     [asyncDispose]: () => warnOnFailure(close()),
   };
   return sandbox;
-}
-
-/** Not guarded: a subscription does not keep an abandoned sandbox from being collected. */
-function listen(connection: Remote["connection"], event: string, listener: (detail: unknown) => void): () => void {
-  validate(eventSchema, event, "event");
-  validate(functionSchema(), listener, "listener");
-  const subscription = new AbortController();
-  const { signal } = subscription;
-  const note = (detail: unknown) => signal.aborted || notify(listener, detail);
-  connection.call({ to: "listen", event }, { signal, note }).catch(ignore);
-  return () => subscription.abort();
 }

@@ -1,11 +1,19 @@
-import type { Environment } from "../api/environment.js";
-import type { ContextSettings } from "../api/options.js";
 import { Pending } from "../async/pending.js";
-import { contextNotFound, newRecord, settleUnowned } from "../context/record.js";
+import { ignore } from "../async/signals.js";
+import type { ContextCopy } from "../context/caller.js";
+import { mergeRecoveries, rewind, UNKNOWN_CAUSE } from "../context/ledger.js";
+import type { LiveContext } from "../context/live-context.js";
+import type { ContextSettings } from "../context/options.js";
+import { contextNotFound, infoOf, newRecord, settleUnowned } from "../context/record.js";
+import { OTHER_BUILD } from "../kernel/launcher.js";
+import { languages } from "../languages.js";
+import type { ContextInfo } from "../protocol/api.js";
 import { hasCode } from "../protocol/errors.js";
+import type { ContextRecords } from "../storage/context-records.js";
+import type { Images } from "../storage/images.js";
 import type { Checkpoint, ContextRecord } from "../storage/records.js";
-import { contextLock, tabLock } from "../tabs/locks.js";
-import type { ContextCopy } from "./commands.js";
+import type { Workspaces } from "../storage/workspaces.js";
+import { contextLock, type Locks, tabLock } from "../tabs/locks.js";
 import type { Router } from "./router.js";
 
 export interface Found {
@@ -20,14 +28,18 @@ export class Directory {
   #lastCreatedAt = 0;
 
   constructor(
-    private readonly env: Environment,
     private readonly router: Router,
+    private readonly owned: ReadonlyMap<string, LiveContext>,
+    private readonly records: ContextRecords,
+    private readonly images: Images,
+    private readonly workspaces: Workspaces,
+    private readonly locks: Locks,
+    private readonly tab: { tabId: string; closing: AbortSignal },
   ) {}
 
   /** Newest first, those behind sessions included. */
   async all(): Promise<ContextRecord[]> {
-    const { locks, store } = this.env;
-    const [isHeld, stored] = await Promise.all([locks.survey(), store.list("contexts")]);
+    const [isHeld, stored] = await Promise.all([this.locks.survey(), this.records.list()]);
     const active = stored.filter((record) => this.#isActive(record, isHeld));
     return active.map((record) => this.#current(record, isHeld)).sort((a, b) => b.createdAt - a.createdAt);
   }
@@ -37,26 +49,41 @@ export class Directory {
   }
 
   async get(id: string): Promise<ContextRecord> {
-    const { locks, store } = this.env;
-    const owned = this.router.ownership.owned.get(id);
+    const owned = this.owned.get(id);
     const [isHeld, stored] = owned?.isActive
       ? [() => true, owned.record]
-      : await Promise.all([locks.survey(), store.get("contexts", id)]);
+      : await Promise.all([this.locks.survey(), this.records.get(id)]);
     if (!stored || stored.sessionId !== undefined || !this.#isActive(stored, isHeld)) throw contextNotFound(id);
     return this.#current(stored, isHeld);
   }
 
+  /** For a sleeping context, `recovery` includes the runs that its checkpoint lacks, before it has woken. */
+  async info(id: string): Promise<ContextInfo> {
+    const record = await this.get(id);
+    if (record.state !== "asleep" || record.ledger.runs === 0) return infoOf(record);
+    const checkpoint = await this.images.getCheckpoint(id);
+    const isOutdated = checkpoint && checkpoint.build !== languages[record.language].build;
+    const cause = isOutdated ? OTHER_BUILD : (record.lossCause ?? UNKNOWN_CAUSE);
+    const savedRuns = checkpoint && !isOutdated ? checkpoint.runs : 0;
+    const loss = rewind(structuredClone(record.ledger), savedRuns, { lostNames: [], notes: [] }, cause);
+    return infoOf({ ...record, recovery: mergeRecoveries(record.recovery, loss) });
+  }
+
+  newRecord(settings: ContextSettings): ContextRecord {
+    return newRecord(settings, this.tab.tabId);
+  }
+
   /** Resolves once its worker is up. With a `key` that an active context has, it gives that one instead. */
   create(settings: ContextSettings): Promise<Found> {
-    return this.#findOrMake(settings, () => this.add(newRecord(settings, this.env.tabId)));
+    return this.#findOrMake(settings, () => this.add(this.newRecord(settings)));
   }
 
   /** The new context shares the parent's checkpoint, and so wakes as the parent would. */
   fork({ record: parent, checkpoint }: ContextCopy, settings: ContextSettings): Promise<Found> {
     return this.#findOrMake(settings, async () => {
       const { workspace, executionCount, ledger, recovery, lossCause } = parent;
-      const record = { ...newRecord(settings, this.env.tabId), executionCount, ledger, recovery, lossCause };
-      if (record.workspace !== workspace) await this.env.workspaces.copyIfEmpty(workspace, record.workspace);
+      const record = { ...this.newRecord(settings), executionCount, ledger, recovery, lossCause };
+      if (record.workspace !== workspace) await this.workspaces.copyIfEmpty(workspace, record.workspace);
       return this.add(record, checkpoint && { ...checkpoint, contextId: record.id });
     });
   }
@@ -85,10 +112,9 @@ export class Directory {
 
   /** Erases temporary contexts whose tab is gone. They are already hidden. */
   async stopOrphans(): Promise<void> {
-    const { locks, store } = this.env;
     // In this order, so that a tab which opened in between is not taken for one that is gone.
-    const stored = await store.list("contexts");
-    const isHeld = await locks.survey();
+    const stored = await this.records.list();
+    const isHeld = await this.locks.survey();
     const ended = stored.filter(({ tabId }) => tabId && !isHeld(tabLock(tabId)));
     await Promise.all(ended.map(({ id }) => this.stop(id)));
   }
@@ -99,34 +125,31 @@ export class Directory {
       const found = (await this.listed()).find((record) => record.key === key);
       return found ? { record: found, created: false } : { record: await make(), created: true };
     };
-    return this.env.locks.holding(`key:${key}`, findOrMake, this.env.closing);
+    return this.locks.holding(`key:${key}`, findOrMake, this.tab.closing);
   }
 
   async #add(record: ContextRecord, checkpoint: Checkpoint | undefined): Promise<ContextRecord> {
-    const { store, images } = this.env;
     // Never the same twice, so that "newest first" has one meaning.
     this.#lastCreatedAt = record.createdAt = record.lastUsed = Math.max(record.createdAt, this.#lastCreatedAt + 1);
-    await store.writeDurable(["contexts"], 0, (tx) => tx.put("contexts", record.id, record));
+    await this.records.put(record);
     try {
-      if (checkpoint) await images.putCheckpoint(checkpoint, undefined, record.tabId !== undefined);
+      if (checkpoint)
+        await (record.tabId ? this.images.holdCheckpoint(checkpoint) : this.images.putCheckpoint(checkpoint));
       await this.router.send(record.id, { type: "start" });
       return record;
     } catch (error) {
       // An owner erases a context that fails to start, but this one may never have had an owner.
-      const erased = store.write(["contexts"], (tx) => tx.delete("contexts", record.id));
-      await Promise.allSettled([erased, images.dropCheckpoint(record.id)]);
+      this.images.releaseHeldCheckpoint(record.id);
+      await this.records.erase(record).catch(ignore);
       throw error;
     }
   }
 
   #isActive({ id, tabId }: ContextRecord, isHeld: (lock: string) => boolean): boolean {
-    return this.router.ownership.owned.get(id)?.isActive ?? (tabId === undefined || isHeld(tabLock(tabId)));
+    return this.owned.get(id)?.isActive ?? (tabId === undefined || isHeld(tabLock(tabId)));
   }
 
   #current(stored: ContextRecord, isHeld: (lock: string) => boolean): ContextRecord {
-    return (
-      this.router.ownership.owned.get(stored.id)?.record ??
-      (isHeld(contextLock(stored.id)) ? stored : settleUnowned(stored))
-    );
+    return this.owned.get(stored.id)?.record ?? (isHeld(contextLock(stored.id)) ? stored : settleUnowned(stored));
   }
 }

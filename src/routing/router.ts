@@ -1,135 +1,122 @@
-import type { Environment } from "../api/environment.js";
-import { Queue } from "../async/queue.js";
-import { ignore, onAbort } from "../async/signals.js";
-import { abandonedRun, unstartedRun } from "../context/results.js";
-import { hasCode, SandboxError } from "../protocol/errors.js";
+import { abortable } from "../async/signals.js";
+import type { Caller } from "../context/caller.js";
+import { abandonedRun } from "../context/results.js";
+import type { Network } from "../isolation/network.js";
+import { hasCode, OwnershipLost, SandboxError } from "../protocol/errors.js";
+import type { Question } from "../protocol/kernel.js";
 import type { Exchange } from "../protocol/link.js";
-import { Peers } from "../tabs/peers.js";
-import type { Command, CommandResult, Question, RunHooks } from "./commands.js";
-import { Ownership } from "./ownership.js";
+import { type Peers, TabSilent } from "../tabs/peers.js";
+import { type Command, type CommandResult, dispatch } from "./commands.js";
+import { Lane } from "./lane.js";
+import type { Ownership } from "./ownership.js";
 
-/** This tab's calls to one context. */
-interface Lane {
-  queue: Queue;
-  /** Of the runs in the queue, oldest first. */
-  runs: Set<AbortController>;
-}
+/** How long an owner holds up its context for a caller that does not confirm its command, as a frozen tab will not. */
+const CONFIRM_MS = 4000;
 
+/** A command on its way to another tab. A tab that runs the first release sends no `maxNetwork`. */
 interface Forwarded {
   id: string;
   command: Command;
+  maxNetwork?: Network;
 }
+
+/** What an owner asks the tab that sent it a command. */
+type Asked = Question | { kind: "begin"; executionCount: number };
+
+export type Callbacks = Pick<Caller, "signal" | "onOutput" | "ask">;
 
 /** Takes commands, in call order, to whichever tab owns their context. */
 export class Router {
-  readonly ownership: Ownership;
-  readonly #peers: Peers;
+  /** Called when this tab has no more commands for some context. */
+  onIdle: (() => void) | undefined;
   readonly #lanes = new Map<string, Lane>();
 
-  constructor(private readonly env: Environment) {
-    this.ownership = new Ownership(env, (id) => this.#lanes.has(id));
-    this.#peers = new Peers(env.tabId, env.bus, env.locks, (request, exchange) =>
-      this.#serve(request as Forwarded, exchange),
-    );
+  constructor(
+    private readonly ownership: Ownership,
+    private readonly peers: Peers,
+    private readonly maxNetwork: Network,
+    private readonly closing: AbortSignal,
+  ) {
+    peers.serve = (request, exchange) => this.#serve(request as Forwarded, exchange);
   }
 
-  async send<C extends Command>(id: string, command: C, hooks: RunHooks = {}): Promise<CommandResult<C>> {
-    const lane = this.#lanes.get(id) ?? { queue: new Queue(), runs: new Set() };
+  hasCommandsFor(id: string): boolean {
+    return this.#lanes.has(id);
+  }
+
+  async send<C extends Command>(id: string, command: C, callbacks: Callbacks = {}): Promise<CommandResult<C>> {
+    const lane = this.#lanes.get(id) ?? new Lane();
     this.#lanes.set(id, lane);
+    const deliver = (ordered: Command, signal?: AbortSignal) =>
+      this.#deliver(id, ordered, { ...callbacks, signal, maxNetwork: this.maxNetwork });
     try {
-      return (await this.#order(lane, command, hooks, (hooks) =>
-        this.#deliver(id, command, hooks),
-      )) as CommandResult<C>;
+      return (await lane.add(command, callbacks.signal, deliver)) as CommandResult<C>;
     } finally {
-      if (lane.queue.size === 0 && this.#lanes.get(id) === lane) {
+      if (lane.isEmpty && this.#lanes.get(id) === lane) {
         this.#lanes.delete(id);
-        this.env.slots.rebalance();
+        this.onIdle?.();
       }
     }
   }
 
-  async close(save: boolean): Promise<void> {
-    await this.ownership.close(save);
-    this.#peers.close();
-  }
-
-  async #order(
-    { queue, runs }: Lane,
-    command: Command,
-    hooks: RunHooks,
-    deliver: (hooks: RunHooks) => Promise<unknown>,
-  ): Promise<unknown> {
-    switch (command.type) {
-      case "stop":
-        return deliver(hooks);
-      case "interrupt": {
-        // If the owner has no run under way, the current one is still on its way there.
-        const [next] = runs;
-        if (!(await deliver(hooks))) next?.abort();
-        return;
-      }
-      case "restart": {
-        for (const run of runs) run.abort();
-        const restarted = deliver(hooks);
-        void queue.add(() => restarted.catch(ignore));
-        return restarted;
-      }
-      case "run": {
-        const controller = new AbortController();
-        const { signal } = controller;
-        const unsubscribe = onAbort(hooks.signal, () => controller.abort());
-        runs.add(controller);
-        try {
-          return await queue.add(() => deliver({ ...hooks, signal }), signal);
-        } catch (error) {
-          if (signal.aborted && error === signal.reason) return unstartedRun();
-          throw error;
-        } finally {
-          runs.delete(controller);
-          unsubscribe();
-        }
-      }
-      default:
-        return queue.add(() => deliver(hooks));
-    }
-  }
-
-  /** Tries again whenever the owner changes, except with a run that it had begun: that is never replayed. */
-  async #deliver(id: string, command: Command, hooks: RunHooks): Promise<unknown> {
-    for (;;) {
-      this.env.closing.throwIfAborted();
-      const owner = this.ownership.owned.get(id) ?? (await this.ownership.locate(id));
-      if (typeof owner !== "string") {
-        if (this.ownership.owned.get(id) === owner) return owner.handle(command, hooks);
-        continue;
-      }
-      let executionCount: number | undefined;
-      const exchange: Exchange = {
-        signal: hooks.signal,
-        note: (output) => hooks.onOutput?.(output as never),
-        ask(asked) {
-          const question = asked as Question | { kind: "begin"; executionCount: number };
-          if (question.kind !== "begin") return hooks.ask?.(question);
-          executionCount = question.executionCount;
-          return undefined;
-        },
-      };
+  /** Tries again whenever the owner changes. A run or a message that an owner had begun is never sent again. */
+  async #deliver(id: string, command: Command, caller: Caller): Promise<unknown> {
+    const { ownership } = this;
+    for (let wasSilent = false; ; ) {
+      this.closing.throwIfAborted();
+      const owner = ownership.owned.get(id) ?? (await ownership.locate(id, wasSilent));
       try {
-        return await this.#peers.link(owner).call({ id, command } satisfies Forwarded, exchange);
+        if (typeof owner === "string") return await this.#forward(owner, id, command, caller);
+        if (ownership.owned.get(id) === owner) return await dispatch(owner, command, caller);
       } catch (error) {
-        if (!hasCode(error, "SANDBOX_CLOSED")) throw error;
-        if (executionCount !== undefined) return abandonedRun(executionCount, this.env.closing.aborted);
+        const ownerIsGone =
+          typeof owner === "string" ? hasCode(error, "SANDBOX_CLOSED") : error instanceof OwnershipLost;
+        if (!ownerIsGone) throw error;
+        wasSilent = error instanceof TabSilent;
       }
     }
   }
 
-  async #serve({ id, command }: Forwarded, { signal, note, ask }: Required<Exchange>): Promise<unknown> {
+  async #forward(tab: string, id: string, command: Command, caller: Caller): Promise<unknown> {
+    const { signal, maxNetwork } = caller;
+    signal?.throwIfAborted();
+    let begunAs: number | undefined;
+    const ask = (asked: Asked) => {
+      if (asked.kind !== "begin") return caller.ask?.(asked);
+      signal?.throwIfAborted();
+      begunAs = asked.executionCount;
+      return undefined;
+    };
+    const exchange = { signal, note: caller.onOutput, ask } as Exchange;
+    try {
+      const result = await this.peers.call(tab, { id, command, maxNetwork } satisfies Forwarded, exchange);
+      if (command.type !== "send" || begunAs !== undefined) return result;
+      throw new SandboxError(
+        "UNSUPPORTED_ENVIRONMENT",
+        "The tab that has this context runs an older Sandtab: reload it",
+      );
+    } catch (error) {
+      if (begunAs === undefined || !hasCode(error, "SANDBOX_CLOSED")) throw error;
+      if (command.type === "run") return abandonedRun(begunAs, this.closing.aborted);
+      this.closing.throwIfAborted();
+      const message = "The tab that has this context closed or froze, so its listeners may not have had the message";
+      throw new SandboxError("CONTEXT_CREATION_FAILED", message);
+    }
+  }
+
+  async #serve(forwarded: Forwarded, { signal, note, ask }: Required<Exchange>): Promise<unknown> {
+    const { id, command, maxNetwork = this.maxNetwork } = forwarded;
     const context = this.ownership.owned.get(id);
-    if (!context) throw new SandboxError("SANDBOX_CLOSED", "This tab no longer owns the context");
-    const begin = (executionCount: number) => ask({ kind: "begin", executionCount }) as Promise<void>;
-    const result = await context.handle(command, { signal, onOutput: note, ask: ask as RunHooks["ask"], begin });
-    // The other tab knows the context only from the store.
-    await context.flush();
+    if (!context) throw new OwnershipLost();
+    const begin = (executionCount: number) =>
+      abortable(
+        ask({ kind: "begin", executionCount } satisfies Asked) as Promise<void>,
+        AbortSignal.timeout(CONFIRM_MS),
+      );
+    const caller = { maxNetwork, signal, onOutput: note, ask: ask as Caller["ask"], begin };
+    const result = await dispatch(context, command, caller);
+    // The other tab knows the context only from the store. A message changes nothing there that it could ask for.
+    if (command.type !== "send") await context.flush();
     return result;
   }
 }

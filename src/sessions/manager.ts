@@ -1,34 +1,31 @@
-import type { Environment } from "../api/environment.js";
-import { readContextOptions } from "../api/options.js";
 import { ignore } from "../async/signals.js";
-import { newRecord } from "../context/record.js";
+import type { RunOrder } from "../context/caller.js";
+import { type ContextDefaults, readContextOptions } from "../context/options.js";
 import { languageNames, languages } from "../languages.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import { type Answers, checkAnswers } from "../protocol/forms.js";
 import { isWithin, normalizePath } from "../protocol/paths.js";
 import type { SessionRequest } from "../protocol/sessions.js";
-import type { RunCommand } from "../routing/commands.js";
 import type { Directory } from "../routing/directory.js";
 import type { Router } from "../routing/router.js";
 import type { SessionRecord } from "../storage/records.js";
+import type { Workspaces } from "../storage/workspaces.js";
 import { contextLock, sessionLock } from "../tabs/locks.js";
 import { afterStep, failed, isFinished, Report } from "./step.js";
-import { sessionNotFound, Turns } from "./turns.js";
+import { type StoredSessions, sessionNotFound } from "./stored-sessions.js";
 
 /** For the generator's `finally` blocks. */
 const CLEAN_UP_MS = 10_000;
 
 /** Moves sessions on. Each has a hidden context of its own. */
 export class SessionManager {
-  readonly #turns: Turns;
-
   constructor(
-    private readonly env: Environment,
+    private readonly stored: StoredSessions,
     private readonly router: Router,
     private readonly directory: Directory,
-  ) {
-    this.#turns = new Turns(env);
-  }
+    private readonly workspaces: Workspaces,
+    private readonly settings: ContextDefaults & { safeDirs: string[]; sessionTimeoutMs: number },
+  ) {}
 
   async start(request: Required<SessionRequest>): Promise<SessionRecord> {
     const { sessionId, workspace, funcName, packages } = request;
@@ -36,18 +33,13 @@ export class SessionManager {
       "INVALID_PARAMS",
       `sessionId: a session named ${JSON.stringify(sessionId)} already exists`,
     );
-    return this.#turns.take(sessionId, duplicate, async (cancelled) => {
-      if (await this.env.store.get("sessions", sessionId)) throw duplicate;
+    return this.stored.take(sessionId, duplicate, async (cancelled) => {
+      if (await this.stored.has(sessionId)) throw duplicate;
       const { filePath, language } = await this.#findFile(workspace, request.filePath);
-      const context = {
-        ...newRecord(
-          readContextOptions({ name: "session", language, workspace, packages }, this.env.settings),
-          this.env.tabId,
-        ),
-        sessionId,
-      };
+      const settings = readContextOptions({ name: "session", language, workspace, packages }, this.settings);
+      const context = { ...this.directory.newRecord(settings), sessionId };
       const blank = { ui: null, outputs: [], html: "", inputs: [], uiSteps: 0, updatedAt: 0 };
-      const session = await this.#turns.save({
+      const session = await this.stored.save({
         ...blank,
         sessionId,
         filePath,
@@ -68,8 +60,8 @@ export class SessionManager {
   async resume(sessionId: string, given: Answers): Promise<SessionRecord> {
     const notWaiting = (status: string) =>
       new SandboxError("SESSION_NOT_WAITING", `The session ${sessionId} is not waiting for input: it is ${status}`);
-    return this.#turns.take(sessionId, notWaiting("running"), async (cancelled) => {
-      const stored = await this.#turns.load(sessionId);
+    return this.stored.take(sessionId, notWaiting("running"), async (cancelled) => {
+      const stored = await this.stored.load(sessionId);
       const session = await this.#review(stored);
       // The caller could not have known of a loss found only now, so it gets the session with its inputs.
       if (session.status === "error" && stored.status === "waiting_input") return session;
@@ -80,42 +72,42 @@ export class SessionManager {
           "INVALID_PARAMS",
           [...problems].map(([name, problem]) => `${name}: ${problem}`).join("; "),
         );
-      const running = await this.#turns.save(answered(session, answers));
+      const running = await this.stored.save(answered(session, answers));
       return this.#advance(running, { kind: "session-resume", answersJson: JSON.stringify(answers) }, [], cancelled);
     });
   }
 
   cancel(sessionId: string): Promise<SessionRecord> {
-    return this.#turns.cutIn(sessionId, async () => {
-      const session = await this.#turns.load(sessionId);
+    return this.stored.cutIn(sessionId, async () => {
+      const session = await this.stored.load(sessionId);
       return isFinished(session) ? session : this.#cancel(session);
     });
   }
 
   async get(sessionId: string): Promise<SessionRecord> {
-    const [session] = await this.#refresh([await this.#turns.load(sessionId)]);
-    return session ?? this.#turns.load(sessionId);
+    const [session] = await this.#refresh([await this.stored.load(sessionId)]);
+    return session ?? this.stored.load(sessionId);
   }
 
   /** The most recently changed first. */
   async list(): Promise<SessionRecord[]> {
-    return (await this.#refresh(await this.env.store.list("sessions"))).sort((a, b) => b.updatedAt - a.updatedAt);
+    return (await this.#refresh(await this.stored.list())).sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
   async forgetWorkspace(workspace: string): Promise<void> {
-    const inside = (await this.env.store.list("sessions")).filter((session) => session.workspace === workspace);
+    const inside = (await this.stored.list()).filter((session) => session.workspace === workspace);
     await Promise.all(inside.map(({ contextId }) => this.directory.stop(contextId)));
-    await Promise.all(inside.map((session) => this.#turns.waitFor(session.sessionId, () => this.#forget(session))));
+    await Promise.all(inside.map((session) => this.stored.waitFor(session.sessionId, () => this.#forget(session))));
   }
 
   /** Resolves once no session is being moved on from this tab. */
   settled(): Promise<void> {
-    return this.#turns.settled();
+    return this.stored.settled();
   }
 
   checkPath(filePath: string): string {
     const path = normalizePath(filePath);
-    const { safeDirs } = this.env.settings;
+    const { safeDirs } = this.settings;
     if (safeDirs.some((folder) => isWithin(path, folder))) return path;
     throw new SandboxError(
       "PATH_NOT_ALLOWED",
@@ -127,7 +119,7 @@ export class SessionManager {
     const filePath = this.checkPath(given);
     const language = languageNames.find((name) => languages[name].extensions.some((it) => filePath.endsWith(it)));
     if (!language) throw new SandboxError("INVALID_PARAMS", "filePath: expected a .py or .js file");
-    const file = await this.env.workspaces.get(workspace, filePath);
+    const file = await this.workspaces.get(workspace, filePath);
     if (file?.type !== "file") throw new SandboxError("FILE_NOT_FOUND", `File not found: ${given}`);
     return { filePath, language };
   }
@@ -135,7 +127,7 @@ export class SessionManager {
   /** Runs on to a form that `replay` has no fitting answer for, or to the end. */
   async #advance(
     before: SessionRecord,
-    task: RunCommand["task"],
+    task: RunOrder["task"],
     replay: Answers[],
     cancelled: AbortSignal,
   ): Promise<SessionRecord> {
@@ -177,12 +169,12 @@ export class SessionManager {
   /** Applies what time or a lost worker has done to each session that nobody is moving on. Cleared ones are left out. */
   async #refresh(sessions: SessionRecord[]): Promise<SessionRecord[]> {
     if (sessions.length === 0) return sessions;
-    const isHeld = await this.env.locks.survey();
+    const isHeld = await this.stored.locks.survey();
     const refreshed = sessions.map(async (session) => {
       const { sessionId } = session;
       if (isHeld(sessionLock(sessionId)) || !this.#ailment(session, isHeld)) return session;
-      return this.#turns
-        .waitFor(sessionId, async () => this.#review(await this.#turns.load(sessionId)))
+      return this.stored
+        .waitFor(sessionId, async () => this.#review(await this.stored.load(sessionId)))
         .catch((error) => {
           if (!hasCode(error, "SESSION_NOT_FOUND")) throw error;
           return [];
@@ -194,7 +186,7 @@ export class SessionManager {
   /** Call it holding the session's lock. */
   async #review(session: SessionRecord): Promise<SessionRecord> {
     const restart = "Start it again with its inputs.";
-    switch (this.#ailment(session, await this.env.locks.survey())) {
+    switch (this.#ailment(session, await this.stored.locks.survey())) {
       case "abandoned":
         return this.#publish(failed(session, `The tab that was running the session closed. ${restart}`));
       case "lost":
@@ -216,7 +208,7 @@ export class SessionManager {
 
   #ailment(session: SessionRecord, isHeld: (lock: string) => boolean) {
     if (session.status === "running") return "abandoned";
-    if (Date.now() - session.updatedAt >= this.env.settings.sessionTimeoutMs)
+    if (Date.now() - session.updatedAt >= this.settings.sessionTimeoutMs)
       return isFinished(session) ? "stale" : "overdue";
     const needsWorker = !isFinished(session) && !languages[session.language].heapImages;
     return needsWorker && !isHeld(contextLock(session.contextId)) ? "lost" : undefined;
@@ -226,11 +218,11 @@ export class SessionManager {
   async #publish(session: SessionRecord): Promise<SessionRecord> {
     if (isFinished(session)) await this.directory.stop(session.contextId).catch(ignore);
     const { outputsToHtml } = await import("../render/index.js");
-    return this.#turns.save({ ...session, html: outputsToHtml(session.outputs) });
+    return this.stored.save({ ...session, html: outputsToHtml(session.outputs) });
   }
 
   async #forget({ sessionId, contextId }: SessionRecord): Promise<void> {
-    await this.env.store.write(["sessions"], (tx) => tx.delete("sessions", sessionId));
+    await this.stored.remove(sessionId);
     await this.directory.stop(contextId);
   }
 }

@@ -1,9 +1,9 @@
+import type { RunReport } from "../context/caller.js";
 import { Collector } from "../outputs/collector.js";
 import { messageOf } from "../protocol/errors.js";
 import type { RunError } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
-import type { RunReport } from "../routing/commands.js";
 import type { SessionRecord } from "../storage/records.js";
 import { readForm } from "./form-schema.js";
 

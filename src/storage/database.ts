@@ -5,9 +5,16 @@ export interface Transaction {
   get<T extends Table>(table: T, key: string): Promise<Tables[T] | undefined>;
   /** In key order. */
   list<T extends Table>(table: T, prefix?: string, limit?: number): Promise<Tables[T][]>;
+  keys(table: Table): Promise<string[]>;
   put<T extends Table>(table: T, key: string, value: Tables[T]): Promise<void>;
   delete(table: Table, key: string): Promise<void>;
 }
+
+/**
+ * Throws if this tab no longer owns the context on whose behalf it is writing, which undoes the transaction. The
+ * transaction must include the table "contexts", and must call it before it changes that.
+ */
+export type Fence = (tx: Transaction) => Promise<void>;
 
 /** Where a sandbox keeps things: IndexedDB, or memory when it does not persist. */
 export interface Database {

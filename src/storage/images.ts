@@ -1,4 +1,6 @@
 import { ignore } from "../async/signals.js";
+import { copyBlob, storable } from "./blobs.js";
+import type { Fence } from "./database.js";
 import type { Checkpoint, SharedImage } from "./records.js";
 import type { Store } from "./store.js";
 
@@ -13,7 +15,10 @@ export class Images {
   /** The checkpoints of temporary contexts. */
   readonly #volatile = new Map<string, Checkpoint>();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly persists: boolean,
+  ) {}
 
   async findShared(build: string, packageSet: string): Promise<SharedImage | undefined> {
     const images = [...this.#unstored.values(), ...((await this.store.list("images").catch(ignore)) ?? [])];
@@ -46,17 +51,29 @@ export class Images {
     return this.#volatile.get(contextId) ?? this.store.get("checkpoints", contextId);
   }
 
-  /** Puts the base back too, should it have been evicted since the worker started. */
-  async putCheckpoint(checkpoint: Checkpoint, base: SharedImage | undefined, volatile: boolean): Promise<void> {
-    if (volatile) return void this.#volatile.set(checkpoint.contextId, checkpoint);
-    return this.store.write(["checkpoints", "images"], async (tx) => {
-      if (base && !(await tx.get("images", base.id))) await tx.put("images", base.id, base);
+  /** Keeps a temporary context's checkpoint in this tab's memory. */
+  async holdCheckpoint(checkpoint: Checkpoint): Promise<void> {
+    this.#volatile.set(checkpoint.contextId, { ...checkpoint, data: await copyBlob(checkpoint.data) });
+  }
+
+  /** It stores the base too, in case that was evicted after the worker started from it. */
+  async putCheckpoint(given: Checkpoint, base?: SharedImage, fence?: Fence): Promise<void> {
+    const checkpoint = { ...given, data: await (this.persists ? storable : copyBlob)(given.data) };
+    await this.store.writeState(["checkpoints", "images", "contexts"], checkpoint.data.size, async (tx) => {
+      const [, storedBase] = await Promise.all([fence?.(tx), base && tx.get("images", base.id)]);
+      if (base && !storedBase) await tx.put("images", base.id, base);
       await tx.put("checkpoints", checkpoint.contextId, checkpoint);
     });
   }
 
-  dropCheckpoint(contextId: string): Promise<void> {
+  releaseHeldCheckpoint(contextId: string): void {
     this.#volatile.delete(contextId);
-    return this.store.write(["checkpoints"], (tx) => tx.delete("checkpoints", contextId));
+  }
+
+  async dropCheckpoint(contextId: string, fence: Fence): Promise<void> {
+    this.releaseHeldCheckpoint(contextId);
+    await this.store.write(["checkpoints", "contexts"], (tx) =>
+      Promise.all([fence(tx), tx.delete("checkpoints", contextId)]),
+    );
   }
 }

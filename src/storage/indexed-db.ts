@@ -1,7 +1,8 @@
-import { deleteDB, type IDBPDatabase, type IDBPTransaction, type OpenDBCallbacks, openDB } from "idb";
+import { deleteDB, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
 import { ignore } from "../async/signals.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Database, Transaction } from "./database.js";
+import { Journal } from "./journal.js";
 import type { Table } from "./records.js";
 
 /** Entry n takes the schema from version n to n + 1. Never edit one that has been released. */
@@ -14,71 +15,148 @@ const migrations: ((db: IDBPDatabase) => void)[] = [
 
 const databaseName = (sandbox: string) => `sandtab:${sandbox}`;
 
-/** `onLost` is told, in words that follow "because", when the connection is taken away for good. */
+type RawTransaction = IDBPTransaction<unknown, Table[], "readwrite">;
+
+/** `onLost` is told, in words that follow "because", when the database is taken away for good. */
 export async function openIndexedDb(sandbox: string, onLost: (reason: string) => void): Promise<Database> {
-  let closed = false;
-  const close = () => {
-    closed = true;
-    db.close();
-  };
-  const lose = (reason: string) => {
-    close();
-    onLost(reason);
-  };
-  const db = await connect(sandbox, {
-    upgrade(upgrading, from) {
-      for (const migrate of migrations.slice(from)) migrate(upgrading);
-    },
-    blocking: (_from, to) =>
-      lose(to === null ? "it was deleted" : "a newer version opened it in another tab; reload this page"),
-    terminated: () => lose("the browser cleared its storage"),
+  const database = new IndexedDb(sandbox, onLost);
+  await database.connect().catch((error) => {
+    database.close();
+    throw error;
   });
-  return {
-    close,
-    async transact(tables, mode, work) {
-      if (closed) throw new SandboxError("SANDBOX_CLOSED", "The sandbox is closed");
-      const tx = db.transaction(tables, mode, { durability: "relaxed" });
-      tx.done.catch(ignore);
+  return database;
+}
+
+/** A browser may close the connection at any time. This one opens it again, and repeats what was cut short. */
+class IndexedDb implements Database {
+  #db: IDBPDatabase | undefined;
+  #connecting: Promise<IDBPDatabase> | undefined;
+  #hasConnected = false;
+  readonly #closing = new AbortController();
+  readonly #underWay = new Set<RawTransaction>();
+
+  constructor(
+    private readonly sandbox: string,
+    private readonly onLost: (reason: string) => void,
+  ) {
+    // A transaction that a frozen tab leaves open would block every other tab. It is repeated after the thaw.
+    const onFreeze = () => {
+      for (const tx of this.#underWay) if (abort(tx)) this.#underWay.delete(tx);
+    };
+    document.addEventListener("freeze", onFreeze, { signal: this.#closing.signal });
+  }
+
+  async transact<R>(tables: Table[], mode: IDBTransactionMode, work: (tx: Transaction) => Promise<R>): Promise<R> {
+    for (let triesLeft = 2; ; triesLeft--) {
+      this.#closing.signal.throwIfAborted();
+      const db = this.#db ?? (await this.connect());
+      let tx: RawTransaction | undefined;
       try {
-        const result = await work(adapt(tx as IDBPTransaction<unknown, Table[], "readwrite">));
+        tx = db.transaction(tables, mode as "readwrite", { durability: "relaxed" });
+        tx.done.catch(ignore);
+        this.#underWay.add(tx);
+        const result = await work(adapt(tx));
         if (mode === "readwrite") await tx.done;
         return result;
       } catch (error) {
         // Requests in a transaction that the browser aborted fail with AbortError; the cause is on the transaction.
-        const cause = tx.error ?? error;
-        try {
-          tx.abort();
-        } catch {
-          // It had already ended.
-        }
-        throw cause;
+        const cause = tx?.error ?? error;
+        const wasFrozen = tx !== undefined && !this.#underWay.has(tx);
+        if (tx) abort(tx);
+        const isClosed = !isOpen(db);
+        if (isClosed && this.#db === db) this.#db = undefined;
+        if (triesLeft === 0 || !(wasFrozen || isClosed)) throw cause;
+      } finally {
+        if (tx) this.#underWay.delete(tx);
       }
-    },
-  };
-}
+    }
+  }
 
-async function connect(sandbox: string, callbacks: OpenDBCallbacks<unknown>): Promise<IDBPDatabase> {
-  try {
-    return await openDB(databaseName(sandbox), migrations.length, callbacks);
-  } catch (cause) {
-    const advice =
-      (cause as Error).name === "VersionError"
+  /** Callers that come meanwhile share the attempt, and so keep their order. */
+  connect(): Promise<IDBPDatabase> {
+    this.#connecting ??= this.#open().finally(() => {
+      this.#connecting = undefined;
+    });
+    return this.#connecting;
+  }
+
+  close(): void {
+    this.#closing.abort(new SandboxError("SANDBOX_CLOSED", "The sandbox is closed"));
+    this.#db?.close();
+  }
+
+  async #open(): Promise<IDBPDatabase> {
+    const { signal } = this.#closing;
+    const upgraded = "a newer version opened it in another tab; reload this page";
+    try {
+      const db = await openDB(databaseName(this.sandbox), migrations.length, {
+        upgrade: (upgrading, from, _to, tx) => {
+          if (this.#hasConnected) {
+            tx.done.catch(ignore);
+            tx.abort();
+            this.#lose("the browser cleared its storage");
+          } else for (const migrate of migrations.slice(from)) migrate(upgrading);
+        },
+        blocking: (_from, to) => this.#lose(to === null ? "it was deleted" : upgraded),
+        terminated: () => {
+          if (this.#db !== db) return;
+          this.#db = undefined;
+          this.connect().catch(ignore);
+        },
+      });
+      this.#hasConnected = true;
+      this.#db = db;
+      if (signal.aborted) db.close();
+      return db;
+    } catch (cause) {
+      const isNewer = (cause as Error).name === "VersionError";
+      if (isNewer && this.#hasConnected) this.#lose(upgraded);
+      signal.throwIfAborted();
+      const advice = isNewer
         ? "A newer version of Sandtab stored it: reload this page."
         : "Pass persist: false to run without storage.";
-    throw new SandboxError("STORAGE_FAILED", `IndexedDB could not be opened (${messageOf(cause)}). ${advice}`, {
-      cause,
-    });
+      throw new SandboxError("STORAGE_FAILED", `IndexedDB could not be opened (${messageOf(cause)}). ${advice}`, {
+        cause,
+      });
+    }
+  }
+
+  #lose(reason: string): void {
+    this.close();
+    this.onLost(reason);
   }
 }
 
-export function deleteIndexedDb(sandbox: string): Promise<void> {
-  return deleteDB(databaseName(sandbox));
+/** The `close` event comes only after the transactions have failed, so this asks the connection itself. */
+function isOpen(db: IDBPDatabase): boolean {
+  try {
+    db.transaction("contexts").done.catch(ignore);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
-function adapt(tx: IDBPTransaction<unknown, Table[], "readwrite">): Transaction {
+/** Returns false if the transaction had already ended, or had begun to commit. */
+function abort(tx: RawTransaction): boolean {
+  try {
+    tx.abort();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export async function deleteIndexedDb(sandbox: string): Promise<void> {
+  await deleteDB(databaseName(sandbox));
+  new Journal(sandbox).clear();
+}
+
+function adapt(tx: RawTransaction): Transaction {
   return {
     get: (table, key) => tx.objectStore(table).get(key),
     list: (table, prefix, limit) => tx.objectStore(table).getAll(prefix ? startingWith(prefix) : undefined, limit),
+    keys: (table) => tx.objectStore(table).getAllKeys() as Promise<string[]>,
     put: async (table, key, value) => void (await tx.objectStore(table).put(value, key)),
     delete: (table, key) => tx.objectStore(table).delete(key),
   };

@@ -35,6 +35,7 @@ export function openMemoryDb(): Database {
             .slice(0, limit)
             .map((key) => get(table, key));
         },
+        keys: async (table) => [...rows(table).keys()].sort(),
         put: change,
         delete: change,
       });

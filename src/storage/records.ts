@@ -1,6 +1,7 @@
 // The stored format. Whatever a release has stored must open in every later one: add fields as optional, and put
 // anything more into a migration in indexed-db.ts. Times are milliseconds since the epoch.
 
+import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
 import type { AbortReason, Wheel } from "../protocol/kernel.js";
 import type { Session } from "../protocol/sessions.js";
@@ -19,6 +20,8 @@ export interface Tables {
   /** By sha256, or by URL where no hash is known. */
   assets: Blob;
 }
+
+export type { AbortLog };
 
 export type Table = keyof Tables;
 
@@ -47,23 +50,22 @@ export interface ContextRecord extends Required<Policy> {
   lossCause?: string;
   /** Waiting for the next result. */
   recovery?: Recovery;
+  /** `Ledger.runs` at the last checkpoint that was stored. It holds only while the context is awake. */
+  savedRuns?: number;
+  /** Counts the changes to this record, which tells whether an entry of the journal is newer. */
+  revision?: number;
+  /** Counts the times that the context was taken from a silent tab. A tab writes only while this is as it found it. */
+  epoch?: number;
 }
 
-/** What the variables should hold, which set against a checkpoint tells what it lacks. */
+/** The history of the variables. Compared with a checkpoint's `runs`, it tells what that checkpoint lacks. */
 export interface Ledger {
-  /** Runs started since the variables were last empty. */
+  /** Runs started, and messages delivered, since the variables were last empty. */
   runs: number;
   /** For each variable, the runs that first and last bound it. */
   bindings: Map<string, [first: number, last: number]>;
-}
-
-export interface AbortLog {
-  /** Oldest first. */
-  aborts: { at: number; reason: AbortReason; message: string }[];
-  /** How many of the last aborts no success has followed. */
-  streak: number;
-  /** From the first abort of the last streak to the success that ended it. */
-  recoveryMs: number | null;
+  /** Names that runs past the checkpoint may have bound, although no report of theirs is in `bindings`. */
+  unconfirmed?: string[];
 }
 
 export type FileRecord =

@@ -1,13 +1,21 @@
 import { delay } from "../async/timer.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Database, Transaction } from "./database.js";
+import { EVICTABLE_TABLES, type Evictable, enoughOf, listEvictable, shortfall } from "./eviction.js";
 import type { Table, Tables } from "./records.js";
 
 /** The browser gives back the space of deleted Blobs a little after the transaction. */
 const RECLAIM_WAITS_MS = [50, 250, 1000];
+/** A read that fails is tried again after each of these, since browsers have passing errors. */
+const READ_WAITS_MS = [20, 200];
 
-/** A database whose failures are SandboxErrors, and where durable data may push images out of a full disk. */
+type Work<R> = (tx: Transaction) => Promise<R>;
+
+/** A database whose failures are SandboxErrors, and where what matters more pushes the rest out of a full disk. */
 export class Store {
+  /** Checkpoints were evicted and the write still failed. No more are, until some write shows that there is room. */
+  #evictedInVain = false;
+
   constructor(private readonly db: Database) {}
 
   get<T extends Table>(table: T, key: string): Promise<Tables[T] | undefined> {
@@ -18,52 +26,70 @@ export class Store {
     return this.read([table], (tx) => tx.list(table, prefix));
   }
 
-  read<R>(tables: Table[], work: (tx: Transaction) => Promise<R>): Promise<R> {
-    return this.db.transact(tables, "readonly", work).catch(explain);
+  async read<R>(tables: Table[], work: Work<R>): Promise<R> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.db.transact(tables, "readonly", work);
+      } catch (error) {
+        await delay((error instanceof SandboxError ? undefined : READ_WAITS_MS[attempt]) ?? explain(error));
+      }
+    }
   }
 
-  /** For what can be made or fetched again. */
-  write<R>(tables: Table[], work: (tx: Transaction) => Promise<R>): Promise<R> {
+  /** For deletions, and for what can be made or fetched again. It evicts nothing. */
+  write<R>(tables: Table[], work: Work<R>): Promise<R> {
     return this.db.transact(tables, "readwrite", work).catch(explain);
   }
 
-  /** For users' data, of about `bytes`. On a full disk it evicts images and runs `work` again. */
-  async writeDurable<R>(tables: Table[], bytes: number, work: (tx: Transaction) => Promise<R>): Promise<R> {
-    for (let attempt = 0; ; attempt++) {
-      try {
-        return await this.db.transact(tables, "readwrite", work);
-      } catch (error) {
-        const wait = RECLAIM_WAITS_MS[attempt];
-        if (!isDiskFull(error) || wait === undefined) explain(error);
-        if (attempt === 0 && !(await this.#evictImages(bytes))) explain(error);
-        await delay(wait);
-      }
-    }
+  /** For a context's record or checkpoint, of about `bytes`. It may evict downloads, but no other context's variables. */
+  writeState<R>(tables: Table[], bytes: number, work: Work<R>): Promise<R> {
+    return this.#writeMakingRoom(tables, bytes, work, false).catch(explain);
+  }
+
+  /** For users' files and sessions, of about `bytes`. It may evict checkpoints too, where that makes the room. */
+  writeDurable<R>(tables: Table[], bytes: number, work: Work<R>): Promise<R> {
+    return this.#writeMakingRoom(tables, bytes, work, true).catch(explain);
   }
 
   close(): void {
     this.db.close();
   }
 
-  /** Frees `bytes`, losing as few variables as it can. Where images could not make the room, it leaves them all. */
-  #evictImages(bytes: number): Promise<boolean> {
-    return this.write(["checkpoints", "images"], async (tx) => {
-      const checkpoints = (await tx.list("checkpoints")).sort((a, b) => a.savedAt - b.savedAt);
-      const images = (await tx.list("images")).map(({ id, data }) => ({ table: "images" as const, key: id, data }));
-      const inUse = new Set(checkpoints.map(({ baseId }) => baseId));
-      const candidates = [
-        ...images.filter(({ key }) => !inUse.has(key)),
-        ...checkpoints.map(({ contextId, data }) => ({ table: "checkpoints" as const, key: contextId, data })),
-        ...images.filter(({ key }) => inUse.has(key)),
-      ];
-      let freed = 0;
-      const count = candidates.findIndex(({ data }) => {
-        freed += data.size;
-        return freed >= bytes;
-      });
-      for (const { table, key } of candidates.slice(0, count + 1)) await tx.delete(table, key);
-      return count >= 0;
+  /** Evicts what should be enough, and then, in case the estimate was too low, all else that can be had again. */
+  async #writeMakingRoom<R>(tables: Table[], bytes: number, work: Work<R>, outranksVariables: boolean): Promise<R> {
+    const evictions = [
+      async () => {
+        const needed = await shortfall(bytes);
+        const mayGo = (it: Evictable) => !it.holdsVariables || (outranksVariables && !this.#evictedInVain);
+        return this.#evict((all) => enoughOf(all.filter(mayGo), needed));
+      },
+      () => this.#evict((all) => all.filter((it) => !it.holdsVariables)),
+    ];
+    for (let waits: number[] = []; ; ) {
+      try {
+        const result = await this.db.transact(tables, "readwrite", work);
+        if (bytes > 0) this.#evictedInVain = false;
+        return result;
+      } catch (error) {
+        if (!isDiskFull(error)) throw error;
+        if (waits.length === 0) {
+          if (!(await evictions.shift()?.())) throw error;
+          waits = [...RECLAIM_WAITS_MS];
+        }
+        await delay(waits.shift() ?? 0);
+      }
+    }
+  }
+
+  /** Tells whether anything went. */
+  async #evict(choose: (all: Evictable[]) => Evictable[]): Promise<boolean> {
+    const chosen = await this.write(EVICTABLE_TABLES, async (tx) => {
+      const items = choose(await listEvictable(tx));
+      await Promise.all(items.map(({ table, key }) => tx.delete(table, key)));
+      return items;
     });
+    this.#evictedInVain ||= chosen.some((it) => it.holdsVariables);
+    return chosen.length > 0;
   }
 }
 

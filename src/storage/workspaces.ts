@@ -5,13 +5,20 @@ import { SandboxError } from "../protocol/errors.js";
 import type { FileChange } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath } from "../protocol/paths.js";
-import { storable } from "./blobs.js";
+import { copyBlob, storable } from "./blobs.js";
+import type { Fence } from "./database.js";
 import type { FileRecord } from "./records.js";
 import type { Store } from "./store.js";
 import { WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
 
 /** `origin` is the context that made the change, if one did. */
 export type OnFilesChanged = (change: { workspace: string; paths: string[]; origin?: string }) => void;
+
+/** The context that makes an edit. */
+export interface Author {
+  contextId: string;
+  fence: Fence;
+}
 
 /** `ready` is the edit's records, fit to be stored. */
 type Work = (edit: WorkspaceEdit, ready: FileRecord[]) => Promise<void>;
@@ -24,6 +31,7 @@ export class Workspaces {
 
   constructor(
     private readonly store: Store,
+    private readonly persists: boolean,
     private readonly onChanged: OnFilesChanged,
   ) {}
 
@@ -72,7 +80,7 @@ export class Workspaces {
   }
 
   /** Stores what a guest did. The later write wins, but a folder stays while it holds what others put there. */
-  apply(workspace: string, changes: FileChange[], origin?: string): Promise<ChangedFile[]> {
+  apply(workspace: string, changes: FileChange[], author: Author): Promise<ChangedFile[]> {
     changes.forEach(checkLimits);
     const deleted = changes.flatMap(({ type, path }) => (type === "deleted" ? path : []));
     const work: Work = async (edit, ready) => {
@@ -83,7 +91,7 @@ export class Workspaces {
       workspace,
       changes.filter((it) => it.type !== "deleted"),
       work,
-      origin,
+      author,
     );
   }
 
@@ -100,10 +108,15 @@ export class Workspaces {
     return this.#edits.settled();
   }
 
-  #edit(workspace: string, records: FileRecord[], work: Work, origin?: string): Promise<ChangedFile[]> {
+  #edit(workspace: string, records: FileRecord[], work: Work, author?: Author): Promise<ChangedFile[]> {
     const started = this.#starting.add(async () => {
-      const ready = await Promise.all(records.map(withStorableData));
-      const stored = this.store.writeDurable(["files"], sizeOf(ready), async (tx) => {
+      // Only IndexedDB keeps a guest's Blob for longer than its frame lives.
+      const keep = author && !this.persists ? copyBlob : storable;
+      const ready = await Promise.all(
+        records.map(async (it) => (it.type === "file" ? { ...it, data: await keep(it.data) } : it)),
+      );
+      const stored = this.store.writeDurable(author ? ["files", "contexts"] : ["files"], sizeOf(ready), async (tx) => {
+        if (author) await author.fence(tx);
         const edit = new WorkspaceEdit(tx, workspace);
         await work(edit, ready);
         return edit;
@@ -112,14 +125,14 @@ export class Workspaces {
     });
     const announced = started.then(async ({ stored }) => {
       const { paths, files } = await stored;
-      if (paths.size > 0) this.onChanged({ workspace, paths: [...paths].sort(), origin });
+      if (paths.size > 0) this.onChanged({ workspace, paths: [...paths].sort(), origin: author?.contextId });
       return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
     });
     return this.#edits.track(announced);
   }
 }
 
-export function checkLimits(change: FileChange): void {
+function checkLimits(change: FileChange): void {
   normalizePath(change.path);
   if (change.type === "file" && change.data.size > limits.fileBytes) {
     const limit = `${limits.fileBytes / 2 ** 20} MB`;
@@ -128,10 +141,6 @@ export function checkLimits(change: FileChange): void {
       `${JSON.stringify(change.path)} is over the limit of ${limit} for one file`,
     );
   }
-}
-
-async function withStorableData(record: FileRecord): Promise<FileRecord> {
-  return record.type === "file" ? { ...record, data: await storable(record.data) } : record;
 }
 
 function sizeOf(records: FileRecord[]): number {

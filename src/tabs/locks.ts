@@ -1,9 +1,15 @@
+import { ignore } from "../async/signals.js";
 import type { LockSource } from "./memory-locks.js";
 
 /** Gives the lock up, and resolves once another tab could take it. */
 export type Release = () => Promise<void>;
 
-/** One sandbox's Web Locks. The browser frees them when a tab dies, so nothing here needs a heartbeat. */
+interface Options extends LockOptions {
+  /** Called if another tab takes the lock by force. */
+  onLost?(): void;
+}
+
+/** One sandbox's Web Locks. The browser frees them when a tab dies, but not while it is frozen. */
 export class Locks {
   constructor(
     private readonly scope: string,
@@ -11,12 +17,12 @@ export class Locks {
   ) {}
 
   /** Rejects with the signal's reason if it aborts first. */
-  acquire(name: string, signal?: AbortSignal): Promise<Release> {
-    return this.#request(name, { signal }) as Promise<Release>;
+  acquire(name: string, options: Options = {}): Promise<Release> {
+    return this.#request(name, options) as Promise<Release>;
   }
 
-  tryAcquire(name: string): Promise<Release | undefined> {
-    return this.#request(name, { ifAvailable: true });
+  tryAcquire(name: string, options: Options = {}): Promise<Release | undefined> {
+    return this.#request(name, { ...options, ifAvailable: true });
   }
 
   holding<T>(name: string, work: () => Promise<T>, signal: AbortSignal): Promise<T> {
@@ -33,18 +39,20 @@ export class Locks {
     return (name) => held.has(this.#qualify(name));
   }
 
-  #request(name: string, options: LockOptions): Promise<Release | undefined> {
+  #request(name: string, { onLost, ...options }: Options): Promise<Release | undefined> {
     return new Promise((grant, refuse) => {
+      let onRejected: (reason: unknown) => void = refuse;
       const held = this.source.request(this.#qualify(name), options, (lock) => {
         if (!lock) return grant(undefined);
+        onRejected = onLost ?? ignore;
         return new Promise<void>((release) => {
           grant(async () => {
             release();
-            await held;
+            await held.catch(ignore);
           });
         });
       });
-      held.catch(refuse);
+      held.catch((reason) => onRejected(reason));
     });
   }
 

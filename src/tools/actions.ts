@@ -1,7 +1,7 @@
 // What a SandboxTool can be asked to do.
 
 import * as z from "zod/mini";
-import type { ToolResources } from "../api/tool-resources.js";
+import type { Context } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import { validate } from "../protocol/validate.js";
 import { DEFAULT_TIMEOUT_S } from "./context-tools.js";
@@ -16,7 +16,7 @@ export const actionSchema = z.object({
   filename: optional(z.string(), "For create_file and read_file, relative to the working directory."),
 });
 
-export async function perform(resources: ToolResources, given: unknown): Promise<ToolResult> {
+export async function perform(resources: { context(): Promise<Context> }, given: unknown): Promise<ToolResult> {
   const input = validate(actionSchema, withoutNulls(given), "input");
   const required = (name: "content" | "filename"): string => {
     const value = input[name];

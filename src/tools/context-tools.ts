@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
-import { contextErrorCodes, descriptionSchema, languageSchema, nameSchema } from "../api/options.js";
+import { contextErrorCodes, descriptionSchema, languageSchema } from "../context/options.js";
 import type { ContextInfo } from "../protocol/api.js";
+import { nameSchema } from "../protocol/arguments.js";
 import { MODEL_TEXT_CHARS, runForModel, runShape } from "./model-output.js";
 import { described, optional, tool } from "./tool.js";
 

@@ -141,12 +141,15 @@ test("forged messages run nothing in the page", async () => {
       }
       send(${JSON.stringify(pollute)});
       send(null);
-      send({ type: "output", outputs: [{ output_type: "stream", name: "__proto__", text: 1 }] });
-      send({ type: "request", requestId: -1, request: { kind: "call", name: "__proto__", argsJson: "{}" } });
-      send({ type: "request", requestId: -2, request: { kind: "packages", names: ["${outside}/hit/wheel/x-1-py3-none-any.whl"], installed: [] } });
+      const post = (topic, body) => send([{ topic, parentRunId: 2, json: JSON.stringify(body), buffers: [] }]);
+      post("output", [{ output_type: "stream", name: "__proto__", text: 1 }]);
+      post("output", [{ output_type: "stream", name: "stderr", text: "well formed" }]);
+      post("message", { topic: "t", json: "{", buffers: [] });
+      post("request", { requestId: -1, request: { kind: "call", name: "__proto__", argsJson: "{}" } });
+      post("request", { requestId: -2, request: { kind: "packages", names: ["${outside}/hit/wheel/x-1-py3-none-any.whl"], installed: [] } });
     }
     await new Promise((r) => setTimeout(r, 200)); "sent"`;
-  expect(await ctx.run(code)).toMatchObject({ result: "'sent'", stdout: "" });
+  expect(await ctx.run(code)).toMatchObject({ result: "'sent'", stdout: "", stderr: "well formed" });
   expect([globalThis.forged, await hits("wheel")]).toEqual([undefined, 0]);
 
   // The control: the same message does reach the page's globals through a port on which anything is exposed.
@@ -177,7 +180,7 @@ test("a guest that floods the port loses its worker", async () => {
   const ctx = await context("javascript");
   await evaluate(ctx, STEAL_PORT);
   const result = await ctx.run(`for (let n = 1; ; n++) {
-    port.postMessage({ type: "output", outputs: [] });
+    port.postMessage([]);
     if (n % 50000 === 0) await new Promise((r) => setTimeout(r, 200));
   }`);
   expect(result.error.message).toContain("flooded");

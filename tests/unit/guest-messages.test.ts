@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { conclude } from "../../src/context/results.js";
+import { Channel } from "../../src/kernel/channel.js";
 import { Collector } from "../../src/outputs/collector.js";
-import { guestMessageSchema, replySchemas } from "../../src/protocol/guest-schemas.js";
+import { replySchemas, topicSchemas } from "../../src/protocol/guest-schemas.js";
 
 const options = { seed: 7, numRuns: Number(process.env.SANDTAB_FUZZ_RUNS ?? 3000) };
 const junk = fc.anything({
@@ -54,8 +55,9 @@ test("whatever passes as a run's outcome makes a result that is plain JSON and s
     const { data } = replySchemas.run.safeParse(sent);
     if (!data) return;
     passed++;
+    const printed = topicSchemas.output.safeParse(sent.outputs).data ?? [];
     const collector = new Collector(50);
-    for (const output of data.outputs) collector.add(output);
+    for (const output of printed) collector.add(output);
     const result = conclude(collector, data, { executionCount: 1, durationMs: 0, files: [] });
     expect(JSON.parse(JSON.stringify(result))).toEqual(result);
     for (const { path, modifiedAt = 0 } of data.files) {
@@ -67,15 +69,21 @@ test("whatever passes as a run's outcome makes a result that is plain JSON and s
   expect(passed).toBeGreaterThan(options.numRuns / 20);
 });
 
-test("reading a message never throws", () => {
-  const message = record({
-    type: fc.constantFrom("output", "request", "fatal"),
-    outputs,
-    requestId: fc.nat(),
-    request: junk,
+test("the channel hands on only what fits its topic, and never throws", () => {
+  const worker = { end: (reason) => expect.fail(reason.message) };
+  const heard = [];
+  new Channel(worker).on("output", (body) => heard.push(...body));
+  const text = (value) => JSON.stringify(value, (_, it) => (typeof it === "bigint" ? null : it)) ?? "";
+  const envelope = record({
+    topic: fc.constantFrom("output", "output", "request", "__proto__"),
+    json: fc.oneof(outputs.map(text), fc.string()),
+    buffers: fc.constantFrom([], [new Blob()]),
   });
   fc.assert(
-    fc.property(message, (sent) => typeof guestMessageSchema.safeParse(sent).success === "boolean"),
+    fc.property(mostly(fc.array(envelope, { maxLength: 2 })), (sent) => void worker.onPost(sent)),
     options,
   );
+  expect(heard.length).toBeGreaterThan(options.numRuns / 50);
+  expect(JSON.parse(JSON.stringify(heard))).toEqual(heard);
+  expect(heard.filter(({ output_type }) => output_type === "error")).toEqual([]);
 });

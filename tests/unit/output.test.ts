@@ -26,12 +26,33 @@ test("from the worker's buffer to the result, text keeps its head and tail and c
     const buffer = new OutputBuffer(collect);
     buffer.rotate(max);
     for (const written of writes) buffer.write("stdout", written);
-    collect(buffer.rotate(max));
+    buffer.rotate(max);
     const { stdout, outputs, truncated } = collector.finish();
     const whole = writes.join("");
     expectHeadAndTail(stdout, whole, max);
     expectHeadAndTail(clip(whole, max), whole, max);
     expect([outputs, truncated]).toEqual([stdout ? [stream(stdout)] : [], whole.length > max]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("what was printed is the same however often it was cleared, and only the last frame is shown", () => {
+  const frames = fc.array(fc.tuple(fc.array(text, { maxLength: 6 }), fc.boolean()), { maxLength: 40 });
+  const property = fc.property(frames, fc.integer({ min: 100, max: 400 }), (frames, max) => {
+    const collector = new Collector(max);
+    const buffer = new OutputBuffer((outputs) => {
+      for (const output of structuredClone(outputs)) collector.add(output);
+    });
+    buffer.rotate(max);
+    for (const [writes, wait] of frames) {
+      for (const written of writes) buffer.write("stdout", written);
+      buffer.clear(wait);
+    }
+    buffer.write("stdout", "last");
+    buffer.rotate(max);
+    const { stdout, outputs } = collector.finish();
+    expectHeadAndTail(stdout, `${frames.flatMap(([writes]) => writes).join("")}last`, max);
+    expect(outputs).toEqual([stream("last")]);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

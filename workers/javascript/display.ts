@@ -1,9 +1,9 @@
 import { inspect } from "node-inspect-extracted";
 import { DISPLAY_ID, type MimeBundle } from "../../src/protocol/outputs.js";
-import type { OutputBuffer } from "../shared/output-buffer.js";
+import type { Outputs } from "../shared/outputs.js";
 import { findProperty, inherits, isObject } from "./inspect.js";
 
-export type GuestOutputs = Pick<OutputBuffer, "write" | "display" | "update" | "clear">;
+export type GuestOutputs = Pick<Outputs, "write" | "display" | "update" | "clear">;
 
 /** The method by which an object gives its own MIME bundle, as in Deno's Jupyter kernel. */
 const SELF_DISPLAY = Symbol.for("Jupyter.display");

@@ -2,6 +2,7 @@ import type { Task, TaskOutcome } from "../../src/protocol/kernel.js";
 import type { Engine, Services } from "../shared/engine.js";
 import { importAll, resultOf } from "./cells.js";
 import { createEnvironment } from "./environment.js";
+import { nextTask, settle } from "./event-loop.js";
 import { describeError } from "./inspect.js";
 import { complete, variables } from "./introspect.js";
 import { ModuleLoader } from "./modules/loader.js";
@@ -17,7 +18,7 @@ const NO_INSTALL =
 
 export function createEngine(services: Services): Engine {
   const environment = createEnvironment(services);
-  const { scripts, namespace, mirror, supervisor, loader } = environment;
+  const { scripts, namespace, mirror, supervisor, loader, listeners } = environment;
   const session = new SessionRunner(services.output, supervisor);
   const checkpoints = new Checkpoints(environment, services);
   let image: Image | undefined;
@@ -39,6 +40,7 @@ export function createEngine(services: Services): Engine {
     const cell = rewrite();
     const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as () => [unknown] | Promise<[unknown]>;
     effects = !cell.inert;
+    services.host.assigns(cell.assigns);
     const { owner } = supervisor;
     if (cell.imports.length > 0) supervisor.resume(owner, await importAll(cell.imports, loader, namespace));
     namespace.enter(cell);
@@ -90,10 +92,22 @@ export function createEngine(services: Services): Engine {
       namespace.takeChanges();
       return report;
     },
-    async execute(task) {
-      const outcome = await supervisor.run(() => perform(task)).catch(failure);
+    async execute(task, runId) {
+      const outcome = await supervisor.run(() => perform(task), runId).catch(failure);
       namespace.leave();
       return effects ? { ...outcome, names: namespace.takeChanges() } : outcome;
+    },
+    async deliver(message) {
+      while (supervisor.halting) await settle();
+      let unfinished = true;
+      const finished = listeners.notify(message).then(() => {
+        unfinished = false;
+      });
+      // Listeners that wait for nothing but microtasks have finished by the next task.
+      await nextTask();
+      while (supervisor.halting) await settle();
+      if (unfinished) void finished.then(() => services.host.finished(namespace.takeChanges()));
+      return { names: namespace.takeChanges(), unfinished };
     },
     cancel: (reason) => supervisor.cancel(reason),
     applyFiles: (changes) => mirror.apply(changes),

@@ -4,6 +4,7 @@ import type { GuestOutputs } from "./display.js";
 import { installDynamicCode } from "./dynamic-code.js";
 import { createFiles, FileMirror } from "./files.js";
 import { describeError, installProxy } from "./inspect.js";
+import { Listeners } from "./listeners.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { fixedExports } from "./modules/record.js";
 import { Namespace } from "./namespace.js";
@@ -42,7 +43,9 @@ export function createEnvironment(services: Services) {
     const frames = describeError(error).traceback.replace(/^.*/, "");
     output.write("stderr", `${error.name}: Code that held the context between runs was stopped${frames}\n`);
   });
-  const sandtab = createSandtabModule(host, output, createFiles(mirror, beforeEffect), beforeEffect);
+  services.output.findParent = () => supervisor.owner.runId;
+  const listeners = new Listeners(supervisor, (thrown) => report("Uncaught", thrown));
+  const sandtab = createSandtabModule(host, output, listeners, createFiles(mirror, beforeEffect), beforeEffect);
   const loader = new ModuleLoader({
     scripts,
     supervisor,
@@ -75,5 +78,5 @@ export function createEnvironment(services: Services) {
   addEventListener("error", (event) => report("Uncaught", event.error ?? event.message, event));
   addEventListener("unhandledrejection", (event) => report("Uncaught (in promise)", event.reason, event));
 
-  return { scripts, namespace, mirror, supervisor, loader, sandtab, pendingTimers, restoring };
+  return { scripts, namespace, mirror, supervisor, loader, sandtab, listeners, pendingTimers, restoring };
 }

@@ -1,5 +1,5 @@
 import type { TaskOutcome } from "../../src/protocol/kernel.js";
-import type { OutputBuffer } from "../shared/output-buffer.js";
+import type { Outputs } from "../shared/outputs.js";
 import { displayBundleOf } from "./display.js";
 import { Form } from "./forms.js";
 import { inherits } from "./inspect.js";
@@ -23,7 +23,7 @@ export class SessionRunner {
   #paused: AnyGenerator[] | undefined;
 
   constructor(
-    private readonly output: OutputBuffer,
+    private readonly output: Outputs,
     private readonly supervisor: Supervisor,
   ) {}
 

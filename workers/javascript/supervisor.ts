@@ -4,6 +4,7 @@ import { FUEL_SITES } from "./rewrite/marks.js";
 
 /** The run that started a piece of work. Its awaits and timers end with it if it is stopped. */
 export interface Owner {
+  runId?: number;
   stop?: Stop;
 }
 
@@ -75,10 +76,10 @@ export class Supervisor {
   }
 
   /** Does a run's work, and rejects with a `Stop` as soon as it is stopped, whatever the work is waiting for. */
-  async run<T>(work: () => Promise<T>): Promise<T> {
+  async run<T>(work: () => Promise<T>, runId?: number): Promise<T> {
     this.#halt = undefined;
     this.#drain();
-    const owner: Owner = {};
+    const owner: Owner = { runId };
     this.owner = owner;
     try {
       return await new Promise<T>((resolve, abort) => {
@@ -89,6 +90,19 @@ export class Supervisor {
       if (this.#halt) await this.#recover(this.#halt);
       this.#task = undefined;
     }
+  }
+
+  /**
+   * Says on whose behalf the code that follows runs. A `then` callback or an event listener cannot say that, so once
+   * this code yields, the run under way is taken to be the owner again.
+   */
+  enter(owner: Owner): void {
+    this.owner = owner;
+    const task = this.#task;
+    if (!task || task.owner === owner) return;
+    queueMicrotask(() => {
+      if (this.#task === task) this.owner = task.owner;
+    });
   }
 
   /** Stops the run under way, which is waiting. */
@@ -114,7 +128,7 @@ export class Supervisor {
 
   readonly resume = <T>(owner: Owner, value: T): T => {
     if (owner.stop) throw owner.stop;
-    this.owner = owner;
+    this.enter(owner);
     return value;
   };
 

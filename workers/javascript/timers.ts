@@ -39,7 +39,7 @@ export function installTimers(
       if (owner.stop) clear(id);
       if (!pending.has(id)) return;
       if (!repeats) pending.delete(id);
-      supervisor.owner = owner;
+      supervisor.enter(owner);
       if (typeof handler === "function") Reflect.apply(handler, globalThis, args);
       else evaluate(String(handler));
     };

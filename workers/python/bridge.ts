@@ -16,17 +16,22 @@ interface Callbacks {
   wake(delayMs: number): void;
 }
 
-/** The module `_sandtab_js`. Only text and numbers cross it, so that Python holds nothing that an image would lose. */
+/** The module `_sandtab_js`. Python keeps nothing from it but text and numbers, since an image would lose the rest. */
 export function createBridge(pyodide: Pyodide, { output, stop, host }: Services, callbacks: Callbacks) {
   const mount = (wheels: Wheel[]) => mountWheels(pyodide, wheels);
+  let parentRunId: number | undefined;
+  output.findParent = () => parentRunId;
   return {
     ...callbacks,
+    setParent(runId: number | undefined) {
+      parentRunId = runId;
+    },
     display: (bundleJson: string) => output.display(JSON.parse(bundleJson)),
     updateDisplay: (id: string, bundleJson: string) => output.update(id, JSON.parse(bundleJson)),
     clearOutput: (wait: boolean) => output.clear(wait),
 
     isInteractive: () => host.interactive,
-    input: (prompt: string) => reply(host.request({ kind: "input", prompt })),
+    input: (prompt: string, secret: boolean) => reply(host.request({ kind: "input", prompt, secret })),
     call: (name: string, argsJson: string) => reply(host.request({ kind: "call", name, argsJson })),
     fetchWheels: (requestJson: string) => {
       const request: { kind: "packages" | "modules"; names: string[]; installed: string[] } = JSON.parse(requestJson);
@@ -37,6 +42,17 @@ export function createBridge(pyodide: Pyodide, { output, stop, host }: Services,
       if (!node) throw new Error("there is no such file");
       mountWheel(pyodide.files, new Archive(new Blob([pyodide.files.bytesOf(node)])), "site");
     },
+
+    /** Returns why the message was refused, if it was. */
+    send(topic: string, json: string, ...buffers: Uint8Array[]): string | undefined {
+      try {
+        return void host.send({ topic, json, buffers });
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+    assigns: (namesJson: string) => host.assigns(JSON.parse(namesJson)),
+    finished: (changesJson: string) => host.finished(JSON.parse(changesJson)),
 
     stopReason: () => stop.reason,
     /** After stopping a background step. The next in the same turn gets a deadline too, as no timer can set one. */

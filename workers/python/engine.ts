@@ -1,3 +1,4 @@
+import type { Message } from "../../src/protocol/channel.js";
 import { messageOf } from "../../src/protocol/errors.js";
 import type {
   BootRequest,
@@ -46,15 +47,19 @@ export class PythonEngine implements Engine {
     return JSON.parse(this.#python.call("open_context", JSON.stringify(losses ?? null)) as string);
   }
 
-  async execute(task: Task): Promise<TaskOutcome> {
-    if (task.kind !== "install") return this.#python.run<TaskOutcome>(task).catch(crash);
+  async execute(task: Task, runId: number): Promise<TaskOutcome> {
+    if (task.kind !== "install") return this.#python.run<TaskOutcome>({ ...task, runId }).catch(crash);
     const { wheels, ...job } = task;
     try {
       const mounted = mountWheels(this.#python.pyodide, wheels);
-      return await this.#python.run<TaskOutcome>({ ...job, mounted }).catch(crash);
+      return await this.#python.run<TaskOutcome>({ ...job, runId, mounted }).catch(crash);
     } catch (error) {
       return failure("PackageError", messageOf(error), "error");
     }
+  }
+
+  async deliver(message: Message): ReturnType<Engine["deliver"]> {
+    return JSON.parse(await this.#python.deliver(message));
   }
 
   cancel(): void {
@@ -77,7 +82,7 @@ export class PythonEngine implements Engine {
     return this.#inspect({ kind: "variables" });
   }
 
-  save(request: SaveRequest): Snapshot {
+  save(request: SaveRequest): Promise<Snapshot> {
     if (!this.#opened) this.#python.call("freeze");
     return this.#python.save(request);
   }

@@ -1,4 +1,5 @@
 import sources from "virtual:guest-files";
+import type { Message } from "../../src/protocol/channel.js";
 import type { BootRequest, SaveRequest, Snapshot } from "../../src/protocol/kernel.js";
 import type { Services } from "../shared/engine.js";
 import { createBridge } from "./bridge.js";
@@ -12,11 +13,14 @@ import { Pyodide, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
 
 /** The functions of guest/_sandtab/kernel.py. */
-const entryPoints = ["start", "tick", "cancel", "freeze", "open_context"] as const;
+const entryPoints = ["start", "tick", "deliver", "cancel", "freeze", "open_context"] as const;
 type EntryPoint = (typeof entryPoints)[number];
 
 /** The longest delay that `setTimeout` takes. */
 const MOST_DELAY_MS = 2 ** 31 - 1;
+
+/** How long a checkpoint gives tasks to leave a synchronous wait that has ended, such as a closed question. */
+const UNWIND_MS = 200;
 
 /** A running Python, with the guest package loaded. It runs one job at a time, and turns asyncio's loop. */
 export class Interpreter {
@@ -91,24 +95,34 @@ export class Interpreter {
     return JSON.parse(outcomeJson);
   }
 
+  /** Gives the JSON that `deliver` in kernel.py returns. Rejects only when the interpreter is beyond use. */
+  async deliver({ topic, json, buffers }: Message): Promise<string> {
+    this.pyodide.heap.makeRoom();
+    return (await this.#suspendable("deliver", topic, json, ...buffers)) as string;
+  }
+
   /** Calls a function that never waits. */
   call(name: "cancel" | "freeze" | "open_context", ...args: string[]): unknown {
     return this.#entries[name](...args);
   }
 
-  save(request: SaveRequest): Snapshot {
+  async save(request: SaveRequest): Promise<Snapshot> {
+    const until = performance.now() + UNWIND_MS;
+    while (this.#callsUnderWay > 0 && performance.now() < until) await new Promise((resolve) => setTimeout(resolve));
     if (this.#callsUnderWay > 0) throw new Error("A background task is blocked in a synchronous wait");
     return takeSnapshot(this.pyodide, this.#bridge, request);
   }
 
+  #enter(name: "start" | "tick", ...args: string[]): void {
+    this.#suspendable(name, ...args).catch((error) => this.#fail(error));
+  }
+
   /** Calls a function that may suspend, where the browser can. */
-  async #enter(name: "start" | "tick", ...args: string[]): Promise<void> {
+  async #suspendable(name: EntryPoint, ...args: unknown[]): Promise<unknown> {
     const entry = this.#entries[name];
     this.#callsUnderWay++;
     try {
-      await (this.pyodide.canSuspend ? entry.callPromising(...args) : entry(...args));
-    } catch (error) {
-      this.#fail(error);
+      return await (this.pyodide.canSuspend ? entry.callPromising(...args) : entry(...args));
     } finally {
       this.#callsUnderWay--;
     }

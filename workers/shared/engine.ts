@@ -1,7 +1,9 @@
+import type { Message } from "../../src/protocol/channel.js";
 import type {
   BootRequest,
   Completion,
   FileChange,
+  NameChanges,
   OpenReport,
   OpenRequest,
   SaveRequest,
@@ -11,7 +13,7 @@ import type {
   Variable,
 } from "../../src/protocol/kernel.js";
 import type { HostLink } from "./host-link.js";
-import type { OutputBuffer } from "./output-buffer.js";
+import type { Outputs } from "./outputs.js";
 import type { StopFlag, StopReason } from "./stop-flag.js";
 
 /** The part of a kernel that is particular to one language. `KernelCalls` documents the methods that they share. */
@@ -19,8 +21,13 @@ export interface Engine {
   boot(request: BootRequest): Promise<void>;
   open(request: OpenRequest): Promise<OpenReport>;
   /** What guest code does wrong is an outcome, never a rejection. */
-  execute(task: Task): Promise<TaskOutcome>;
-  /** Ends a task that is awaiting, and so cannot poll the stop flag. Repeated until the task ends. */
+  execute(task: Task, runId: number): Promise<TaskOutcome>;
+  /**
+   * Calls the guest's listeners, also while a task awaits. What they throw is printed. If some are async and have not
+   * finished, the engine calls `HostLink.finished` once they all have.
+   */
+  deliver(message: Message): Promise<{ names: NameChanges; unfinished: boolean }>;
+  /** Ends a task or listener that is waiting, and so cannot poll the stop flag. Repeated until it ends. */
   cancel(reason: StopReason): void;
   /** Mirrors others' changes, which `takeFiles` must not report back. */
   applyFiles(changes: FileChange[]): void;
@@ -33,7 +40,7 @@ export interface Engine {
 
 /** What every engine is given. */
 export interface Services {
-  output: OutputBuffer;
+  output: Outputs;
   stop: StopFlag;
   host: HostLink;
 }

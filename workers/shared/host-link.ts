@@ -1,51 +1,89 @@
+import { type GuestTopics, type Message, sizeOf } from "../../src/protocol/channel.js";
 import { fromWireError } from "../../src/protocol/errors.js";
-import type { Answers, GuestMessage, GuestRequest, Reply } from "../../src/protocol/kernel.js";
-import type { OutputBuffer } from "./output-buffer.js";
+import type { Answers, GuestRequest, NameChanges, Reply } from "../../src/protocol/kernel.js";
+import { limits } from "../../src/protocol/limits.js";
+import type { Channel } from "./channel.js";
+import type { Outputs } from "./outputs.js";
+import { SendAllowance } from "./send-allowance.js";
 import type { StopFlag } from "./stop-flag.js";
 
-/** What the worker may ask of the host. */
+/** What an engine may ask of the host, and tell it. */
 export class HostLink {
   /** The lines supplied with this run and not yet read. Shift them off before asking for "input". */
   stdin: string[] = [];
   /** When false, input past `stdin` is end of file. */
   interactive = false;
 
-  readonly #pending = new Map<number, (reply: Reply) => void>();
+  readonly #open = new Map<number, { kind: GuestRequest["kind"]; settle(reply: Reply): void }>();
+  readonly #allowance = new SendAllowance();
   #lastId = 0;
 
   constructor(
-    private readonly post: (message: GuestMessage) => void,
-    private readonly output: OutputBuffer,
+    private readonly channel: Channel,
+    private readonly output: Outputs,
     private readonly stop: StopFlag,
-  ) {}
+  ) {
+    channel.on("answer", ({ requestId, reply }) => this.#settle(requestId, reply));
+  }
 
-  /** Waiting for a person or for packages is off the run's clock; waiting for a host function is not. */
+  /** Waiting for a person or for packages is off the run's clock. Waiting for one of the page's functions is not. */
   async request<R extends GuestRequest>(request: R): Promise<Answers[R["kind"]]> {
     const requestId = ++this.#lastId;
     const ask = () =>
-      new Promise<Reply>((resolve) => {
-        this.#pending.set(requestId, resolve);
-        this.output.flush();
-        this.post({ type: "request", requestId, request });
+      new Promise<Reply>((settle) => {
+        this.#open.set(requestId, { kind: request.kind, settle });
+        this.#post("request", { requestId, request });
       });
     const reply = await (request.kind === "call" ? ask() : this.stop.uncounted(ask));
     if ("error" in reply) throw fromWireError(reply.error);
     return reply.value as Answers[R["kind"]];
   }
 
-  answer(requestId: number, reply: Reply): void {
-    this.#pending.get(requestId)?.(reply);
-    this.#pending.delete(requestId);
+  /** Hands a message to the page's listeners. It throws a RangeError for one that is past the limits. */
+  send(message: Message): void {
+    if (message.topic.length > limits.nameChars) {
+      throw new RangeError(`send: the topic is over the limit of ${limits.nameChars} characters`);
+    }
+    this.#allowance.spend(sizeOf(message));
+    this.#post("message", message);
   }
 
-  /** Rejects every request under way, which frees code that is blocked on one. */
-  abandon(): void {
-    for (const requestId of this.#pending.keys()) this.answer(requestId, { error: { message: "The run was stopped" } });
+  /** Says which names the cell may bind, before it runs. */
+  assigns(names: string[]): void {
+    if (names.length > 0) this.channel.post("assigns", names);
+  }
+
+  /** Says that the async listeners of one delivery have all finished. */
+  finished(names: NameChanges): void {
+    this.#post("finished", names);
   }
 
   /** Tells the host to replace this worker. */
   fatal(error: unknown): void {
+    this.#post("fatal", error instanceof Error ? error.message : `${error}`);
+    this.channel.flush();
+  }
+
+  /** Nobody can be asked once a run is over, so the questions that it left open get end of file. */
+  endInput(): void {
+    this.stdin = [];
+    this.interactive = false;
+    for (const [requestId, { kind }] of this.#open) if (kind === "input") this.#settle(requestId, { value: null });
+  }
+
+  /** Rejects every open request, which frees code that is blocked on one. */
+  abandon(): void {
+    for (const requestId of this.#open.keys()) this.#settle(requestId, { error: { message: "The run was stopped" } });
+  }
+
+  /** What was printed before a message arrives before it. */
+  #post<T extends keyof GuestTopics>(topic: T, body: GuestTopics[T]): void {
     this.output.flush();
-    this.post({ type: "fatal", message: error instanceof Error ? error.message : `${error}` });
+    this.channel.post(topic, body, this.output.parentRunId);
+  }
+
+  #settle(requestId: number, reply: Reply): void {
+    this.#open.get(requestId)?.settle(reply);
+    this.#open.delete(requestId);
   }
 }

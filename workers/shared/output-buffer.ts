@@ -9,12 +9,15 @@ const EAGER_WRITES = 8;
 /** What a stream entry costs beyond its text, so that text which alternates between streams is bounded too. */
 const ENTRY_CHARS = 100;
 
-/** Batches output, and past the budget keeps only its tail, so that a flood costs the page a bounded amount. */
+/** Batches the output of one run. Past the budget it keeps only the tail, so a flood costs the page a bounded amount. */
 export class OutputBuffer {
   #batch: GuestOutput[] = [];
   #tail: Stream[] = [];
   #tailChars = 0;
   #dropped = 0;
+  /** Text that was cleared before it was sent. Nobody will see it, but it still belongs in `stdout` and `stderr`. */
+  #cleared = { stdout: "", stderr: "", dropped: 0 };
+  #sentChars = 0;
   #budget: number = limits.outputChars;
   #textChars = 0;
   #displayChars = 0;
@@ -53,15 +56,12 @@ export class OutputBuffer {
     this.#push({ output_type: "update_display_data", display_id: displayId, ...bundle });
   }
 
-  /** What is cleared no longer counts, so an animation can go on for ever. */
+  /** What is cleared no longer counts against the budget, so an animation can go on for ever. */
   clear(wait: boolean): void {
-    if (!wait) this.#batch = [];
-    else {
-      // The latest frame stays up until the next one comes; those before it will never be seen.
-      const previous = this.#batch.findLastIndex((it) => it.output_type === "clear_output");
-      if (previous > 0 && previous < this.#batch.length - 1) this.#batch.splice(0, previous);
-    }
-    this.#restart();
+    this.#endBudget();
+    // With `wait` the latest frame stays up until the next one comes, and only those before it are never seen.
+    const unseen = wait ? this.#batch.findLastIndex((it) => it.output_type === "clear_output") : this.#batch.length;
+    if (!wait || unseen < this.#batch.length - 1) this.#retire(this.#batch.splice(0, unseen));
     this.#push({ output_type: "clear_output", wait });
   }
 
@@ -76,27 +76,49 @@ export class OutputBuffer {
     this.send(this.#take());
   }
 
-  /** Ends one budget and starts the next. Returns all that is not yet sent, the tail included. */
-  rotate(budget: number): GuestOutput[] {
-    this.#trimTail();
-    const rest = this.#take();
-    if (this.#dropped > 0) rest.push({ output_type: "gap", chars: this.#dropped });
-    const outputs = rest.concat(this.#tail);
+  /** Sends all that is left, the tail included, and starts a new budget. */
+  rotate(budget: number): void {
+    this.#endBudget();
+    this.flush();
     this.#budget = budget;
+    this.#sentChars = 0;
     this.#eager = EAGER_WRITES;
-    this.#restart();
-    return outputs;
   }
 
-  #restart(): void {
-    this.#tail = [];
+  /** Moves the tail into the batch, behind a mark of what was dropped. */
+  #endBudget(): void {
+    this.#trimTail();
+    if (this.#dropped > 0) this.#batch.push({ output_type: "gap", chars: this.#dropped });
+    for (const entry of this.#tail.splice(0)) this.#batch.push(entry);
     this.#tailChars = this.#dropped = this.#textChars = this.#displayChars = this.#displays = 0;
+  }
+
+  /** Keeps the text of outputs that will never be seen. Once the host has a full head, only its tail matters. */
+  #retire(outputs: GuestOutput[]): void {
+    const cleared = this.#cleared;
+    for (const output of outputs) {
+      if (output.output_type === "gap") cleared.dropped += output.chars;
+      if (output.output_type !== "stream") continue;
+      const text = cleared[output.name] + output.text;
+      const mayCut = text.length > 2 * this.#budget && this.#sentChars >= this.#budget;
+      const cut = mayCut ? text.length - this.#budget : 0;
+      const start = cut > 0 && isHighSurrogate(text.charCodeAt(cut - 1)) ? cut - 1 : cut;
+      cleared[output.name] = start > 0 ? text.slice(start) : text;
+      cleared.dropped += start;
+    }
   }
 
   #take(): GuestOutput[] {
     if (this.#timer !== undefined) clearTimeout(this.#timer);
     this.#timer = undefined;
-    return this.#batch.splice(0);
+    const { dropped, ...texts } = this.#cleared;
+    this.#cleared = { stdout: "", stderr: "", dropped: 0 };
+    const outputs: GuestOutput[] = dropped > 0 ? [{ output_type: "gap", chars: dropped }] : [];
+    if (texts.stdout) append(outputs, "stdout", texts.stdout);
+    if (texts.stderr) append(outputs, "stderr", texts.stderr);
+    const taken = outputs.concat(this.#batch.splice(0));
+    for (const output of taken) if (output.output_type === "stream") this.#sentChars += output.text.length;
+    return taken;
   }
 
   #push(output: GuestOutput): void {

@@ -1,95 +1,80 @@
 import { expose } from "comlink";
-import type { GuestMessage, KernelCalls } from "../../src/protocol/kernel.js";
-import { limits } from "../../src/protocol/limits.js";
+import type { Delivery } from "../../src/protocol/channel.js";
+import type { KernelCalls } from "../../src/protocol/kernel.js";
+import { Channel } from "./channel.js";
 import type { Engine, Services } from "./engine.js";
 import { HostLink } from "./host-link.js";
-import { OutputBuffer } from "./output-buffer.js";
+import { Outputs } from "./outputs.js";
 import { prepareRealm } from "./realm.js";
 import { StopFlag } from "./stop-flag.js";
+import { Supervision } from "./supervision.js";
 
-/** How often a task that awaits is checked for a stop. */
-const WATCH_MS = 25;
 /** Completions and previews can reach guest code, such as a `__repr__` that never returns. */
 const INSPECT_MS = 2000;
-/** How long a timer or task may hold the thread between runs before it is stopped. */
-const BACKGROUND_MS = 5000;
 
-/** A worker's entry point: serves the engine as a `KernelCalls` on the port that the frame sends first. */
+/** A worker's entry point. It serves the engine on the port that the frame sends first. */
 export function serve(createEngine: (services: Services) => Engine): void {
   prepareRealm();
   addEventListener(
     "message",
     ({ ports: [port] }) => {
-      if (port) expose(createKernel(port.postMessage.bind(port), createEngine), port);
+      if (port) expose(createKernel(new Channel(port), createEngine), port);
     },
     { once: true },
   );
 }
 
-function createKernel(
-  post: (message: GuestMessage) => void,
-  createEngine: (services: Services) => Engine,
-): KernelCalls {
-  const output = new OutputBuffer((outputs) => post({ type: "output", outputs }));
+function createKernel(channel: Channel, createEngine: (services: Services) => Engine): KernelCalls {
+  const output = new Outputs(channel);
   const stop = new StopFlag((time) => output.flushIfDue(time));
-  const host = new HostLink(post, output, stop);
+  const host = new HostLink(channel, output, stop);
   const engine = createEngine({ output, stop, host });
-  let busy = false;
+  const supervision = new Supervision(stop, (reason) => {
+    engine.cancel(reason);
+    host.abandon();
+  });
 
-  // The deadline between runs is reached only by code that keeps this timer from firing.
-  setInterval(() => busy || stop.arm(BACKGROUND_MS), BACKGROUND_MS / 10);
-
-  /** Does work that may enter guest code, under the stop flag. */
-  async function supervised<T>(work: () => T | Promise<T>, timeoutMs: number, signalUrl?: string): Promise<T> {
-    const watch = (): void => {
-      timer = setTimeout(watch, WATCH_MS);
-      const reason = stop.check();
-      if (!reason) return;
-      engine.cancel(reason);
-      host.abandon();
-    };
-    let timer = setTimeout(watch, WATCH_MS);
-    busy = true;
-    stop.arm(timeoutMs, signalUrl);
-    try {
-      return await work();
-    } finally {
-      clearTimeout(timer);
-      stop.arm(BACKGROUND_MS);
-      busy = false;
-    }
+  async function deliver({ deliveryId, message, files, signalUrl, timeoutMs }: Delivery): Promise<void> {
+    channel.post("started", null);
+    if (files.length > 0) engine.applyFiles(files);
+    const outcome = await supervision.over(() => engine.deliver(message), timeoutMs ?? Infinity, signalUrl);
+    output.flush();
+    channel.post("delivered", { ...outcome, deliveryId, files: takeIdleFiles() });
+    channel.flush();
   }
 
-  /** Output between runs gets a new budget at each ping, which bounds its rate. */
-  function sendIdleOutput(nextBudget: number): void {
-    const outputs = output.rotate(nextBudget);
-    if (outputs.length > 0) post({ type: "output", outputs });
+  /** Files that are written during a run are that run's to report. */
+  function takeIdleFiles() {
+    return supervision.isBusy ? [] : engine.takeFiles();
   }
+
+  channel.on("delivery", (delivery) => deliver(delivery).catch((error) => host.fatal(error)));
 
   return {
-    boot: (request) => supervised(() => engine.boot(request), Infinity),
-    open: (request) => supervised(() => engine.open(request), Infinity),
-    async run({ task, signalUrl, timeoutMs, outputChars, stdin, interactive, files }) {
-      post({ type: "started" });
-      sendIdleOutput(outputChars);
+    boot: (request) => supervision.over(() => engine.boot(request), Infinity),
+    open: (request) => supervision.over(() => engine.open(request), Infinity),
+    async run({ runId, task, signalUrl, timeoutMs, outputChars, stdin, interactive, files }) {
+      channel.post("started", null);
+      output.beginRun(runId, outputChars);
       if (files.length > 0) engine.applyFiles(files);
       host.stdin = stdin;
       host.interactive = interactive;
-      const outcome = await supervised(() => engine.execute(task), timeoutMs, signalUrl);
-      host.stdin = [];
-      host.interactive = false;
-      return { ...outcome, outputs: output.rotate(limits.outputChars), files: engine.takeFiles() };
+      const outcome = await supervision.over(() => engine.execute(task, runId), timeoutMs, signalUrl);
+      host.endInput();
+      output.drain();
+      channel.flush();
+      return { ...outcome, files: engine.takeFiles() };
     },
-    complete: (code, cursor) => supervised(() => engine.complete(code, cursor), INSPECT_MS),
-    variables: () => supervised(() => engine.variables(), INSPECT_MS),
-    save: (request) => supervised(() => engine.save(request), Infinity),
-    answer: async (requestId, reply) => host.answer(requestId, reply),
+    complete: (code, cursor) => supervision.over(() => engine.complete(code, cursor), INSPECT_MS),
+    variables: () => supervision.over(() => engine.variables(), INSPECT_MS),
+    save: (request) => supervision.over(() => engine.save(request), Infinity),
+    async echo() {},
     async ping(signalUrl) {
-      if (!busy) {
-        stop.arm(BACKGROUND_MS, signalUrl);
-        sendIdleOutput(limits.outputChars);
-      }
-      return { memoryMb: engine.memoryMb(), files: busy ? [] : engine.takeFiles() };
+      supervision.rest(signalUrl);
+      // Output between runs gets a new budget at each ping, which bounds its rate.
+      if (!supervision.isBusy) output.drain();
+      channel.flush();
+      return { memoryMb: engine.memoryMb(), files: takeIdleFiles() };
     },
   };
 }

@@ -12,8 +12,11 @@ export class StopFlag {
   #reason: StopReason | undefined;
   #deadline = Infinity;
   #nextPoll = 0;
-  #pauses = 0;
-  #pausedAt = 0;
+  /** How many waits for a person or for packages are open. */
+  #waits = 0;
+  #checkedAt = 0;
+  /** Whether the thread has been held ever since the last check. */
+  #isHeld = false;
 
   /** `onCheck` runs on every check, which is the only turn that other work gets while guest code is busy. */
   constructor(private readonly onCheck: (time: number) => void) {}
@@ -30,7 +33,7 @@ export class StopFlag {
     this.#reason = undefined;
     this.#deadline = time + timeoutMs;
     this.#nextPoll = time + POLL_MS;
-    this.#pausedAt = time;
+    this.#checkedAt = time;
   }
 
   /** Reads the clock on every call, so a hot path should call it about once a millisecond at most. */
@@ -38,7 +41,8 @@ export class StopFlag {
     const time = performance.now();
     this.onCheck(time);
     if (this.#reason) return this.#reason;
-    if (this.#pauses === 0 && time >= this.#deadline) this.#reason = "timeout";
+    if (this.#waits > 0) this.#discountIdleTime(time);
+    if (time >= this.#deadline) this.#reason = "timeout";
     else if (time >= this.#nextPoll && this.#url !== undefined) {
       if (isRevoked(this.#url)) {
         this.#reason = "interrupt";
@@ -49,14 +53,27 @@ export class StopFlag {
     return this.#reason;
   }
 
-  /** Keeps the time that `work` takes off the run's clock. */
+  /** Keeps the wait for `work` off the run's clock. Time in which other guest code holds the thread still counts. */
   async uncounted<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#pauses++ === 0) this.#pausedAt = performance.now();
+    if (this.#waits++ === 0) this.#checkedAt = performance.now();
     try {
       return await work();
     } finally {
-      if (--this.#pauses === 0) this.#deadline += performance.now() - this.#pausedAt;
+      this.#discountIdleTime(performance.now());
+      this.#waits--;
     }
+  }
+
+  /** A timer fires only when the thread is free, so two checks with no timer between them enclose busy time. */
+  #discountIdleTime(time: number): void {
+    if (!this.#isHeld) {
+      this.#deadline += time - this.#checkedAt;
+      this.#isHeld = true;
+      setTimeout(() => {
+        this.#isHeld = false;
+      });
+    }
+    this.#checkedAt = time;
   }
 }
 

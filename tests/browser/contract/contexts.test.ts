@@ -99,18 +99,17 @@ test("stop ends the run as interrupted, and refuses queued and later calls", asy
   }
 });
 
-test("code that cannot be interrupted loses its worker, and the context comes back from its checkpoint", async () => {
+test("code that cannot be interrupted loses its worker, but not the work of the runs queued before it", async () => {
   const ctx = await context("javascript");
   await evaluate(ctx, "let saved = 1, rebound = 1");
-  await ctx.checkpoint();
   const [, killed] = await Promise.all([
-    ctx.run("let unsaved = 2; rebound = 2"),
-    ctx.run(UNSTOPPABLE, { timeoutMs: 100 }),
+    ctx.run("saved = 2"),
+    ctx.run(`let unsaved = 2; rebound = 2; ${UNSTOPPABLE}`, { timeoutMs: 100 }),
   ]);
   expect(killed).toMatchObject({ success: false, abortReason: "timeout" });
   const next = await ctx.run("[saved, rebound, typeof unsaved]");
-  expect(next.result).toBe("[ 1, 1, 'undefined' ]");
-  expect(next.recovery).toMatchObject({ lostRuns: 2, lostNames: ["rebound", "unsaved"] });
+  expect(next.result).toBe("[ 2, 1, 'undefined' ]");
+  expect(next.recovery).toMatchObject({ lostRuns: 1, lostNames: ["rebound", "unsaved"] });
   expect((await ctx.run("1")).recovery).toBeUndefined();
 });
 
@@ -183,6 +182,7 @@ test("lists contexts newest first, and tells of each change", async () => {
   await second.run("setTimeout(() => console.log('late'), 200)");
   expect(await late).toEqual({
     contextId: second.id,
+    executionCount: 1,
     output: { output_type: "stream", name: "stdout", text: "late\n" },
   });
   await second.stop();

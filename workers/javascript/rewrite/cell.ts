@@ -17,6 +17,8 @@ export interface Cell extends Omit<Declarations, "hoisting"> {
    */
   code: string;
   imports: ImportRequest[];
+  /** The top-level names that its text declares or assigns, inside its functions too. */
+  assigns: string[];
   hasFunctions: boolean;
   /** See `isInert`. */
   inert: boolean;
@@ -49,7 +51,7 @@ export function rewriteCell(source: string, label: string, wasConstant: (name: s
   const imports = takeImports(draft);
   const imported = new Set(imports.flatMap(({ bindings }) => bindings.map((it) => it.local)));
   const { lexical, vars, hoisting } = liftDeclarations(draft);
-  guardGlobals(draft, {
+  const assigned = guardGlobals(draft, {
     isGlobal: () => true,
     isConstant: (name) => lexical.get(name)?.constant ?? (imported.has(name) || (!vars.has(name) && wasConstant(name))),
     readyAt: (name) => lexical.get(name)?.readyAt,
@@ -68,6 +70,7 @@ export function rewriteCell(source: string, label: string, wasConstant: (name: s
     lexical,
     vars,
     imports,
+    assigns: [...new Set([...lexical.keys(), ...vars, ...imported, ...assigned])],
     hasFunctions: tree.nodes.some((it) => isFunction(it) || isClass(it)),
     inert: isInert(source),
   };

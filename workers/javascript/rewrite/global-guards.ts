@@ -17,13 +17,14 @@ const LOGICAL = new Set(["&&=", "||=", "??="]);
 /**
  * Every top-level `let`, `const` and `class` is really a global `let`, so that it can be declared again. This puts back
  * the errors: uses that must fail go through a checked property, and a function tests a flag before it assigns, since
- * the name may have become a constant by the time it is called.
+ * the name may have become a constant by the time it is called. Returns the globals that the code assigns.
  */
-export function guardGlobals(draft: Draft, facts: GlobalFacts): void {
+export function guardGlobals(draft: Draft, facts: GlobalFacts): Set<string> {
   const { tree } = draft;
   const isGlobal = (node: Identifier) => facts.isGlobal(node.name) && tree.isTopLevelName(node);
   const isDeferred = (node: AnyNode) => tree.hostOf(node) !== tree.program;
   const checked = new Set<Identifier>();
+  const assigned = new Set<string>();
 
   for (const node of tree.nodes) {
     if (tree.isReference(node) && node.start < (facts.readyAt(node.name) ?? 0) && isGlobal(node)) {
@@ -32,6 +33,7 @@ export function guardGlobals(draft: Draft, facts: GlobalFacts): void {
     }
     for (const target of assignedBy(node).filter(isGlobal)) {
       const { name } = target;
+      assigned.add(name);
       const mayNotAssign = node.type === "AssignmentExpression" && LOGICAL.has(node.operator);
       if (facts.isConstant(name) || (mayNotAssign && isDeferred(node))) checked.add(target);
       else if (isDeferred(node)) {
@@ -41,4 +43,5 @@ export function guardGlobals(draft: Draft, facts: GlobalFacts): void {
     }
   }
   for (const node of checked) draft.redirect(node, `${HOOKS}.ref`);
+  return assigned;
 }

@@ -4,6 +4,7 @@ import { importBinding, type LiveImport } from "../cells.js";
 import { checksum, textChecksum } from "../checksum.js";
 import type { Environment } from "../environment.js";
 import { isObject } from "../inspect.js";
+import type { Subscription } from "../listeners.js";
 import { graphOf, type Module, missingExport } from "../modules/record.js";
 import { ACCESSOR, type Binding } from "../namespace.js";
 import { Builtins } from "./builtins.js";
@@ -29,7 +30,7 @@ export class Checkpoints {
   }
 
   async save(maxBytes: number): Promise<Blob> {
-    const { namespace, loader } = this.environment;
+    const { namespace, loader, listeners } = this.environment;
     const used = new Set<Module>();
     const pathTo = (module: Module, name: string | null): ImportPath => {
       used.add(module);
@@ -49,6 +50,7 @@ export class Checkpoints {
     const contents: Contents = {
       nodes: encoder.nodes,
       variables: [],
+      listeners: [],
       modules: [],
       lostNames: [],
       notes: this.#notes(),
@@ -63,6 +65,9 @@ export class Checkpoints {
             : encoder.add(value);
         if (saved === undefined) contents.lostNames.push(name);
         else contents.variables.push({ name, kind, value: saved });
+      }
+      for (const { topic, runId, listener } of listeners.subscriptions) {
+        contents.listeners.push({ topic, runId, value: encoder.add(listener) });
       }
     } catch (error) {
       throw error instanceof OverBudget ? tooLarge(maxBytes) : error;
@@ -92,7 +97,21 @@ export class Checkpoints {
       }
     }
     namespace.bind(bindings);
+    notes.push(...this.#restoreListeners(image.contents.listeners, decoder));
     return { lostNames: lostNames.sort(), notes };
+  }
+
+  /** Returns a note for each topic that lost a listener. */
+  #restoreListeners(saved: Contents["listeners"], decoder: Decoder): string[] {
+    const { subscriptions } = this.environment.listeners;
+    // Modules that were loaded again have subscribed again, but the checkpoint says who was listening.
+    subscriptions.clear();
+    const lost = new Set<string>();
+    for (const { topic, runId, value } of saved) {
+      if (value === undefined || !decoder.isWhole(value)) lost.add(topic);
+      else subscriptions.add({ topic, runId, listener: decoder.valueOf(value) as Subscription["listener"] });
+    }
+    return [...lost].map((topic) => `A listener for ${JSON.stringify(topic)} could not be saved, and is gone.`);
   }
 
   async #importAgain(specifiers: string[], notes: string[]): Promise<Map<string, Module>> {

@@ -1,9 +1,11 @@
 import { checksum } from "../checksum.js";
-import type { Node, SavedVariable } from "./graph.js";
+import type { Node, SavedVariable, Value } from "./graph.js";
 
 export interface Contents {
   nodes: Node[];
   variables: SavedVariable[];
+  /** A listener that could not be saved has no value. */
+  listeners: { topic: string; runId?: number; value?: Value }[];
   /** The specifiers of the modules that nodes refer to. */
   modules: string[];
   lostNames: string[];

@@ -47,6 +47,10 @@ def print_exception(error: BaseException) -> None:
     sys.stderr.write("".join(_summarize(error).format()))
 
 
+def print_stop(reason: str, where: BaseException) -> None:
+    sys.stderr.write(describe_stop(reason, where)["traceback"])
+
+
 def _has_own_frames(error: BaseException) -> bool:
     return any(not frames.is_hidden(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__))
 

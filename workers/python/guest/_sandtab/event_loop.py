@@ -14,6 +14,8 @@ import pyodide.ffi
 from pyodide.ffi import can_run_sync, run_sync
 from pyodide.webloop import PyodideFuture, PyodideTask, WebLoop
 
+from . import parents
+
 
 class Loop(WebLoop):  # type: ignore[misc]
     """Always running: the browser calls `turn` when it is asked to."""
@@ -87,6 +89,7 @@ class Loop(WebLoop):  # type: ignore[misc]
                 self._request_turn()
             if not handle.cancelled():
                 self.step_started = time.monotonic()
+                parents.switch_to(handle.get_context().get(parents.run_id))
                 run_step(handle)
 
     def forget_timers(self) -> int:
@@ -145,9 +148,11 @@ def block_on[T](awaitable: Awaitable[T], doing: str = "Waiting for a result") ->
     done = loop.create_future()
     future.add_done_callback(lambda _: done.set_result(None))
     loop.blocked_on.add(future)
+    parents.switch_to(None)
     try:
         run_sync(done)
     finally:
         loop.blocked_on.discard(future)
         loop.enter()
+        parents.switch_to(parents.run_id.get())
     return future.result()

@@ -1,28 +1,20 @@
 """What guest code may ask of the page."""
 
-import sys
 from collections.abc import Awaitable, Mapping
-from contextlib import suppress
 from json import dumps, loads
 from typing import Any
 
 import _sandtab_js as js
+from pyodide.ffi import to_js
 
 from .event_loop import block_on
+from .parents import flush
 
-__all__ = ["WORKSPACE", "ask", "block_on", "call", "clear_output", "display", "flush", "update_display"]
+__all__ = ["WORKSPACE", "ask", "block_on", "call", "clear_output", "display", "flush", "send", "update_display"]
 
 WORKSPACE = "/workspace"
 
 type Bundle = Mapping[str, object]
-
-
-def flush() -> None:
-    """Sends on what the standard streams hold, so that what follows comes after it."""
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(Exception):  # User code may have closed or replaced either.
-            stream.flush()
-    js.flush()
 
 
 def display(data: Bundle, metadata: Bundle) -> None:
@@ -43,6 +35,13 @@ def clear_output(wait: bool) -> None:
 def encode_bundle(data: Bundle, metadata: Bundle) -> str:
     """Raises TypeError or ValueError for what JSON cannot hold, NaN included."""
     return dumps({"data": dict(data), "metadata": dict(metadata)}, allow_nan=False)
+
+
+def send(topic: str, data_json: str, buffers: list[bytes]) -> None:
+    """Raises RuntimeError for a message that is past the limits."""
+    flush()
+    if refusal := js.send(topic, data_json, *map(to_js, buffers)):
+        raise RuntimeError(refusal)
 
 
 async def call(name: str, args_json: str) -> str:

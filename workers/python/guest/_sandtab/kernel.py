@@ -1,5 +1,6 @@
 """What the worker calls. Importing it sets the interpreter up."""
 
+import asyncio
 import gc
 import linecache
 import os
@@ -7,6 +8,8 @@ import sys
 from importlib import import_module
 from json import dumps, loads
 from typing import Any
+
+import _sandtab_js as js
 
 from . import (
     desktop,
@@ -16,6 +19,8 @@ from . import (
     imports,
     introspect,
     jobs,
+    listeners,
+    parents,
     recovery,
     rich,
     runners,
@@ -48,7 +53,26 @@ def start(job_json: str) -> None:
 
 def tick() -> None:
     loop.turn(jobs.run_step)
+    _leave()
+
+
+def deliver(topic: str, data_json: str, *buffers: Any) -> str:
+    """Calls the listeners of a message, whether or not a job is under way. Returns what `Engine.deliver` does."""
+    loop.enter()
+    bindings = shell.Bindings()
+    tasks = listeners.notify(topic, data_json, [buffer.to_bytes() for buffer in buffers])
+    stopping.end_step()
+    _leave()
+    if tasks:
+        finished = asyncio.gather(*tasks, return_exceptions=True)
+        finished.add_done_callback(lambda _: js.finished(dumps(bindings.changes())))
+    return dumps({"names": bindings.changes(), "unfinished": bool(tasks)})
+
+
+def _leave() -> None:
+    """Whatever enters Python next, such as a callback from JavaScript, starts with empty streams and no parent."""
     host.flush()
+    parents.switch_to(None)
 
 
 def freeze() -> None:
@@ -60,6 +84,7 @@ def freeze() -> None:
 def open_context(losses_json: str) -> str:
     """`losses` is null for a new context. Returns the `OpenReport`."""
     loop.enter()
+    parents.begin_run(None)
     if losses := loads(losses_json):
         return dumps(recovery.settle_checkpoint(losses["files"], losses["objects"]))
     sys.path[:0] = ["", host.WORKSPACE]
@@ -69,6 +94,8 @@ def open_context(losses_json: str) -> str:
 
 
 async def _perform(job: dict[str, Any]) -> Outcome:
+    if "runId" in job:
+        parents.begin_run(job["runId"])
     streams.reset()
     imports.forget_answers()
     match job["kind"]:

@@ -7,12 +7,14 @@ import builtins
 import linecache
 import sys
 from inspect import CO_COROUTINE
+from json import dumps
 from types import CodeType, ModuleType
 from typing import Any
 
 import _sandtab_js as js
 
 from . import imports, magics, rich
+from .assignments import assigned_by
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 
@@ -31,13 +33,16 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
     linecache.cache[filename] = (len(typed), None, [f"{line}\n" for line in typed.split("\n")], filename)
     source = magics.transform(typed)
     tree = _parse(source, filename)
-    statements, expression = _compile(tree, source, filename)
+    parts = [part for part in _compile(tree, source, filename) if part]
     if "import" in source:
         await imports.prefetch(tree)
 
+    if any(part.co_names for part in parts) and (names := [*filter(is_users, assigned_by(parts, namespace))]):
+        js.assigns(dumps(names))
+
     value = None
     js.expectSlowCode()
-    for compiled in filter(None, (statements, expression)):
+    for compiled in parts:
         value = eval(compiled, namespace)
         if compiled.co_flags & CO_COROUTINE:
             value = await value

@@ -68,7 +68,10 @@ def end_step() -> bool:
 
 
 def cancel_job() -> None:
+    """With no job, it is a listener that is being stopped, and that can only be in a synchronous wait."""
     if _job is None:
+        for future in loop.blocked_on:
+            future.cancel()
         return
     for task in (*loop.blocked_on, _job):
         if task not in _struck_at or _is_past_grace(task):

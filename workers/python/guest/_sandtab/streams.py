@@ -15,6 +15,7 @@ from . import hooks, host
 
 _builtin_input = builtins.input
 _prompt = ""
+_is_secret = False
 
 
 class _Input(io.RawIOBase):
@@ -25,6 +26,7 @@ class _Input(io.RawIOBase):
     def __init__(self) -> None:
         self.was_read = False
         self.is_draining = False
+        self.is_asking = False
         self._typed = b""
 
     def readable(self) -> bool:
@@ -37,15 +39,21 @@ class _Input(io.RawIOBase):
         self.was_read = True
         target = memoryview(buffer)
         if not self._typed and not self.is_draining:
-            self._typed = os.read(0, len(target)) or _ask()
+            self.is_asking = True
+            try:
+                self._typed = os.read(0, len(target)) or _ask()
+            finally:
+                self.is_asking = False
         piece, self._typed = self._typed[: len(target)], self._typed[len(target) :]
         target[: len(piece)] = piece
         return len(piece)
 
 
 def _ask() -> bytes:
+    question = (_prompt, _is_secret)
+
     async def ask() -> Any:
-        return await host.ask(js.input(_prompt))
+        return await host.ask(js.input(*question)) if js.isInteractive() else None
 
     if not js.isInteractive():
         return b""
@@ -77,10 +85,10 @@ def install() -> None:
 
 def reset() -> None:
     """Between runs: input that one run left does not reach the next, and a closed stream works again."""
+    _free_stdin()
     for name, stream in _streams.items():
         if _is_closed(stream):
-            _streams[name] = _open(name)
-            vars(sys)[f"__{name}__"] = _streams[name]
+            _reopen(name)
         current = vars(sys).get(name)
         if current is not _streams[name] and (current is None or _is_closed(current)):
             vars(sys)[name] = _streams[name]
@@ -89,6 +97,20 @@ def reset() -> None:
         raw.is_draining = True
         _streams["stdin"].read()
         raw.was_read = raw.is_draining = False
+
+
+def _free_stdin() -> None:
+    """A task that is waiting for an answer holds the stream's lock, so whoever reads next gets a stream of its own."""
+    stdin = _streams["stdin"]
+    if not _is_closed(stdin) and stdin.buffer.raw.is_asking:
+        _reopen("stdin")
+
+
+def _reopen(name: str) -> None:
+    old, new = _streams[name], _open(name)
+    _streams[name] = vars(sys)[f"__{name}__"] = new
+    if vars(sys).get(name) is old:
+        vars(sys)[name] = new
 
 
 def _is_closed(stream: object) -> bool:
@@ -100,18 +122,23 @@ def _is_closed(stream: object) -> bool:
 
 @functools.wraps(_builtin_input)
 def _input(prompt: object = "", /) -> str:
-    global _prompt
-    _prompt = str(prompt)
+    return _read_line(str(prompt), is_secret=False)
+
+
+def _read_line(prompt: str, is_secret: bool) -> str:
+    global _prompt, _is_secret
+    _free_stdin()
+    _prompt, _is_secret = prompt, is_secret
     try:
-        return _builtin_input(_prompt)
+        return _builtin_input(prompt)
     finally:
-        _prompt = ""
+        _prompt, _is_secret = "", False
 
 
 def _patch_getpass(module: ModuleType) -> None:
     """Nothing that is typed is echoed, so there is no terminal to set up or to warn about."""
 
     def getpass(prompt: str = "Password: ", stream: object = None, *, echo_char: str | None = None) -> str:
-        return _input(prompt)
+        return _read_line(prompt, is_secret=True)
 
     vars(module)["getpass"] = functools.wraps(module.getpass)(getpass)

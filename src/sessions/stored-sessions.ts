@@ -1,8 +1,9 @@
-import type { Environment } from "../api/environment.js";
 import { Pending } from "../async/pending.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { SessionRecord } from "../storage/records.js";
-import { sessionLock } from "../tabs/locks.js";
+import type { Store } from "../storage/store.js";
+import type { Bus } from "../tabs/bus.js";
+import { type Locks, sessionLock } from "../tabs/locks.js";
 
 /** How often a cancel is repeated to whichever tab is running the session, until that lets go of it. */
 const CANCEL_REPEAT_MS = 100;
@@ -15,16 +16,21 @@ export function sessionNotFound(sessionId: string): SandboxError {
  * Stored sessions, and who may change one: whoever holds its lock. So of two resumes one wins, and a session stored as
  * running whose lock is free has lost its tab.
  */
-export class Turns {
+export class StoredSessions {
   readonly #underWay = new Pending();
   /** A listener may answer a session's event at once, so that waits until the lock is free. */
   readonly #unannounced = new Map<string, SessionRecord["status"]>();
 
-  constructor(private readonly env: Environment) {}
+  constructor(
+    private readonly store: Store,
+    readonly locks: Locks,
+    private readonly bus: Bus,
+    private readonly closing: AbortSignal,
+  ) {}
 
   /** Throws `busy` rather than wait for the lock. `work` is told of a cancel from any tab. */
   take<T>(sessionId: string, busy: Error, work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
-    const { locks, bus } = this.env;
+    const { locks, bus } = this;
     const turn = locks.tryAcquire(sessionLock(sessionId)).then((release) => {
       if (!release) throw busy;
       const cancelled = new AbortController();
@@ -38,13 +44,13 @@ export class Turns {
   }
 
   waitFor<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
-    const turn = this.env.locks.holding(sessionLock(sessionId), work, this.env.closing);
+    const turn = this.locks.holding(sessionLock(sessionId), work, this.closing);
     return this.#underWay.track(turn.finally(() => this.#announce(sessionId)));
   }
 
   /** Cancels the turn under way, in whichever tab, and takes the next. */
   cutIn<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
-    const ask = () => this.env.bus.publish("cancelSession", { sessionId });
+    const ask = () => this.bus.publish("cancelSession", { sessionId });
     const repeat = setInterval(ask, CANCEL_REPEAT_MS);
     ask();
     return this.waitFor(sessionId, () => {
@@ -58,8 +64,20 @@ export class Turns {
     return this.#underWay.settled();
   }
 
+  list(): Promise<SessionRecord[]> {
+    return this.store.list("sessions");
+  }
+
+  async has(sessionId: string): Promise<boolean> {
+    return (await this.store.get("sessions", sessionId)) !== undefined;
+  }
+
+  remove(sessionId: string): Promise<void> {
+    return this.store.write(["sessions"], (tx) => tx.delete("sessions", sessionId));
+  }
+
   async load(sessionId: string): Promise<SessionRecord> {
-    const session = await this.env.store.get("sessions", sessionId);
+    const session = await this.store.get("sessions", sessionId);
     if (!session) throw sessionNotFound(sessionId);
     return session;
   }
@@ -68,7 +86,7 @@ export class Turns {
   async save(changed: SessionRecord): Promise<SessionRecord> {
     const session = { ...changed, updatedAt: Date.now() };
     const { sessionId, status, html } = session;
-    await this.env.store.writeDurable(["sessions"], 2 * html.length, (tx) => tx.put("sessions", sessionId, session));
+    await this.store.writeDurable(["sessions"], 2 * html.length, (tx) => tx.put("sessions", sessionId, session));
     this.#unannounced.set(sessionId, status);
     if (status === "running") this.#announce(sessionId);
     return session;
@@ -77,6 +95,6 @@ export class Turns {
   #announce(sessionId: string): void {
     const status = this.#unannounced.get(sessionId);
     this.#unannounced.delete(sessionId);
-    if (status) this.env.bus.publish("session", { sessionId, status });
+    if (status) this.bus.publish("session", { sessionId, status });
   }
 }

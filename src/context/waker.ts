@@ -1,0 +1,125 @@
+import { abortable, ignore } from "../async/signals.js";
+import type { Network } from "../isolation/network.js";
+import type { Kernel } from "../kernel/kernel.js";
+import { type Launch, type Launcher, UnusableImage } from "../kernel/launcher.js";
+import type { Spare } from "../kernel/spare.js";
+import type { PackageBroker } from "../packages/broker.js";
+import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
+import type { OpenReport } from "../protocol/kernel.js";
+import type { Images } from "../storage/images.js";
+import type { Workspaces } from "../storage/workspaces.js";
+import type { Bus } from "../tabs/bus.js";
+import { Checkpointer } from "./checkpointer.js";
+import { Courier } from "./courier.js";
+import { Inbox } from "./inbox.js";
+import { mergeRecoveries, rewind, UNKNOWN_CAUSE } from "./ledger.js";
+import { Mirror } from "./mirror.js";
+import type { RecordKeeper } from "./record-keeper.js";
+
+/** What a context has only while its worker lives. */
+export interface Awake {
+  kernel: Kernel;
+  /** The policy of its frame, which is fixed for the worker's life. */
+  network: Network;
+  mirror: Mirror;
+  inbox: Inbox;
+  courier: Courier;
+  checkpointer: Checkpointer;
+  /** Why the context's `packages` are not installed, if they are not. */
+  packageError?: Error;
+}
+
+/** A worker that has been made one context's own. */
+interface Opened {
+  kernel: Kernel;
+  report: OpenReport;
+  /** The ledger's count at the state that it started from. */
+  savedRuns: number;
+}
+
+/** Gives contexts their workers. */
+export class Waker {
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly spare: Spare,
+    private readonly packages: PackageBroker,
+    private readonly images: Images,
+    private readonly workspaces: Workspaces,
+    private readonly bus: Bus,
+  ) {}
+
+  /**
+   * The worker has the variables of the context's checkpoint where that can be used, and none where it cannot. What is
+   * missing goes into the record's `recovery`. Aborting `life` frees it all.
+   */
+  async wake(keeper: RecordKeeper, network: Network, life: AbortSignal): Promise<Awake> {
+    const { record } = keeper;
+    const { id, language, workspace, memoryLimitMb, ledger } = record;
+    const launch: Launch = { language, network, progress: this.bus.progressOf(id), signal: life };
+    const mirror = new Mirror(this.workspaces, this.bus, workspace, { contextId: id, fence: keeper.fence });
+    life.addEventListener("abort", mirror.close);
+    const files = this.workspaces.list(workspace);
+    files.catch(ignore);
+
+    async function open(kernel: Kernel, savedRuns: number): Promise<Opened> {
+      kernel.progress = launch.progress;
+      try {
+        return { kernel, savedRuns, report: await kernel.worker.call("open", { files: await files, memoryLimitMb }) };
+      } catch (error) {
+        kernel.worker.end(new Error("it could not start"));
+        throw error;
+      }
+    }
+
+    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(id, launch, open) : {};
+    const { kernel, report, savedRuns } =
+      restored ?? (await open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0));
+    // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
+    if (refusal) await this.images.dropCheckpoint(id, keeper.fence);
+    const packageError = await this.#installPackages(kernel, record.packages, launch);
+    if (packageError && !restored) report.notes.push(packageError.message);
+
+    const loss = rewind(ledger, savedRuns, report, refusal ?? record.lossCause ?? UNKNOWN_CAUSE);
+    keeper.snapshotRuns = savedRuns;
+    keeper.update({ recovery: mergeRecoveries(record.recovery, loss), lossCause: undefined, savedRuns });
+    const inbox = new Inbox(kernel, mirror, keeper, this.bus);
+    const courier = new Courier(kernel, keeper, mirror, inbox);
+    const checkpointer = new Checkpointer(kernel, keeper, this.images);
+    return { kernel, network, mirror, inbox, courier, checkpointer, packageError };
+  }
+
+  /** Gives `refusal` for a checkpoint that is itself unusable. Any other failure rejects, and costs nothing. */
+  async #restore(
+    id: string,
+    launch: Launch,
+    open: (kernel: Kernel, savedRuns: number) => Promise<Opened>,
+  ): Promise<{ restored?: Opened; refusal?: string }> {
+    const checkpoint = await this.images.getCheckpoint(id);
+    if (!checkpoint) return {};
+    this.spare.reconcile();
+    // A worker may die as it starts through no fault of the checkpoint, so that gets a second try.
+    for (let isLastTry = false; ; isLastTry = true) {
+      try {
+        return { restored: await open(await this.launcher.restore(launch, checkpoint), checkpoint.runs) };
+      } catch (error) {
+        launch.signal.throwIfAborted();
+        // Storage, a download or the page is at fault, and the checkpoint will serve later.
+        if (error instanceof SandboxError) throw error;
+        if (isLastTry || error instanceof UnusableImage) return { refusal: messageOf(error).replace(/\.$/, "") };
+      }
+    }
+  }
+
+  /** A package that cannot be had does not keep a context from starting. */
+  async #installPackages(kernel: Kernel, packages: string[], { progress, signal }: Launch): Promise<Error | undefined> {
+    if (packages.length === 0) return undefined;
+    try {
+      const wheels = kernel.lacking(await abortable(this.packages.forHost(packages, progress), signal));
+      if (wheels.length > 0) await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] });
+      return undefined;
+    } catch (error) {
+      if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;
+      return error;
+    }
+  }
+}

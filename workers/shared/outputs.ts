@@ -1,0 +1,66 @@
+import { limits } from "../../src/protocol/limits.js";
+import type { MimeBundle, StreamName } from "../../src/protocol/outputs.js";
+import type { Channel } from "./channel.js";
+import { OutputBuffer } from "./output-buffer.js";
+
+/** Where guest code prints. Each run has a buffer of its own, so one run's timer cannot clear or crowd out another's. */
+export class Outputs {
+  /** The engine sets this. It gives the run that started the code now running, where the engine can tell. */
+  findParent: () => number | undefined = () => undefined;
+  readonly #buffers = new Map<number, OutputBuffer>();
+  #latestRunId = 0;
+
+  constructor(private readonly channel: Channel) {}
+
+  /** Whose code is running. Code that cannot be traced to a run counts as the latest run's. */
+  get parentRunId(): number {
+    return this.findParent() ?? this.#latestRunId;
+  }
+
+  write(name: StreamName, text: string): void {
+    this.#bufferOf(this.parentRunId).write(name, text);
+  }
+
+  display(bundle: MimeBundle): void {
+    this.#bufferOf(this.parentRunId).display(bundle);
+  }
+
+  update(displayId: string, bundle: MimeBundle): void {
+    this.#bufferOf(this.parentRunId).update(displayId, bundle);
+  }
+
+  clear(wait: boolean): void {
+    this.#bufferOf(this.parentRunId).clear(wait);
+  }
+
+  /** Sends what has waited long enough, on the channel too. Busy code calls this, since it keeps timers from firing. */
+  flushIfDue(time: number): void {
+    for (const buffer of this.#buffers.values()) buffer.flushIfDue(time);
+    this.channel.flushIfDue(time);
+  }
+
+  flush(): void {
+    for (const buffer of this.#buffers.values()) buffer.flush();
+  }
+
+  beginRun(runId: number, budget: number): void {
+    this.drain();
+    this.#latestRunId = runId;
+    this.#bufferOf(runId).rotate(budget);
+  }
+
+  /** Sends all that is held, the tails of floods included. Whatever prints next gets a new budget. */
+  drain(): void {
+    for (const buffer of this.#buffers.values()) buffer.rotate(limits.outputChars);
+    this.#buffers.clear();
+  }
+
+  #bufferOf(runId: number): OutputBuffer {
+    let buffer = this.#buffers.get(runId);
+    if (!buffer) {
+      buffer = new OutputBuffer((outputs) => this.channel.post("output", outputs, runId));
+      this.#buffers.set(runId, buffer);
+    }
+    return buffer;
+  }
+}
