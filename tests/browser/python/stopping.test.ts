@@ -101,3 +101,13 @@ test.for(["import os\nos._exit(3)", "import os\nos.abort()"])("a fatal error is 
   expect(await doomed.run(code)).toMatchObject({ abortReason: "crash", stdout: "" });
   expect(await evaluate(doomed, "1 + 1")).toBe("2");
 });
+
+test("a stop's traceback has the standard library's frames only where the user called it", async () => {
+  const filesOf = async (code) => {
+    const { error } = await python.run(code, { timeoutMs: 100 });
+    return error.traceback.match(/(?<=File ").*(?=")/g).map((file) => file.replace(/.*zip\/| \d+/, ""));
+  };
+  await evaluate(python, "import json\nclass Endless(dict):\n    def items(self):\n        while True: pass");
+  expect(await filesOf("json.dumps(Endless(a=1))")).toContain("json/encoder.py");
+  expect(await filesOf("display({'application/json': Endless(a=1)}, raw=True)")).toEqual(["<cell>", "<cell>"]);
+});

@@ -18,7 +18,7 @@ _HINTS = {
 }
 
 
-def describe(error: BaseException) -> RunError:
+def describe(error: BaseException, *, is_stop: bool = False) -> RunError:
     # A StopIteration that leaves a coroutine of ours is replaced on the way.
     if type(error) is RuntimeError and isinstance(error.__cause__, StopIteration) and not _has_own_frames(error):
         error = error.__cause__
@@ -26,6 +26,8 @@ def describe(error: BaseException) -> RunError:
     if isinstance(error, SyntaxError) and not error.text and error.filename and error.lineno:
         error.text = linecache.getline(error.filename, error.lineno) or None
     summary = _summarize(error)
+    if is_stop:
+        summary.stack = _without_our_calls(traceback.extract_tb(error.__traceback__))
     if isinstance(error, SystemExit):
         summary.stack = StackSummary()
     message = summary.msg if isinstance(error, SyntaxError) and summary.msg else str(summary)
@@ -40,7 +42,7 @@ def describe_stop(reason: str, where: BaseException | None) -> RunError:
     # Code that caught the first and was stopped again in its handler was really at the first.
     while where and isinstance(where.__context__, KeyboardInterrupt | CancelledError):
         where = where.__context__
-    return describe(error.with_traceback(where.__traceback__ if where else None))
+    return describe(error.with_traceback(where.__traceback__ if where else None), is_stop=True)
 
 
 def print_exception(error: BaseException) -> None:
@@ -53,6 +55,17 @@ def print_stop(reason: str, where: BaseException) -> None:
 
 def _has_own_frames(error: BaseException) -> bool:
     return any(not frames.is_hidden(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+def _without_our_calls(stack: StackSummary) -> StackSummary:
+    """A stop can strike inside the standard library while it works for us, which says nothing of the user's code."""
+    kept = []
+    is_ours = False
+    for frame in stack:
+        is_ours = frames.is_hidden(frame.filename) or (is_ours and frames.is_standard(frame.filename))
+        if not is_ours:
+            kept.append(frame)
+    return StackSummary.from_list(kept)
 
 
 def _summarize(error: BaseException) -> TracebackException:
