@@ -82,11 +82,15 @@ function paste(cells: CellList, index: number): void {
   if (clipboard) cells.addCopy(index, clipboard);
 }
 
+const SAVE_NOTICES = {
+  saved: "All saved.",
+  running: "Cells and output are saved. What the running code does to variables is saved only once it ends.",
+  unsaved: "Cells and output are saved, but not the latest values of the variables.",
+};
+
 async function saveNow(notebook: NotebookDocument): Promise<void> {
-  const savedVariables = await notebook.save();
-  if (notebook.autosave.failure.value) return;
-  const notYet = "Cells and output are saved. What the running code does to variables is saved only once it ends.";
-  notify({ text: savedVariables ? "All saved." : notYet });
+  const variables = await notebook.save();
+  if (!notebook.autosave.failure.value) notify({ text: SAVE_NOTICES[variables] });
 }
 
 export const commands = {

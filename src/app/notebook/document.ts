@@ -6,6 +6,7 @@ import type { NotebookEntry, NotebookRecord, NotebookShell } from "../storage/da
 import { addNotebook, updateEntry } from "../storage/notebooks.js";
 import { Autosave } from "./autosave.js";
 import { CellList } from "./cell-list.js";
+import { Loss } from "./loss.js";
 import { Runner } from "./runner.js";
 
 /** An open notebook. It goes on running and saving while another is shown. */
@@ -16,8 +17,7 @@ export class NotebookDocument {
   readonly cells: CellList;
   readonly runner: Runner;
   readonly autosave: Autosave;
-  /** Says which variables did not come back, and why. */
-  readonly loss = signal<string>();
+  readonly loss = new Loss();
   readonly isStarting = signal(false);
   readonly contextInfo = computed((): ContextInfo | undefined =>
     contexts.value.find(({ id }) => id === this.entry.value.contextId),
@@ -44,9 +44,7 @@ export class NotebookDocument {
     this.cells = new CellList(cells);
     this.runner = new Runner(this.cells, {
       connect: () => this.connect(),
-      onLoss: (message) => {
-        this.loss.value = message;
-      },
+      onLoss: (message) => this.loss.report(message),
     });
     this.autosave = new Autosave(
       {
@@ -57,6 +55,12 @@ export class NotebookDocument {
       },
       { revision: record.revision, cells },
     );
+  }
+
+  /** Tells of lost variables now, before a cell runs on old values. It wakes nothing. */
+  async checkForLoss(): Promise<void> {
+    const info = await (await this.existingContext())?.info();
+    if (!this.runner.isBusy.value) this.loss.foresee(info?.recovery?.message);
   }
 
   toNotebook(): Notebook {
@@ -91,7 +95,7 @@ export class NotebookDocument {
       const options = { key, name, language, workspace, timeoutMs, memoryLimitMb, network: [] };
       const context = await sandbox.createContext(options);
       if (contextId)
-        this.loss.value = "The notebook's context was stopped, so it now runs in another, with no network.";
+        this.loss.report("The notebook's context was stopped, so it now runs in another, with no network.");
       await this.update({ contextId: context.id });
       return context;
     } finally {
@@ -105,18 +109,15 @@ export class NotebookDocument {
     return (await this.existingContext())?.complete(code, cursor);
   }
 
-  /**
-   * Stores cells and variables now, as also happens by itself. False if code is running, for its variables cannot be
-   * stored until it ends.
-   */
-  async save(): Promise<boolean> {
+  /** Stores cells and variables now, as also happens by itself. Says what became of the variables. */
+  async save(): Promise<"saved" | "running" | "unsaved"> {
     this.runner.outputs.flush();
     await this.autosave.sync();
     const context = await this.existingContext();
     const state = (await context?.info())?.state;
-    if (this.runner.isBusy.value || state === "running" || state === "waiting_input") return false;
+    if (this.runner.isBusy.value || state === "running" || state === "waiting_input") return "running";
     if (state === "idle") await context?.checkpoint();
-    return true;
+    return (await context?.info())?.unsavedRuns ? "unsaved" : "saved";
   }
 
   async stop(): Promise<void> {
@@ -130,7 +131,7 @@ export class NotebookDocument {
     if (context) await context.restart();
     else await this.update({ contextId: undefined });
     this.runner.outputs.forgetRuns();
-    this.loss.value = undefined;
+    this.loss.dismiss();
     this.#restarts.value++;
   }
 }

@@ -60,9 +60,10 @@ export async function openLibrary(): Promise<void> {
     refresh();
     documents.value.get(id)?.autosave.notice();
   });
-  sandbox.on("output", ({ contextId, output }) => {
-    const owners = [...documents.value.values()].filter((open) => open.entry.value.contextId === contextId);
-    (owners.find((open) => open === currentDocument.value) ?? owners[0])?.runner.showLateOutput(output);
+  sandbox.on("output", ({ contextId, output, executionCount }) => {
+    for (const { entry, runner } of documents.value.values()) {
+      if (entry.value.contextId === contextId) runner.outputs.pushLate(output, executionCount);
+    }
   });
   // Not through `refresh`, so that a database that cannot be opened stops the page with its reason.
   await listNotebooks();

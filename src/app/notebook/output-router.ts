@@ -1,4 +1,5 @@
 import type { Output, OutputEdit, RunResult } from "sandtab";
+import { plainOutput } from "../notices/plain-words.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
 import { claimCount } from "./traceback-links.js";
@@ -26,18 +27,24 @@ export class OutputRouter {
   }
 
   /** Takes the output of the run under way. */
-  push(event: OutputEvent): void {
+  push(output: OutputEvent): void {
+    const event = plainOutput(output);
     if (event.output_type === "update_display_data") this.#updateDisplays(event);
     else if (this.#running) this.#transcriptOf(this.#running).push(event);
   }
 
-  /** Takes what a timer or task printed after the run that started it had ended. */
-  pushLate(event: OutputEvent, executionCount: number): void {
+  /** Takes what a timer or task printed after the run that started it had ended. What no cell started goes under the last. */
+  pushLate(output: OutputEvent, executionCount = [...this.#runs.keys()].at(-1) ?? 0): void {
+    const event = plainOutput(output);
     const cell = this.#runs.get(executionCount);
     if (event.output_type === "update_display_data") this.#updateDisplays(event);
     else if (cell) this.#transcriptOf(cell).pushLate(event);
     if (cell || !this.#running) return;
     if (this.#unclaimed.push({ event, executionCount }) > MOST_UNCLAIMED) this.#unclaimed.shift();
+  }
+
+  echo(prompt: string, answer: string): void {
+    if (this.#running) this.#transcriptOf(this.#running).echo(prompt, answer);
   }
 
   end(result?: RunResult): void {
@@ -47,7 +54,7 @@ export class OutputRouter {
       this.forgetRuns(result.executionCount);
       this.#runs.set(result.executionCount, cell);
     }
-    this.#transcriptOf(cell).end(result);
+    this.#transcriptOf(cell).end(result && { ...result, outputs: result.outputs.map(plainOutput) });
     this.#running = undefined;
     claimCount(cell, this.cells.all.value);
     for (const { event, executionCount } of this.#unclaimed.splice(0)) {

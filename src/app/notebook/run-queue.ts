@@ -14,6 +14,10 @@ export class RunQueue {
   #waiting: QueuedRun[] = [];
   #lastRequest: QueuedRun[] = [];
 
+  get hasWaiting(): boolean {
+    return this.#waiting.length > 0;
+  }
+
   /** A cell waits at most once, with the code of the latest request. */
   add(runs: QueuedRun[]): void {
     if (this.#repeatsLastRequest(runs)) return;

@@ -1,7 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Context, Output, OutputEdit, RunResult } from "sandtab";
+import type { Context, RunResult } from "sandtab";
 import { reportError } from "../notices/notices.js";
-import { plainOutput } from "../notices/plain-words.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
 import { OutputRouter } from "./output-router.js";
@@ -22,7 +21,6 @@ export class Runner {
   readonly outputs: OutputRouter;
   readonly #queue = new RunQueue();
   #stop = new AbortController();
-  #lastCount = 0;
 
   constructor(
     private readonly cells: CellList,
@@ -53,15 +51,11 @@ export class Runner {
     else if (cell.phase.value === "queued") this.#queue.drop(cell);
   }
 
-  showLateOutput(output: Output | OutputEdit, executionCount = this.#lastCount): void {
-    this.outputs.pushLate(output, executionCount);
-  }
-
   async #drain(): Promise<void> {
-    for (let next = this.#advance(); next; next = this.#advance()) {
+    for (let next = this.#advance(), isFirst = true; next; next = this.#advance(), isFirst = false) {
       this.#stop = new AbortController();
       const { signal } = this.#stop;
-      const succeeded = await this.#execute(next, signal).catch((error) => {
+      const succeeded = await this.#execute(next, signal, !isFirst && !this.#queue.hasWaiting).catch((error) => {
         if (error === signal.reason) return false;
         reportError(error);
         this.#queue.drop();
@@ -82,7 +76,7 @@ export class Runner {
     });
   }
 
-  async #execute({ cell, code }: QueuedRun, signal: AbortSignal): Promise<boolean> {
+  async #execute({ cell, code }: QueuedRun, signal: AbortSignal, endsSeries: boolean): Promise<boolean> {
     if (cell.type.value !== "code" || this.cells.indexOf(cell) < 0) return true;
     if (code.trim() === "") {
       cell.setResult();
@@ -92,15 +86,21 @@ export class Runner {
     this.outputs.begin(cell);
     try {
       const context = await unlessAborted(this.target.connect(), signal);
+      // The last cell is often the long one, and a reload during it must not cost the work of the others. The context
+      // tries a failed save again by itself.
+      if (endsSeries) context.checkpoint().catch(() => {});
       result = await context.run(code, {
         signal,
-        onInput: (prompt, options?: { secret?: boolean }) => this.questions.ask(prompt, options?.secret),
-        onOutput: (output) => this.outputs.push(plainOutput(output)),
+        onInput: async (prompt, details) => {
+          const answer = await this.questions.ask(prompt, details?.secret);
+          this.outputs.echo(prompt, details?.secret ? "········" : (answer ?? ""));
+          return answer;
+        },
+        onOutput: (output) => this.outputs.push(output),
       });
     } finally {
-      this.outputs.end(result && { ...result, outputs: result.outputs.map(plainOutput) });
+      this.outputs.end(result);
     }
-    this.#lastCount = result.executionCount;
     this.finishedRuns.value++;
     if (result.recovery) this.target.onLoss(result.recovery.message);
     return result.success;

@@ -18,6 +18,7 @@ export class Transcript {
   #written?: Output[];
   /** During a run, what the cell's earlier runs print. The run's result will not have it. */
   #fromEarlierRuns?: CappedOutputs;
+  #hasEchoed = false;
   readonly #showing = new Paced(SHOW_MS, () => {
     this.cell.liveOutputs.value = this.#current().toArray();
   });
@@ -32,6 +33,7 @@ export class Transcript {
   begin(): void {
     this.#outputs = new CappedOutputs();
     this.#fromEarlierRuns = new CappedOutputs();
+    this.#hasEchoed = false;
     batch(() => {
       this.cell.setResult();
       this.cell.note({ unfinished: true });
@@ -51,6 +53,14 @@ export class Transcript {
     this.push(event);
   }
 
+  /** Shows an answer after its prompt, as a terminal would. Python has printed the prompt, and JavaScript has not. */
+  echo(prompt: string, answer: string): void {
+    const shown = this.#outputs.toArray();
+    const missing = prompt === "" || withoutPrompt(shown, prompt) !== shown ? "" : `${prompt.trimEnd()} `;
+    this.#hasEchoed = true;
+    this.push({ output_type: "stream", name: "stdout", text: `${missing}${answer}\n` });
+  }
+
   /** Puts all that has come into the stored cell now. */
   flush(): void {
     this.#storing.flush();
@@ -58,16 +68,22 @@ export class Transcript {
 
   /** Without a result, what was printed stays, marked as unfinished. */
   end(result?: RunResult): void {
-    const late = this.#fromEarlierRuns?.toArray() ?? [];
     this.#showing.cancel();
     this.#storing.cancel();
     batch(() => {
-      if (result) this.cell.setResult({ ...result, outputs: [...result.outputs, ...late] });
+      if (result) this.cell.setResult({ ...result, outputs: this.#finalOutputs(result) });
       else this.#store();
       this.cell.isOutputFull.value = false;
       noteLinks(this.cell, this.cellOfCount);
     });
     this.#written = this.#fromEarlierRuns = undefined;
+  }
+
+  #finalOutputs({ outputs }: RunResult): Output[] {
+    if (!this.#hasEchoed) return [...outputs, ...(this.#fromEarlierRuns?.toArray() ?? [])];
+    // The result has no answers in it, so it gives only how the run ended.
+    const isEnding = ({ output_type }: Output) => output_type === "error" || output_type === "execute_result";
+    return [...this.#outputs.toArray().filter((output) => !isEnding(output)), ...outputs.filter(isEnding)];
   }
 
   #current(): CappedOutputs {
@@ -87,4 +103,12 @@ export class Transcript {
     });
     this.#written = this.cell.outputs.peek();
   }
+}
+
+/** `outputs` itself, unless it ends with the prompt of a question. */
+export function withoutPrompt(outputs: Output[], prompt: string): Output[] {
+  const last = outputs.at(-1);
+  if (!prompt || last?.output_type !== "stream" || !last.text.endsWith(prompt)) return outputs;
+  const text = last.text.slice(0, -prompt.length);
+  return text ? outputs.with(-1, { ...last, text }) : outputs.slice(0, -1);
 }

@@ -1,6 +1,8 @@
+import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { OutputArea } from "sandtab/render";
 import { linkedCell } from "../notebook/traceback-links.js";
+import { withoutPrompt } from "../notebook/transcript.js";
 import { notify } from "../notices/notices.js";
 import { progress } from "../sandbox/sandbox.js";
 import { Dot, useNow } from "../ui/controls.js";
@@ -14,7 +16,11 @@ import { ScrollBox } from "./cell-scroll-box.js";
 export function CellOutputs({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
   const area = useRef<OutputArea>(null);
-  const outputs = cell.liveOutputs.value ?? cell.outputs.value;
+  const outputs = useComputed(() => {
+    // The prompt of an open question stands beside its field instead.
+    const question = cell.phase.value === "running" ? notebook.runner.questions.current.value : undefined;
+    return withoutPrompt(cell.liveOutputs.value ?? cell.outputs.value, question?.prompt ?? "");
+  }).value;
   const { options, version } = useWorkspaceLinks({ cell, notebook });
 
   function onTracebackLine(count: number, line: number) {

@@ -89,9 +89,12 @@ function Banners({ notebook }: { notebook: NotebookDocument }) {
   const { autosave, loss, runner, cells } = notebook;
   const declared = useMemo(() => declaredLanguage(notebook.toNotebook()), []);
   const hasRun = notebook.entry.value.contextId !== undefined;
-  const forget = () => {
-    loss.value = undefined;
-  };
+  const context = notebook.contextInfo.value;
+  useEffect(
+    () => void attempt(() => notebook.checkForLoss()),
+    [context?.id, context?.state, context?.recovery?.message],
+  );
+  const forget = () => loss.dismiss();
   const runAll = () => {
     forget();
     runner.run(cells.all.value);
@@ -119,14 +122,14 @@ function Banners({ notebook }: { notebook: NotebookDocument }) {
           after the other.
         </Banner>
       )}
-      {loss.value && (
+      {loss.message.value && (
         <Banner
           tone="warning"
           icon={TriangleAlert}
           onDismiss={forget}
           actions={<Button look="outline" label="Run all again" action={runAll} />}
         >
-          <strong>Some variables did not come back.</strong> {loss.value}
+          <strong>Some variables did not come back.</strong> {loss.message.value}
         </Banner>
       )}
       {notebook.entry.value.workspace !== DEFAULT_WORKSPACE && !hasRun && (

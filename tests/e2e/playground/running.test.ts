@@ -37,22 +37,40 @@ test("a long run says what must wait for it, and its output outlives its tab", a
   await page.close();
   await sees(cell(other, 1), "This run has not finished");
   expect(await outputOf(other, 1).innerText()).toBe("one\ntwo\n");
+  await other.reload();
+  await sees(other, "Some variables did not come back.");
 });
 
 test("answers can be typed ahead, across questions and cells, and never act as commands", async () => {
   const page = await visit();
   const cells = [
     "import time\na = input('Name? ')\ntime.sleep(0.3)\nb = input('Town? ')",
-    "c = input('Job? ')",
+    "import getpass\nc = getpass.getpass()",
     "a, b, c",
   ];
   await openNotebook(page, "Asking", cells, "python");
   await button(page, "Run all").dblclick();
   await page.getByRole("textbox", { name: "Name?" }).waitFor();
-  await page.keyboard.type(`Max\nmumbai xx\ndoctor\n`, { delay: 15 });
+  expect(await outputOf(page, 0).innerText()).toBe("");
+  await page.keyboard.type("Max\nmumbai xx\ndoc", { delay: 15 });
+  await cell(page, 1).locator("input[type=password]:focus").waitFor();
+  await page.keyboard.type("tor\n");
   await sees(outputOf(page, 2), "('Max', 'mumbai xx', 'doctor')");
   await sees(cell(page, 2), "[3]");
+  expect(await outputOf(page, 0).innerText()).toBe("Name? Max\nTown? mumbai xx\n");
+  expect(await outputOf(page, 1).innerText()).toBe("Password: ········\n");
   expect(await page.locator(".cell.code").count()).toBe(3);
+});
+
+test("a timer prints under its own cell while another runs", async () => {
+  const page = await visit();
+  const timer = "let waiting = false; setInterval(() => waiting && console.log('tick'), 50); 0";
+  await openNotebook(page, "Timer", [timer, "waiting = true; console.log('mine'); await new Promise(() => {})"]);
+  await button(page, "Run all").click();
+  await sees(outputOf(page, 0), /tick\s+tick/);
+  await button(page, "Stop").click();
+  await sees(cell(page, 1), "[2]");
+  expect(await outputOf(page, 1).innerText()).toMatch(/^mine\n(?!.*tick)/s);
 });
 
 test("a flood of output is folded into a box, says where it ends, and stops", async () => {

@@ -13,6 +13,7 @@ function notebookOf(...stored) {
   const runs = [];
   const context = {
     count: 0,
+    checkpoint: async () => {},
     run: (code, options) => new Promise((resolve) => runs.push({ code, resolve, ...options })),
   };
   const runner = new Runner(list, { connect: async () => context });
@@ -121,6 +122,25 @@ test("lines typed ahead answer the next questions, and are dropped once nothing 
   await settle();
   runs[2].onInput("Password:", { secret: true });
   expect(runner.questions.current.value).toMatchObject({ prompt: "Password:", secret: true });
+});
+
+test("an answer is shown once after its prompt, and a secret one not at all", async () => {
+  const { cells, runner, runs, finish } = notebookOf("1");
+  runner.run(cells);
+  await settle();
+  runs[0].onOutput(printed("Name? "));
+  for (const [line, ...question] of [
+    ["Ada", "Name? "],
+    ["hunter2", "Key:", { secret: true }],
+  ]) {
+    const answer = runs[0].onInput(...question);
+    runner.questions.draft.value = line;
+    runner.questions.enter();
+    expect(await answer).toBe(line);
+  }
+  const value = { output_type: "execute_result", execution_count: 1, data: { "text/plain": "1" }, metadata: {} };
+  await finish(printed("Name? "), value);
+  expect(cells[0].outputs.value).toEqual([printed("Name? Ada\nKey: ········\n"), value]);
 });
 
 test("a traceback leads to the cell that it meant, through restarts and reloads", async () => {
