@@ -2,26 +2,9 @@ import { Queue } from "../async/queue.js";
 import { abortable, ignore } from "../async/signals.js";
 import type { RunResult } from "../protocol/api.js";
 import { hasCode, messageOf } from "../protocol/errors.js";
-import type { LiveContext } from "./live-context.js";
-import type { CellMarkup } from "./markup.js";
-import type { CellView } from "./view.js";
+import type { CellRunner } from "./cell-runner.js";
+import type { Job, Member } from "./member.js";
 import { withWorker } from "./worker-limit.js";
-
-/** A cell, as its group sees it. */
-export interface Member {
-  readonly element: HTMLElement;
-  readonly view: CellView;
-  readonly markup: CellMarkup;
-  /** The Run that this cell is busy with: its own, or that of a later cell. */
-  job?: Job;
-}
-
-/** One press of Run: the earlier cells that have yet to run, and then `target`. */
-interface Job {
-  target: Member;
-  controller: AbortController;
-  done: Promise<RunResult | undefined>;
-}
 
 /** How often one Run starts over after a loss. Past that, the cell runs on what is left and says what is missing. */
 const MAX_REBUILDS = 3;
@@ -37,7 +20,7 @@ export class CellGroup {
   #ran = new Map<Member, "finished" | "cut short">();
   readonly #jobs = new Set<Job>();
   readonly #queue = new Queue();
-  #context: Promise<LiveContext> | undefined;
+  #runner: Promise<CellRunner> | undefined;
 
   private constructor(private readonly key: string | undefined) {}
 
@@ -56,9 +39,10 @@ export class CellGroup {
     member.job?.controller.abort();
     member.view.clear();
     this.#members.delete(member);
+    this.#runner?.then((it) => it.forget(member), ignore);
     const hadRun = this.#ran.delete(member);
     const isUnused = this.#ran.size === 0 && (hadRun || ![...this.#members].some(({ job }) => job));
-    if (isUnused) void this.#closeContext();
+    if (isUnused) void this.#closeRunner();
     if (this.key && this.#members.size === 0) named.delete(this.key);
   }
 
@@ -78,7 +62,7 @@ export class CellGroup {
   async reset(): Promise<void> {
     const jobs = [...this.#jobs];
     for (const { controller } of jobs) controller.abort();
-    const dropped = this.#closeContext();
+    const dropped = this.#closeRunner();
     // The views are cleared from the queue: after the aborted jobs have written their status, and before any new job.
     await this.#queue.add(async () => {
       await Promise.allSettled(jobs.map(({ done }) => done));
@@ -100,7 +84,7 @@ export class CellGroup {
       if (isShown) target.view.problem = messageOf(error);
       // The next Run starts again with a new connection or context.
       const codes = ["CONNECTION_FAILED", "SANDBOX_CLOSED", "CONTEXT_NOT_FOUND"] as const;
-      if (codes.some((code) => hasCode(error, code))) void this.#closeContext();
+      if (codes.some((code) => hasCode(error, code))) void this.#closeRunner();
       throw error;
     } finally {
       this.#jobs.delete(job);
@@ -120,7 +104,7 @@ export class CellGroup {
         job.controller.signal.throwIfAborted();
         // A cell that had to be stopped, or that crashed, would do the same again, so it still counts as run.
         const cutShort = [...this.#ran].filter(([, ending]) => ending === "cut short");
-        void this.#closeContext();
+        void this.#closeRunner();
         this.#ran = new Map(cutShort);
       }
     }
@@ -132,15 +116,15 @@ export class CellGroup {
     const cells = this.#inPageOrder();
     target.view.clear();
     target.view.status = "Starting…";
-    const context = await abortable(this.#openContext(cells), signal);
+    const runner = await abortable(this.#startRunner(cells), signal);
 
     const runCell = async (cell: Member) => {
-      await context.prepare(cell.markup, target.view, signal);
-      if (mayRebuild && (await context.hasLostVariables(signal))) throw new VariablesLost();
+      await runner.prepare(cell.markup, target.view, signal);
+      if (mayRebuild && (await runner.hasLostVariables(signal))) throw new VariablesLost();
       signal.throwIfAborted();
       const ran = this.#ran.set(cell, "cut short");
       const view = cell.markup.setup ? target.view : cell.view;
-      const result = await context.run(cell.view.draft ?? cell.markup.source, view, signal);
+      const result = await runner.run(cell, view, signal);
       if (ran.has(cell) && (result.success || result.abortReason === "error")) ran.set(cell, "finished");
       // The context can also fall asleep between the check above and the run.
       if (mayRebuild && result.recovery) throw new VariablesLost();
@@ -171,22 +155,22 @@ export class CellGroup {
       .sort((a, b) => (a.element.compareDocumentPosition(b.element) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   }
 
-  #openContext(cells: Member[]): Promise<LiveContext> {
-    if (this.#context) return this.#context;
+  #startRunner(cells: Member[]): Promise<CellRunner> {
+    if (this.#runner) return this.#runner;
     const markup = cells.map((cell) => cell.markup);
-    const context = import("./live-context.js").then(({ LiveContext }) => LiveContext.start(markup));
-    context.catch(() => {
-      if (this.#context === context) this.#context = undefined;
+    const runner = import("./cell-runner.js").then(({ CellRunner }) => CellRunner.start(markup));
+    runner.catch(() => {
+      if (this.#runner === runner) this.#runner = undefined;
     });
-    this.#context = context;
-    return context;
+    this.#runner = runner;
+    return runner;
   }
 
-  async #closeContext(): Promise<void> {
-    const context = this.#context;
-    this.#context = undefined;
+  async #closeRunner(): Promise<void> {
+    const runner = this.#runner;
+    this.#runner = undefined;
     this.#ran.clear();
-    await context?.then((it) => it.close()).catch(ignore);
+    await runner?.then((it) => it.close()).catch(ignore);
   }
 
   #occupy(cell: Member, job: Job): void {

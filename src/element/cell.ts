@@ -1,7 +1,8 @@
 import { ignore } from "../async/signals.js";
 import type { RunResult } from "../protocol/api.js";
-import { CellGroup, type Member } from "./cell-group.js";
+import { CellGroup } from "./cell-group.js";
 import { type CellMarkup, readMarkup } from "./markup.js";
+import type { Member } from "./member.js";
 import { CellView } from "./view.js";
 
 /** Lets the module load on a server, which has no HTMLElement. */

@@ -20,6 +20,8 @@ function part<T extends HTMLElement>(name: string, element: T): T {
 /** A cell's shadow tree. The page's own markup shows through a slot and is never touched, so hydration finds it intact. */
 export class CellView {
   readonly output = part("output", h("div", { role: "log", ariaLabel: "Output", tabIndex: 0 }));
+  /** Tells whatever draws in `output` to forget what it has drawn. */
+  onClear: (() => void) | undefined;
   readonly #root: ShadowRoot;
   readonly #slot = h("slot");
   readonly #editor = new Editor();
@@ -95,6 +97,7 @@ export class CellView {
   }
 
   clear(): void {
+    this.onClear?.();
     this.output.replaceChildren();
     this.status = this.problem = "";
   }

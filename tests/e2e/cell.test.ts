@@ -144,6 +144,15 @@ test("past the limit on workers, a context that lost closures in its sleep runs 
   expect([await run(cells[2]), errors]).toEqual(["12", []]);
 });
 
+test("a timer prints under its own cell, also while a later one runs", async () => {
+  const timer =
+    "const timer = setInterval(() => globalThis.go && (go(), console.log('tick'), clearInterval(timer)), 5)";
+  const waiter = "await new Promise((resolve) => { globalThis.go = resolve }); setTimeout(console.log, 0, 'tock'); 2";
+  const { page, cells } = await visitCells(cell(timer) + cell(waiter) + cell("3"));
+  await run(cells[2]);
+  await expect.poll(() => outputs(page)).toEqual(["tick\n", expect.stringMatching(/^(2tock\n|tock\n2)$/), "3"]);
+});
+
 test("code is read from the markup of common highlighters", async () => {
   const { page } = await visitCells(
     [

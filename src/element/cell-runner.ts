@@ -3,8 +3,9 @@ import { download } from "../packages/download.js";
 import { isWheelUrl } from "../packages/wheel-url.js";
 import type { Context, Language, RunResult, Sandbox } from "../protocol/api.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
-import { OutputArea } from "../render/output-area.js";
+import { CellOutputs } from "./cell-outputs.js";
 import type { CellMarkup } from "./markup.js";
+import type { Member } from "./member.js";
 import { sandboxFor } from "./sandboxes.js";
 import type { CellView } from "./view.js";
 
@@ -17,20 +18,26 @@ const ENDINGS = {
 };
 
 /**
- * The sandbox context in which a group of cells runs, with a workspace of its own. This file and all that it imports
- * load on the first Run.
+ * Runs a group's cells in one sandbox context, which has a workspace of its own. This file and all that it imports load
+ * on the first Run.
  */
-export class LiveContext {
+export class CellRunner {
   readonly #fetched = new Set<string>();
   readonly #installed = new Set<string>();
+  readonly #outputs = new CellOutputs();
+  readonly #unsubscribe: () => void;
 
   private constructor(
     private readonly sandbox: Sandbox,
     private readonly context: Context,
-  ) {}
+  ) {
+    this.#unsubscribe = sandbox.on("output", ({ contextId, executionCount, output }) => {
+      if (contextId === context.id && executionCount !== undefined) this.#outputs.showLate(executionCount, output);
+    });
+  }
 
   /** `embed` and `packages-url` come from the first of the cells that has each. */
-  static async start(cells: CellMarkup[]): Promise<LiveContext> {
+  static async start(cells: CellMarkup[]): Promise<CellRunner> {
     const absolute = (url: string | undefined) => url && new URL(url, document.baseURI).href;
     const first = (name: "embed" | "packagesUrl" | "language") => cells.find((cell) => cell[name])?.[name];
     const sandbox = await sandboxFor({ embed: absolute(first("embed")), packagesUrl: absolute(first("packagesUrl")) });
@@ -41,7 +48,7 @@ export class LiveContext {
       // Only a new context takes wheels by URL. Other packages wait for the cell that names them.
       packages: [...new Set(cells.flatMap(({ packages }) => packages.filter(isWheelUrl)))],
     });
-    return new LiveContext(sandbox, context);
+    return new CellRunner(sandbox, context);
   }
 
   /** Installs the packages and fetches the files that a cell names. A file is fetched once, so code's changes to it last. */
@@ -64,9 +71,10 @@ export class LiveContext {
     return (await this.context.run("", { signal })).recovery !== undefined;
   }
 
-  /** Shows the run in `view`, as it happens. */
-  async run(code: string, view: CellView, signal: AbortSignal): Promise<RunResult> {
-    const area = new OutputArea(view.output);
+  /** Shows the run in `view`, as it happens. That is another cell's view when `cell` is a hidden setup cell. */
+  async run(cell: Member, view: CellView, signal: AbortSignal): Promise<RunResult> {
+    const area = this.#outputs.begin(cell, view);
+    let executionCount: number | undefined;
     const ended = new AbortController();
     const showRunning = () => {
       view.status = "Running…";
@@ -76,10 +84,9 @@ export class LiveContext {
       if (loaded === total) showRunning();
       else view.status = `Loading ${label}…`;
     });
-    view.clear();
     showRunning();
     try {
-      const result = await this.context.run(code, {
+      const result = await this.context.run(cell.view.draft ?? cell.markup.source, {
         signal,
         onOutput: (output) => area.push(output),
         async onInput(prompt) {
@@ -90,6 +97,7 @@ export class LiveContext {
         },
       });
       area.set(result.outputs);
+      executionCount = result.executionCount;
       view.status = result.success
         ? `Done in ${formatDuration(result.durationMs)}`
         : ENDINGS[result.abortReason ?? "error"];
@@ -99,12 +107,19 @@ export class LiveContext {
       view.status = "";
       throw error;
     } finally {
+      this.#outputs.end(cell, executionCount);
       ended.abort();
       unsubscribe();
     }
   }
 
+  /** Shows no more output of a cell that has left the group. */
+  forget(cell: Member): void {
+    this.#outputs.forget(cell);
+  }
+
   close(): Promise<void> {
+    this.#unsubscribe();
     return this.context.stop();
   }
 
