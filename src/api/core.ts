@@ -15,10 +15,11 @@ import { AssetCache } from "../packages/asset-cache.js";
 import { PackageBroker } from "../packages/broker.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Health } from "../protocol/health.js";
+import type { Session } from "../protocol/sessions.js";
 import { Directory } from "../routing/directory.js";
 import { type OpenContext, Ownership } from "../routing/ownership.js";
 import { Router } from "../routing/router.js";
-import { SessionManager } from "../sessions/manager.js";
+import type { SessionManager } from "../sessions/manager.js";
 import { StoredSessions } from "../sessions/stored-sessions.js";
 import { ContextRecords } from "../storage/context-records.js";
 import type { Database } from "../storage/database.js";
@@ -44,7 +45,7 @@ export class Core {
   readonly workspaces: Workspaces;
   readonly router: Router;
   readonly directory: Directory;
-  readonly sessions: SessionManager;
+  readonly #storedSessions: StoredSessions;
   readonly #store: Store;
   readonly #presence: Presence;
   readonly #peers: Peers;
@@ -55,6 +56,7 @@ export class Core {
   readonly #monitor: HealthMonitor;
   readonly #closing = new AbortController();
   readonly #sweeper = new Timer(() => void this.#sweep());
+  #sessions: SessionManager | undefined;
   #closed: Promise<void> | undefined;
 
   static async open(settings: Settings): Promise<Core> {
@@ -115,14 +117,27 @@ export class Core {
       closing,
     });
 
-    const sessions = new StoredSessions(store, locks, bus, closing);
-    this.sessions = new SessionManager(sessions, this.router, this.directory, workspaces, settings);
+    this.#storedSessions = new StoredSessions(store, locks, bus, closing);
     this.#monitor = new HealthMonitor(settings.health, (alert) => bus.emit("alert", alert));
   }
 
   /** Aborts, with a SANDBOX_CLOSED error as its reason, when the sandbox begins to close. */
   get closing(): AbortSignal {
     return this.#closing.signal;
+  }
+
+  /** Loads the sessions' code on first use. */
+  async sessions(): Promise<SessionManager> {
+    const { SessionManager } = await import("../sessions/manager.js");
+    this.closing.throwIfAborted();
+    const { router, directory, workspaces, settings } = this;
+    this.#sessions ??= new SessionManager(this.#storedSessions, router, directory, workspaces, settings);
+    return this.#sessions;
+  }
+
+  /** A sandbox that has no sessions does not load their code to say so. */
+  async listSessions(): Promise<Session[]> {
+    return (await this.#hasSessions()) ? (await this.sessions()).list() : [];
   }
 
   async health(): Promise<Health> {
@@ -147,7 +162,7 @@ export class Core {
   }
 
   async deleteWorkspace(name: string): Promise<void> {
-    await this.sessions.forgetWorkspace(name);
+    if (await this.#hasSessions()) await (await this.sessions()).forgetWorkspace(name);
     const inside = (await this.directory.all()).filter(({ workspace }) => workspace === name);
     await Promise.all(inside.map(({ id }) => this.directory.stop(id)));
     await this.workspaces.remove(name, "");
@@ -156,6 +171,11 @@ export class Core {
   close(save = this.settings.persist, because?: string): Promise<void> {
     this.#closed ??= this.#shutDown(save, because);
     return this.#closed;
+  }
+
+  /** It may say true for a sandbox whose sessions are all gone. */
+  async #hasSessions(): Promise<boolean> {
+    return this.#sessions !== undefined || (await this.#storedSessions.list()).length > 0;
   }
 
   async #start(): Promise<void> {
@@ -184,7 +204,7 @@ export class Core {
     this.#sweeper.cancel();
     await this.#ownership.close(save);
     this.#peers.close();
-    await Promise.all([this.sessions.settled(), this.directory.settled()]);
+    await Promise.all([this.#storedSessions.settled(), this.directory.settled()]);
     // Other tabs must still hear of these.
     await this.workspaces.settled();
     if (save) await this.#assets.flush().catch(ignore);
@@ -200,7 +220,7 @@ export class Core {
     if (expireAfterMs < Infinity) await this.directory.stopUnusedSince(Date.now() - expireAfterMs).catch(ignore);
     await this.directory.stopOrphans().catch(ignore);
     // Listing sessions brings each up to date.
-    await this.sessions.list().catch(ignore);
+    await this.listSessions().catch(ignore);
     const shortest = Math.min(expireAfterMs, sessionTimeoutMs);
     if (!this.closing.aborted) this.#sweeper.start(Math.min(Math.max(shortest / 8, 25), 30_000));
   }

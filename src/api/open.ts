@@ -64,7 +64,7 @@ function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox 
     files: (workspace = DEFAULT_WORKSPACE) => filesHandle(core.workspaces, guard, workspace),
     deleteWorkspace: (name) => guard(() => core.deleteWorkspace(validate(workspaceSchema, name, "name"))),
     prefetch: (packages = []) => guard(() => core.prefetch(validate(packagesSchema, packages, "packages"))),
-    sessions: sessionsHandle(core.sessions, guard),
+    sessions: sessionsHandle(core, guard),
     health: () => guard(() => core.health()),
     tools: toolDefinitions,
     callTool: (name, args, options) => callTool(sandbox, name, args, options),

@@ -76,6 +76,8 @@ export interface SandboxEvents {
   progress: { contextId?: string; label: string; loaded: number; total?: number };
   /** A session started or changed status, in any tab. */
   session: { sessionId: string; status: Session["status"] };
+  /** A session changed in another way, in any tab: a running step gave output, or it was superseded or deleted. */
+  sessionUpdate: { sessionId: string };
   alert: Alert;
 }
 

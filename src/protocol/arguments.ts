@@ -27,6 +27,7 @@ export const eventSchema = z.enum([
   "files",
   "progress",
   "session",
+  "sessionUpdate",
   "alert",
 ] satisfies (keyof SandboxEvents)[]);
 

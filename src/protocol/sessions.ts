@@ -7,6 +7,8 @@ export interface Sessions {
   /** Answers that do not fit the form give INVALID_PARAMS naming the field, and the session goes on waiting. */
   resume(sessionId: string, userInput: Record<string, unknown>): Promise<Session>;
   cancel(sessionId: string): Promise<Session>;
+  /** Cancels the session if it is not over, and erases it. */
+  delete(sessionId: string): Promise<void>;
   get(sessionId: string): Promise<Session>;
   list(): Promise<Session[]>;
   invalidateCache(filePath?: string): Promise<void>;
@@ -24,6 +26,11 @@ export interface SessionRequest {
   packages?: string[];
   /** Answers for the first forms, such as an earlier session's `inputs`. It pauses at the first that does not fit. */
   inputs?: Record<string, unknown>[];
+  /**
+   * Takes over the answers of an earlier session, which it supersedes. It pauses at the form `step`, counted from 0, and
+   * at any form that they no longer fit, with the earlier answers in `draft`.
+   */
+  revise?: { sessionId: string; step?: number };
 }
 
 export interface Session {
@@ -35,7 +42,7 @@ export interface Session {
   ui: UIWindow | null;
   /** All that was yielded, printed or displayed so far, forms aside. */
   outputs: Output[];
-  /** The same as sanitised HTML. A plain string is escaped; HTML(...) is markup. */
+  /** The same as sanitised HTML, up to the last pause. A plain string is escaped; HTML(...) is markup. */
   html: string;
   /** The answers given so far, one entry a form. */
   inputs: Record<string, unknown>[];
@@ -44,6 +51,18 @@ export interface Session {
   /** What the function returned, as JSON. Python's async generators return nothing. */
   result?: unknown;
   error?: RunError;
+  /** The form that each of `inputs` answered, or null where an earlier release did not store it. */
+  forms?: (UIWindow | null)[];
+  /** Earlier answers to show in the waiting form, in place of its defaults. They may no longer fit it. */
+  draft?: Record<string, unknown>;
+  /** ISO 8601, UTC. A session that an earlier release started has none. */
+  startedAt?: string;
+  /** When its status was last set. */
+  updatedAt?: string;
+  /** The id of the session that revised this one. */
+  supersededBy?: string;
+  /** It ended in an error only because its tab or worker went away. `revise` carries on from its answers. */
+  wasLost?: boolean;
 }
 
 export interface UIWindow {

@@ -13,7 +13,7 @@ export const greeting: z.infer<typeof greetingSchema> = { sandtab: PROTOCOL_VERS
 /** Nothing else can be reached from outside. */
 export const methods = {
   sandbox: ["listContexts", "deleteWorkspace", "prefetch", "health", "close"],
-  sessions: ["start", "resume", "cancel", "get", "list", "invalidateCache"],
+  sessions: ["start", "resume", "cancel", "delete", "get", "list", "invalidateCache"],
   files: ["write", "read", "readText", "readBlob", "list", "remove"],
   context: ["info", "interrupt", "restart", "checkpoint", "install", "complete", "variables", "stop"],
 } as const;

@@ -1,10 +1,12 @@
 import type { RunReport } from "../context/caller.js";
 import { Collector } from "../outputs/collector.js";
 import { messageOf } from "../protocol/errors.js";
+import type { Answers } from "../protocol/forms.js";
 import type { RunError } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
 import type { SessionRecord } from "../storage/records.js";
+import { earlierAnswerTo } from "./earlier-answers.js";
 import { readForm } from "./form-schema.js";
 
 export function isFinished({ status }: SessionRecord): boolean {
@@ -16,20 +18,35 @@ export function failed(session: SessionRecord, message: string): SessionRecord {
   return { ...session, status: "error", ui: null, error };
 }
 
+/** The session once its waiting form has these answers, which use up any earlier answer to that form. */
+export function answered(session: SessionRecord, answers: Answers): SessionRecord {
+  const { ui, inputs, forms, earlier } = session;
+  const used = earlierAnswerTo(session);
+  return {
+    ...session,
+    status: "running",
+    ui: null,
+    inputs: [...inputs, answers],
+    forms: [...inputs.map((_, step) => forms?.[step] ?? null), ui],
+    earlier: earlier?.filter((it) => it !== used),
+  };
+}
+
 /** A session's report as a run adds to it, updates it or clears it. As a whole it keeps to the caps of one run. */
 export class Report {
   readonly #collector = new Collector(limits.outputChars);
 
-  constructor(private readonly session: SessionRecord) {
-    session.outputs.forEach(this.add);
+  constructor(private readonly before: SessionRecord) {
+    before.outputs.forEach(this.add);
   }
 
   readonly add = (output: Output | OutputEdit): void => {
     if (output.output_type !== "error") this.#collector.add(output);
   };
 
-  finish(): SessionRecord {
-    return { ...this.session, outputs: this.#collector.finish().outputs };
+  /** The session with all that has been added so far. */
+  session(): SessionRecord {
+    return { ...this.before, outputs: this.#collector.finish().outputs };
   }
 }
 
@@ -47,7 +64,9 @@ export function afterStep(session: SessionRecord, report: RunReport): SessionRec
       };
     }
     const json = report.session?.resultJson;
-    return { ...session, status: "completed", ui: null, ...(json !== undefined && { result: JSON.parse(json) }) };
+    // Earlier answers that are left over belong to forms which this calculation no longer asks.
+    const completed = { ...session, status: "completed", ui: null, earlier: undefined } as const;
+    return json === undefined ? completed : { ...completed, result: JSON.parse(json) };
   } catch (cause) {
     return failed(session, `The session gave a form or result that cannot be used. ${messageOf(cause)}`);
   }

@@ -29,9 +29,9 @@ export class StoredSessions {
   ) {}
 
   /** Throws `busy` rather than wait for the lock. `work` is told of a cancel from any tab. */
-  take<T>(sessionId: string, busy: Error, work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
+  lockOrThrow<T>(sessionId: string, busy: Error, work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
     const { locks, bus } = this;
-    const turn = locks.tryAcquire(sessionLock(sessionId)).then((release) => {
+    const locked = locks.tryAcquire(sessionLock(sessionId)).then((release) => {
       if (!release) throw busy;
       const cancelled = new AbortController();
       const unsubscribe = bus.on("cancelSession", (asked) => asked.sessionId === sessionId && cancelled.abort());
@@ -40,26 +40,26 @@ export class StoredSessions {
         .finally(release)
         .finally(() => this.#announce(sessionId));
     });
-    return this.#underWay.track(turn);
+    return this.#underWay.track(locked);
   }
 
-  waitFor<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
-    const turn = this.locks.holding(sessionLock(sessionId), work, this.closing);
-    return this.#underWay.track(turn.finally(() => this.#announce(sessionId)));
+  waitForLock<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
+    const locked = this.locks.holding(sessionLock(sessionId), work, this.closing);
+    return this.#underWay.track(locked.finally(() => this.#announce(sessionId)));
   }
 
-  /** Cancels the turn under way, in whichever tab, and takes the next. */
-  cutIn<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
+  /** Cancels the work of whichever tab holds the lock, and then takes the lock. */
+  interruptAndLock<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
     const ask = () => this.bus.publish("cancelSession", { sessionId });
     const repeat = setInterval(ask, CANCEL_REPEAT_MS);
     ask();
-    return this.waitFor(sessionId, () => {
+    return this.waitForLock(sessionId, () => {
       clearInterval(repeat);
       return work();
     }).finally(() => clearInterval(repeat));
   }
 
-  /** Resolves once this tab has no turn. */
+  /** Resolves once this tab holds no session's lock. */
   settled(): Promise<void> {
     return this.#underWay.settled();
   }
@@ -72,8 +72,10 @@ export class StoredSessions {
     return (await this.store.get("sessions", sessionId)) !== undefined;
   }
 
-  remove(sessionId: string): Promise<void> {
-    return this.store.write(["sessions"], (tx) => tx.delete("sessions", sessionId));
+  async remove(sessionId: string): Promise<void> {
+    await this.store.write(["sessions"], (tx) => tx.delete("sessions", sessionId));
+    this.#unannounced.delete(sessionId);
+    this.bus.publish("sessionUpdate", { sessionId });
   }
 
   async load(sessionId: string): Promise<SessionRecord> {
@@ -82,14 +84,25 @@ export class StoredSessions {
     return session;
   }
 
-  /** Call it during a turn. */
+  /** Stores a new status. The caller holds the session's lock. */
   async save(changed: SessionRecord): Promise<SessionRecord> {
     const session = { ...changed, updatedAt: Date.now() };
-    const { sessionId, status, html } = session;
-    await this.store.writeDurable(["sessions"], 2 * html.length, (tx) => tx.put("sessions", sessionId, session));
+    const { sessionId, status } = session;
+    await this.#put(session);
     this.#unannounced.set(sessionId, status);
     if (status === "running") this.#announce(sessionId);
     return session;
+  }
+
+  /** Stores a change that leaves the status and `updatedAt` as they are. The caller holds the session's lock. */
+  async amend(session: SessionRecord): Promise<void> {
+    await this.#put(session);
+    this.bus.publish("sessionUpdate", { sessionId: session.sessionId });
+  }
+
+  #put(session: SessionRecord): Promise<void> {
+    const { sessionId, html } = session;
+    return this.store.writeDurable(["sessions"], 2 * html.length, (tx) => tx.put("sessions", sessionId, session));
   }
 
   #announce(sessionId: string): void {

@@ -4,7 +4,7 @@
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
 import type { AbortReason, Wheel } from "../protocol/kernel.js";
-import type { Session } from "../protocol/sessions.js";
+import type { Session, UIWindow } from "../protocol/sessions.js";
 
 export interface Tables {
   /** By id. Only the tab that holds the context's lock writes it. */
@@ -71,10 +71,21 @@ export interface Ledger {
 export type FileRecord =
   { type: "file"; path: string; data: Blob; modifiedAt: number } | { type: "folder"; path: string; modifiedAt: number };
 
-export interface SessionRecord extends Session {
+export interface SessionRecord extends Omit<Session, "startedAt" | "updatedAt" | "draft"> {
   contextId: string;
   language: Language;
+  startedAt?: number;
   updatedAt: number;
+  /** What it took over from the session that it revises, and has not used yet. */
+  earlier?: EarlierAnswer[];
+}
+
+export interface EarlierAnswer {
+  /** Null where the earlier session was stored without its forms. */
+  form: UIWindow | null;
+  answers: Record<string, unknown>;
+  /** This is the answer under revision, so its form is shown even though it fits. */
+  mustAsk?: boolean;
 }
 
 export interface WheelRef extends Omit<Wheel, "data"> {

@@ -104,9 +104,47 @@ test("a waiting Python session outlives its worker and its sandbox; a JavaScript
   expect(await second.sessions.get(js)).toMatchObject({
     status: "error",
     inputs: [{ n: 5 }],
+    wasLost: true,
     error: { message: expect.stringContaining("cannot be saved") },
   });
+  const carriedOn = await second.sessions.start({ filePath: "calc.js", revise: { sessionId: js } });
+  expect(carriedOn).toMatchObject({ inputs: [{ n: 5 }], ui: { title: "B" } });
   expect((await second.sessions.start({ filePath: "calc.py" })).error.message).toBe("edited");
+});
+
+test("a revision keeps the earlier answers, and supersedes its session, which can be deleted", async () => {
+  const updated = [];
+  const unsubscribe = sandbox.on("sessionUpdate", ({ sessionId }) => updated.push(sessionId));
+  const revise = ({ sessionId }, step) => sessions.start({ filePath: "calc.js", revise: { sessionId, step } });
+  const done = await sessions.start({ filePath: "calc.js", inputs: [{ n: 5 }, { word: "w" }] });
+  expect(done.forms.map(({ title }) => title)).toEqual(["A", "B"]);
+  expect(Date.parse(done.startedAt)).toBeLessThanOrEqual(Date.parse(done.updatedAt));
+
+  const first = await revise(done, 1);
+  expect(first).toMatchObject({ inputs: [{ n: 5 }], ui: { title: "B" }, draft: { word: "w" } });
+  const second = await revise(first, 0);
+  expect(second).toMatchObject({ inputs: [], draft: { n: 5 } });
+  expect((await sessions.resume(second.sessionId, { n: 6 })).result).toEqual([6, "w"]);
+  expect(await sessions.get(done.sessionId)).toEqual({ ...done, supersededBy: first.sessionId });
+  expect(await sessions.get(first.sessionId)).toMatchObject({ status: "cancelled", supersededBy: second.sessionId });
+  await expect(revise(done, 2)).rejects.toMatchObject({ code: "INVALID_PARAMS" });
+
+  updated.length = 0;
+  await sessions.delete(done.sessionId);
+  await expect.poll(() => updated).toEqual([done.sessionId]);
+  for (const call of [() => sessions.get(done.sessionId), () => sessions.delete(done.sessionId), () => revise(done)])
+    await expect(call()).rejects.toMatchObject({ code: "SESSION_NOT_FOUND" });
+  unsubscribe();
+});
+
+test("a running step's output can be read, and deleting its session ends it", async () => {
+  await sandbox.files().write("slow.js", 'export function* main() { yield "one"; console.log("two"); for (;;); }');
+  const running = sessions.start({ filePath: "slow.js", sessionId: "slow" });
+  const read = () => sessions.get("slow").then(JSON.stringify, String);
+  await expect.poll(read).toMatch(/"outputs":.*one.*two/);
+  expect(await read()).toContain('"status":"running"');
+  await sessions.delete("slow");
+  expect([(await running).status, await read()]).toEqual(["cancelled", expect.stringContaining("not found")]);
 });
 
 test("a session left waiting is cancelled, and later cleared", async () => {
