@@ -1,21 +1,15 @@
-import { ClipboardList } from "lucide";
+import { ClipboardList, Trash2 } from "lucide";
 import type { Session } from "sandtab";
 import { calculations } from "../examples/index.js";
-import { navigate, route } from "../navigation/route.js";
+import { navigate } from "../navigation/route.js";
 import { baseName } from "../notebook/names.js";
-import { sessions } from "../sessions/sessions.js";
-import { Dot, Empty } from "../ui/controls.js";
+import { formatTime, statusOf } from "../sessions/describe.js";
+import { deleteSession, sessions, shownSessionId } from "../sessions/sessions.js";
+import { Button, Dot, Empty } from "../ui/controls.js";
+import { confirm } from "../ui/dialog.js";
 import { count } from "../ui/format.js";
 import { ExampleList } from "./examples.js";
 import { Panel, Row } from "./panel.js";
-
-export const sessionStatuses = {
-  running: { label: "Running", tone: "busy" },
-  waiting_input: { label: "Waiting for you", tone: "warning" },
-  completed: { label: "Completed", tone: "ok" },
-  error: { label: "Failed", tone: "error" },
-  cancelled: { label: "Cancelled", tone: "off" },
-} as const satisfies Record<Session["status"], unknown>;
 
 export function SessionsPanel() {
   return (
@@ -26,18 +20,42 @@ export function SessionsPanel() {
         </Empty>
       )}
       <ul aria-label="Sessions">
-        {sessions.value.map(({ sessionId: id, filePath, status, inputs }) => (
-          <Row
-            key={id}
-            lead={<Dot tone={sessionStatuses[status].tone} />}
-            name={baseName(filePath)}
-            detail={`${sessionStatuses[status].label} · ${count(inputs.length, "form")} answered`}
-            isCurrent={route.value.view === "session" && route.value.id === id}
-            onOpen={() => navigate({ view: "session", id })}
-          />
+        {sessions.value.map((session) => (
+          <SessionRow key={session.sessionId} session={session} />
         ))}
       </ul>
       <ExampleList of={calculations} />
     </Panel>
+  );
+}
+
+function SessionRow({ session }: { session: Session }) {
+  const { sessionId: id, filePath, inputs } = session;
+  const { tone, label } = statusOf(session);
+  const name = baseName(filePath);
+  const time = session.startedAt ?? session.updatedAt;
+
+  async function remove() {
+    const text = "Its answers and its report go for good. The file stays.";
+    if (await confirm({ title: `Delete this session of “${name}”?`, text, action: "Delete" }))
+      await deleteSession(session);
+  }
+
+  return (
+    <Row
+      lead={<Dot tone={tone} />}
+      name={name}
+      detail={
+        <>
+          {label} · {count(inputs.length, "form")}
+          <br />
+          {time && <time dateTime={time}>{formatTime(time)}</time>}
+        </>
+      }
+      isCurrent={shownSessionId() === id}
+      onOpen={() => navigate({ view: "session", id })}
+    >
+      <Button look="icon" icon={Trash2} label="Delete session" action={remove} />
+    </Row>
   );
 }

@@ -1,51 +1,44 @@
 import { signal } from "@preact/signals";
-import type { Session, UIWindow } from "sandtab";
+import type { Session, SessionRequest } from "sandtab";
 import { navigate, route } from "../navigation/route.js";
-import { hasCode, sandbox } from "../sandbox/sandbox.js";
+import { sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
 
-type Answers = Record<string, unknown>;
+type Start = Pick<Session, "workspace" | "filePath"> & Pick<SessionRequest, "revise">;
 
+/** The one that was started last comes first. */
 export const sessions = signal<Session[]>([]);
-/** Sessions that were asked for and may not be listed yet, with their files. */
-export const starting = signal<ReadonlyMap<string, string>>(new Map());
-/** For a session that is paused at an answer under revision: that answer, and those that followed it. */
-const revisions = new Map<string, Answers[]>();
+/** Sessions that this tab has asked for, by id, until each first comes to rest. They may not be listed yet. */
+export const starting = signal<ReadonlyMap<string, Start>>(new Map());
 
-/** The forms that this tab has seen each session show, by step. A session itself keeps only the answers. */
-const forms = new Map<string, (UIWindow | null)[]>();
-
-export function formAt({ sessionId }: Session, step: number): UIWindow | undefined {
-  return forms.get(sessionId)?.[step] ?? undefined;
-}
-
-function noteForm({ sessionId, inputs, ui }: Session): void {
-  forms.set(sessionId, Object.assign(forms.get(sessionId) ?? [], { [inputs.length]: ui }));
-}
-
-export const refreshSessions = coalesce(async () => {
-  sessions.value = await sandbox.sessions.list();
+const refreshSessions = coalesce(async () => {
+  const startOf = ({ startedAt, updatedAt }: Session) => startedAt ?? updatedAt ?? "";
+  sessions.value = (await sandbox.sessions.list()).sort((a, b) => startOf(b).localeCompare(startOf(a)));
 });
 
 export function watchSessions(): Promise<void> {
   sandbox.on("session", refreshSessions);
+  sandbox.on("sessionUpdate", refreshSessions);
   return refreshSessions();
 }
 
-export async function startSession(
-  { workspace, filePath }: Pick<Session, "workspace" | "filePath">,
-  inputs: Answers[] = [],
-  sessionId: string = crypto.randomUUID(),
-): Promise<void> {
-  starting.value = new Map(starting.value).set(sessionId, filePath);
+export function shownSessionId(): string | undefined {
+  return route.value.view === "session" ? route.value.id : undefined;
+}
+
+/** Starts a session and shows it. Asking for the very one that the page is already starting does nothing. */
+export async function startSession({ workspace, filePath, revise }: Start): Promise<void> {
+  const request = { workspace, filePath, revise };
+  if (JSON.stringify(starting.value.get(shownSessionId() ?? "")) === JSON.stringify(request)) return;
+  const sessionId = crypto.randomUUID();
+  const cameFrom = route.value;
+  starting.value = new Map(starting.value).set(sessionId, request);
   navigate({ view: "session", id: sessionId });
   try {
-    await sandbox.sessions.start({ sessionId, workspace, filePath, inputs });
+    await sandbox.sessions.start({ ...request, sessionId });
   } catch (error) {
-    // Or the page would say that the session was cleared, though it never began.
-    if (route.value.view === "session" && route.value.id === sessionId) {
-      navigate({ view: "file", workspace, path: filePath }, { replace: true });
-    }
+    // The session never began, so its page would wrongly say that it had been cleared.
+    if (shownSessionId() === sessionId) navigate(cameFrom, { replace: true });
     throw error;
   } finally {
     await refreshSessions();
@@ -53,46 +46,20 @@ export async function startSession(
   }
 }
 
-/** Runs the calculation again up to the form `step`, which then shows its earlier answers. */
-export async function reviseSession(session: Session, step: number): Promise<void> {
-  const sessionId = crypto.randomUUID();
-  revisions.set(sessionId, session.inputs.slice(step));
-  forms.set(sessionId, forms.get(session.sessionId)?.slice(0, step) ?? []);
-  await startSession(session, session.inputs.slice(0, step), sessionId);
-  if (session.status === "waiting_input") await cancelSession(session);
+/** Runs the calculation again with the session's answers. Given a `step`, it stops at that form to have them changed. */
+export function reviseSession({ sessionId, workspace, filePath }: Session, step?: number): Promise<void> {
+  return startSession({ workspace, filePath, revise: { sessionId, step } });
 }
 
-export function answersUnderRevision({ sessionId }: Session): Answers | undefined {
-  return revisions.get(sessionId)?.[0];
-}
-
-/** After a revised answer, the later ones are given again for as long as they fit their forms. */
-export async function answerSession(waiting: Session, answers: Answers): Promise<void> {
-  const { sessionId } = waiting;
-  const resume = (from: Session, given: Answers) => {
-    noteForm(from);
-    return sandbox.sessions.resume(sessionId, given);
-  };
-  try {
-    let session = await resume(waiting, answers);
-    const later = revisions.get(sessionId)?.slice(1) ?? [];
-    revisions.delete(sessionId);
-    for (const earlier of later) {
-      const names = new Set(session.ui?.fields.map((field) => field.name));
-      if (session.status !== "waiting_input" || !Object.keys(earlier).every((name) => names.has(name))) break;
-      try {
-        session = await resume(session, earlier);
-      } catch (error) {
-        if (!hasCode(error, "INVALID_PARAMS")) throw error;
-        break;
-      }
-    }
-  } finally {
-    await refreshSessions();
-  }
+export async function answerSession({ sessionId }: Session, answers: Record<string, unknown>): Promise<void> {
+  await sandbox.sessions.resume(sessionId, answers).finally(refreshSessions);
 }
 
 export async function cancelSession({ sessionId }: Session): Promise<void> {
-  await sandbox.sessions.cancel(sessionId);
-  await refreshSessions();
+  await sandbox.sessions.cancel(sessionId).finally(refreshSessions);
+}
+
+export async function deleteSession({ sessionId }: Session): Promise<void> {
+  await sandbox.sessions.delete(sessionId).finally(refreshSessions);
+  if (shownSessionId() === sessionId) navigate({ view: "home" }, { replace: true });
 }

@@ -1,9 +1,8 @@
-import type { Session } from "sandtab";
 import { serializeNotebook, toScript } from "sandtab/notebook";
-import { cellsToHtml, htmlDocument, outputsToHtml } from "sandtab/render";
+import { cellsToHtml, htmlDocument } from "sandtab/render";
 import type { NotebookDocument } from "../notebook/document.js";
 import { resolveImage } from "../notebook/links.js";
-import { fileNameOf, stem } from "../notebook/names.js";
+import { fileNameOf } from "../notebook/names.js";
 import { languages } from "../ui/languages.js";
 import { download } from "./download.js";
 
@@ -23,9 +22,4 @@ export async function downloadHtml(open: NotebookDocument): Promise<void> {
     resolveImage: (src: string) => resolveImage(src, cell, entry),
   }));
   download(fileNameOf(entry.name, "html"), htmlDocument(entry.name, await cellsToHtml(cells)));
-}
-
-export function downloadReport({ filePath, outputs }: Session): void {
-  const title = `${stem(filePath)} report`;
-  download(fileNameOf(title, "html"), htmlDocument(title, outputsToHtml(outputs)));
 }

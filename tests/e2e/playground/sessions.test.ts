@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { button, downloaded, edit, launchVisitor, openPanel, sees, shows, sources, upload } from "./support.js";
+import { agree, button, downloaded, edit, launchVisitor, openPanel, sees, shows, sources, upload } from "./support.js";
 
 const { visit, newProfile } = await launchVisitor();
 
@@ -32,7 +32,11 @@ test("the beam check is filled in across a reload, revised, and saved as a print
   await answer(page, "Point load 2", { Force: 10, "From the left": 4 });
   await sees(page, "The beam fails in bending and deflection.");
 
+  await sees(page.getByRole("region", { name: "Your answers" }), "4 kN/m");
+
   await button(page, "Revise step 1").click();
+  await page.getByRole("form", { name: "Beam" }).waitFor();
+  await page.reload();
   expect(await page.getByLabel("Section").inputValue()).toBe("IPE 160");
   await answer(page, "Beam", { Section: "IPE 240" });
   await sees(page, "The beam passes every check.");
@@ -45,6 +49,8 @@ test("the beam check is filled in across a reload, revised, and saved as a print
   await page.goto("about:blank");
   await page.setContent(bytes.toString());
   expect(await row(page, "Point load 2")).toMatch(/10 kN\s+4 m/);
+  expect(await row(page, "Section IPE")).toContain("IPE 240");
+  expect(await page.locator("body").innerText()).not.toContain("Unfinished");
   expect(await page.locator("math").count()).toBeGreaterThan(0);
   expect((await page.pdf()).length).toBeGreaterThan(1000);
 });
@@ -64,6 +70,59 @@ test("the pipe losses refuse a bad answer, are worked out, and can be cancelled"
   await page.getByRole("form", { name: "Pipe 2" }).waitFor();
   await button(page, "Cancel").click();
   await sees(page.getByRole("main"), "Cancelled");
+});
+
+test("a JavaScript session is carried on after a reload, keeps its answers through revisions, and is deleted", async () => {
+  const page = await visit({ profile: await newProfile() });
+  const source = `import { Field, UI } from "sandtab";
+    const ask = (title, more) => UI(title, [Field("n", { type: "number", label: "Length", unit: "m", default: 1, ...more })]);
+    export function* main() {
+      const span = yield ask("Span");
+      const load = yield ask("Load", { max: span.n });
+      const tail = yield ask("Tail");
+      console.log("Working");
+      while (tail.n === 0);
+      return { total: span.n + load.n + tail.n };
+    }`;
+  let panel = await openPanel(page, "Files");
+  await upload(page, button(panel, "Upload"), { "sum.js": source });
+  await panel.getByRole("button", { name: /^sum\.js/ }).click();
+  await button(page, "Run").dblclick({ delay: 100 });
+  const field = (title) => page.getByRole("form", { name: title }).getByLabel("Length");
+  await field("Span").fill("7,5");
+  await page.keyboard.press("Enter");
+  await answer(page, "Load", { Length: 6 });
+  await field("Tail").waitFor();
+  panel = await openPanel(page, "Sessions");
+  const rows = panel.getByRole("list", { name: "Sessions" }).getByRole("listitem");
+  expect(await rows.locator("time").count()).toBe(1);
+
+  await page.reload();
+  await button(page, "Carry on").dblclick({ delay: 100 });
+  await answer(page, "Tail", { Length: 0 });
+  await sees(page.locator(".report"), "Working");
+  const unfinished = await downloaded(page, () => button(page, "Save report").click());
+  expect(unfinished.name).toBe("sum report (unfinished).html");
+  expect(unfinished.bytes.toString()).toMatch(/Unfinished.*still running.*Working.*Span.*7\.5 m/s);
+
+  await button(page, "Revise step 3").click();
+  await answer(page, "Tail", { Length: 2 });
+  await sees(page.getByRole("region", { name: "Result" }), "15.5");
+  await button(page, "Revise step 2").click();
+  await field("Load").waitFor();
+  await button(page, "Revise step 1").click();
+  await answer(page, "Span", { Length: 5 });
+  await sees(page, "Length must be at most 5.");
+  expect(await field("Load").inputValue()).toBe("6");
+  await answer(page, "Load", { Length: 4 });
+  await sees(page.getByRole("region", { name: "Result" }), "11");
+
+  await openPanel(page, "Sessions");
+  const statuses = async () => (await rows.allTextContents()).map((text) => text.match(/Completed|Superseded/)?.[0]);
+  await expect.poll(statuses).toEqual(["Completed", ...Array(4).fill("Superseded")]);
+  await button(rows.last(), "Delete session").click();
+  await agree(page, "Delete");
+  await expect.poll(() => rows.count()).toBe(4);
 });
 
 test("a module saved on Windows runs as a session", async () => {
