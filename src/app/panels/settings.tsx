@@ -51,6 +51,12 @@ function Appearance() {
 function Storage() {
   useEffect(() => void refreshHealth(), []);
   const { usedBytes = 0, quotaBytes = 1 } = health.value?.storage ?? {};
+  const isExporting = useSignal(false);
+  async function save() {
+    isExporting.value = true;
+    await attempt(exportEverything);
+    isExporting.value = false;
+  }
   const load = async () => receive(fromPicker(await pickFiles({ accept: ".zip" })));
   async function ask() {
     if (await requestPersistence()) return;
@@ -66,7 +72,7 @@ function Storage() {
       </p>
       {!isPersistent.value && <Button look="outline" label="Ask it to keep my work" action={ask} />}
       <div class="field-row">
-        <Button look="outline" icon={Download} label="Export all" action={exportEverything} />
+        <Button look="outline" icon={Download} label="Export all" action={save} disabled={isExporting.value} />
         <Button look="outline" icon={Upload} label="Import" action={load} />
       </div>
     </section>

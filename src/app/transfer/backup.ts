@@ -5,7 +5,7 @@ import { contentsOf } from "../files/contents.js";
 import { Placement } from "../files/placement.js";
 import { deleteNotebook, notebooks, readNotebook, storeNotebook, WELCOME_ID } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE, fileNameOf, freePath } from "../notebook/names.js";
-import { notify } from "../notices/notices.js";
+import { notify, whileShowing } from "../notices/notices.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { saveEverything } from "../saving/unsaved-work.js";
 import { count } from "../ui/format.js";
@@ -21,9 +21,10 @@ export async function exportEverything(): Promise<void> {
   const day = new Date().toISOString().slice(0, 10);
   for (const [index, entries] of parts.entries()) {
     const which = parts.length > 1 ? `-${index + 1}-of-${parts.length}` : "";
-    download(`sandtab-${day}${which}.zip`, await writeZip(entries));
+    download(`sandtab-${day}${which}.zip`, await whileShowing("Exporting…", writeZip(entries)));
   }
-  if (parts.length > 1) notify({ text: `It took ${parts.length} zips. Check that the browser saved every one.` });
+  if (parts.length > 1)
+    notify({ text: `It took ${parts.length} zips. Check that the browser saved every one.`, isLasting: true });
 }
 
 async function everything(): Promise<Contents> {

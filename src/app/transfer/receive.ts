@@ -5,7 +5,7 @@ import { Placement } from "../files/placement.js";
 import { navigate, panel } from "../navigation/route.js";
 import { storeNotebook } from "../notebook/library.js";
 import { isNotebookPath, stem } from "../notebook/names.js";
-import { attempt, notify } from "../notices/notices.js";
+import { attempt, notify, whileShowing } from "../notices/notices.js";
 import { requestPersistence } from "../offline/offline.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { confirm } from "../ui/dialog.js";
@@ -72,7 +72,7 @@ async function sort(entries: Entry[], workspace: string): Promise<void> {
         if (isNotebookPath(path))
           opened = await storeNotebook(await readNotebookFile(data, path), { name: stem(path) });
         else if (/\.zip$/i.test(path)) {
-          const unpacked = await (await import("./zip.js")).readZip(data, path);
+          const unpacked = await whileShowing(`Unpacking ${path}…`, (await import("./zip.js")).readZip(data, path));
           if (!(await importIfExport(unpacked))) plain.push(asIntended(unpacked, path));
         } else plain.push([{ path, data }]);
       });
@@ -86,7 +86,7 @@ async function sort(entries: Entry[], workspace: string): Promise<void> {
 
 async function importIfExport(entries: Entry[]): Promise<boolean> {
   const contents = await unpackExport(entries);
-  if (contents) await importEverything(contents);
+  if (contents) await whileShowing("Importing…", importEverything(contents));
   return contents !== undefined;
 }
 
@@ -105,7 +105,7 @@ async function addToWorkspace(workspace: string, entries: Entry[]): Promise<void
   let added = 0;
   const renamed: string[] = [];
   const wanted = entries.filter(({ path }) => mayReplace || !clashes.has(path));
-  await mapInBatches(wanted, ({ path, data }) =>
+  const adding = mapInBatches(wanted, ({ path, data }) =>
     attempt(async () => {
       const isReplacing = data && clashes.delete(path);
       if (isReplacing) await files.write(path, data);
@@ -115,10 +115,11 @@ async function addToWorkspace(workspace: string, entries: Entry[]): Promise<void
       if (placed.path !== path) renamed.push(placed.path);
     }),
   );
+  await whileShowing("Adding files…", adding);
   panel.value = "files";
   notify({ text: `Added ${count(added, "file")}.` });
   if (renamed.length === 0) return;
   const which =
     renamed.length === 1 ? `one is now ${renamed[0]}` : `${renamed.length} are numbered, as in ${renamed[0]}`;
-  notify({ text: `Some had the same path as another. All are kept, and ${which}.` });
+  notify({ text: `Some had the same path as another. All are kept, and ${which}.`, isLasting: true });
 }
