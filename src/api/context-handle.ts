@@ -37,8 +37,8 @@ export function contextHandle(
     info: () => guard(() => directory.info(id)),
     run: (code, options) =>
       guard(async () => {
-        const task = { kind: "cell", code: readCode(code) } as const;
-        const { signal, onInput, onOutput, ...settings } = readRunOptions(options);
+        const { signal, onInput, onOutput, folder, ...settings } = readRunOptions(options);
+        const task = { kind: "cell", code: readCode(code), folder } as const;
         const callbacks: Callbacks = {
           signal,
           onOutput: onOutput && ((output) => notify(onOutput, output)),

@@ -30,6 +30,8 @@ export function filesHandle(workspaces: Workspaces, guard: Guard, name: string):
         if (path !== "" && !record) throw notFound(folder);
         return (record?.type === "file" ? [record] : await workspaces.list(workspace, path)).map(infoOf);
       }),
+    makeFolder: (path) => guard(() => workspaces.write(workspace, entryPath(path))),
+    move: (from, to) => guard(() => workspaces.move(workspace, entryPath(from), entryPath(to))),
     remove: (path) =>
       guard(async () => {
         if (!(await workspaces.remove(workspace, entryPath(path)))) throw notFound(path);

@@ -55,6 +55,7 @@ const runSchema = z.partial(
     signal: signalSchema,
     maxOutputChars: count(0),
     stdin: z.array(z.string()),
+    folder: z.string(),
     onInput: functionSchema<NonNullable<RunOptions["onInput"]>>(),
     onOutput: functionSchema<NonNullable<RunOptions["onOutput"]>>(),
   }),
@@ -81,7 +82,7 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
     expireAfterMs: given.expireAfterMs ?? Infinity,
     sessionTimeoutMs: given.sessionTimeoutMs ?? 3_600_000,
     maxWorkers: given.maxWorkers ?? 8,
-    safeDirs: (given.safeDirs ?? [""]).map(normalizePath),
+    safeDirs: (given.safeDirs ?? [""]).map((path) => normalizePath(path)),
     health: {
       abortsPerHour: given.health?.abortsPerHour ?? 3,
       unrecoveredMs: given.health?.unrecoveredMs ?? 3_600_000,
@@ -92,7 +93,8 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
 }
 
 export function readRunOptions(options: RunOptions | undefined): RunOptions {
-  return options === undefined ? {} : validate(runSchema, options, "options");
+  const given = options === undefined ? {} : validate(runSchema, options, "options");
+  return given.folder === undefined ? given : { ...given, folder: normalizePath(given.folder) };
 }
 
 export function readCode(code: string): string {

@@ -173,6 +173,11 @@ export interface RunOptions {
   maxOutputChars?: number;
   /** Lines for input() and prompt(). When they run out `onInput` is asked, else it is end of file. */
   stdin?: string[];
+  /**
+   * The folder of the workspace that relative paths start in, for this run and later ones. It is made if it is missing.
+   * Python's own `chdir` lasts for as long as runs name the same folder.
+   */
+  folder?: string;
   /** `details` is passed only for an answer that must not be shown, as with `getpass`. */
   onInput?(prompt: string, details?: { secret: true }): Promise<string | null> | string | null;
   /** Called while the code is still running. */

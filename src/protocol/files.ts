@@ -7,6 +7,10 @@ export interface Files {
   readBlob(path: string): Promise<Blob>;
   /** Everything below the folder, at any depth, sorted by path. */
   list(folder?: string): Promise<FileInfo[]>;
+  /** Makes an empty folder, unless it is there already. */
+  makeFolder(path: string): Promise<void>;
+  /** Renames or moves a file or a folder, whole or not at all. It makes the folders above `to`, and replaces nothing. */
+  move(from: string, to: string): Promise<void>;
   /** A folder goes with all that it holds. */
   remove(path: string): Promise<void>;
 }

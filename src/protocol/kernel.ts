@@ -69,7 +69,7 @@ export interface OpenReport {
 }
 
 export type Task =
-  | { kind: "cell"; code: string; executionCount: number }
+  | { kind: "cell"; code: string; executionCount: number; folder?: string }
   /** `wheels` are installed as given; `requirements` are resolved as `%pip install` would. */
   | { kind: "install"; wheels: Wheel[]; requirements: string[] }
   /** Imports modules ahead of a shared image, binding no names. */

@@ -5,7 +5,7 @@ import { limits } from "./limits.js";
  * A workspace path in its one spelling: relative, with `.`, `..` and doubled slashes resolved. The root is "".
  * Names are otherwise kept exactly, so a backslash is a character like any other.
  */
-export function normalizePath(path: string): string {
+export function normalizePath(path: string, folder = ""): string {
   if (typeof path !== "string") throw new SandboxError("INVALID_PARAMS", "path: expected a string");
   if (path.length > limits.pathChars) {
     throw new SandboxError("LIMIT_EXCEEDED", `path: longer than ${limits.pathChars} characters`);
@@ -13,13 +13,13 @@ export function normalizePath(path: string): string {
   const refuse = (why: string) => new SandboxError("PATH_NOT_ALLOWED", `The path ${JSON.stringify(path)} ${why}`);
   if (path.includes("\0")) throw refuse("contains a NUL character");
   if (path.startsWith("/")) throw refuse("is outside the workspace: paths are relative to it");
-  const segments: string[] = [];
+  const segments = folder ? folder.split("/") : [];
   for (const segment of path.split("/")) {
     if (segment === "..") {
       if (segments.pop() === undefined) throw refuse("is outside the workspace");
     } else if (segment !== "" && segment !== ".") segments.push(segment);
   }
-  return segments.join("/");
+  return folder ? normalizePath(segments.join("/")) : segments.join("/");
 }
 
 /** Whether a normalized path is `folder` or lies below it, by whole segments. */
@@ -35,4 +35,10 @@ export function ancestorsOf(path: string): string[] {
 
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+/** The way from a normalized folder to a normalized path. */
+export function relativePath(folder: string, path: string): string {
+  if (isWithin(path, folder)) return path.slice(folder ? folder.length + 1 : 0) || ".";
+  return `../${relativePath(parentOf(folder), path)}`;
 }

@@ -14,7 +14,7 @@ export const greeting: z.infer<typeof greetingSchema> = { sandtab: PROTOCOL_VERS
 export const methods = {
   sandbox: ["listContexts", "deleteWorkspace", "prefetch", "health", "close"],
   sessions: ["start", "resume", "cancel", "delete", "get", "list", "invalidateCache"],
-  files: ["write", "read", "readText", "readBlob", "list", "remove"],
+  files: ["write", "read", "readText", "readBlob", "list", "makeFolder", "move", "remove"],
   context: ["info", "interrupt", "restart", "checkpoint", "install", "complete", "variables", "stop"],
 } as const;
 

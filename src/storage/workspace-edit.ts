@@ -1,4 +1,5 @@
 import type { ChangedFile } from "../protocol/api.js";
+import type { TypeAt } from "../protocol/file-rules.js";
 import { ancestorsOf } from "../protocol/paths.js";
 import type { Transaction } from "./database.js";
 import type { FileRecord } from "./records.js";
@@ -37,10 +38,21 @@ export class WorkspaceEdit {
     return (await this.#below(folder, 1)).length === 0;
   }
 
-  async removeTree(path: string): Promise<void> {
+  /** What is at a path, and at each folder above it. */
+  async typesTo(path: string): Promise<TypeAt> {
+    const records = await Promise.all([...ancestorsOf(path), path].map((it) => this.get(it)));
+    return (wanted) => records.find((record) => record?.path === wanted)?.type;
+  }
+
+  /** What is at a path, and all that lies below it. */
+  async tree(path: string): Promise<FileRecord[]> {
     const own = await this.get(path);
     const below = await this.#below(path);
-    await Promise.all((own ? [own, ...below] : below).map((record) => this.#remove(record)));
+    return own ? [own, ...below] : below;
+  }
+
+  async removeTree(path: string): Promise<void> {
+    await Promise.all((await this.tree(path)).map((record) => this.#remove(record)));
   }
 
   async removeIfEmpty(path: string): Promise<void> {

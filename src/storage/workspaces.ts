@@ -2,6 +2,7 @@ import { Pending } from "../async/pending.js";
 import { Queue } from "../async/queue.js";
 import type { ChangedFile } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
+import { checkPlace, moved } from "../protocol/file-rules.js";
 import type { FileChange } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath } from "../protocol/paths.js";
@@ -56,16 +57,22 @@ export class Workspaces {
     });
   }
 
-  /** Refuses to put a file where a folder is, or below another file. */
-  async write(workspace: string, path: string, data: Blob): Promise<void> {
-    const record = { type: "file", path, data, modifiedAt: Date.now() } as const;
+  /** Writes a file, or without `data` a folder. Refuses to put one where the other is, or below a file. */
+  async write(workspace: string, path: string, data?: Blob): Promise<void> {
+    const modifiedAt = Date.now();
+    const record: FileRecord = data ? { type: "file", path, data, modifiedAt } : { type: "folder", path, modifiedAt };
     checkLimits(record);
     await this.#edit(workspace, [record], async (edit, ready) => {
-      if ((await edit.get(path))?.type === "folder") throw notAllowed(path, "it is a folder");
-      for (const folder of ancestorsOf(path)) {
-        if ((await edit.get(folder))?.type === "file") throw notAllowed(path, `${JSON.stringify(folder)} is a file`);
-      }
+      checkPlace(path, await edit.typesTo(path), record.type);
       await edit.putAll(ready);
+    });
+  }
+
+  async move(workspace: string, from: string, to: string): Promise<void> {
+    await this.#edit(workspace, [], async (edit) => {
+      const records = moved(await edit.tree(from), from, to, await edit.typesTo(to));
+      await edit.removeTree(from);
+      await edit.putAll(records);
     });
   }
 
@@ -145,8 +152,4 @@ function checkLimits(change: FileChange): void {
 
 function sizeOf(records: FileRecord[]): number {
   return records.reduce((sum, record) => sum + (record.type === "file" ? record.data.size : 0), 0);
-}
-
-function notAllowed(path: string, why: string): SandboxError {
-  return new SandboxError("PATH_NOT_ALLOWED", `Cannot write ${JSON.stringify(path)}: ${why}`);
 }

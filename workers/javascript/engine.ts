@@ -64,10 +64,16 @@ export function createEngine(services: Services): Engine {
     return new ModuleLoader({ ...loader.needs, read });
   }
 
+  function enter(folder: string): void {
+    mirror.makeFolder(folder);
+    mirror.folder = folder;
+  }
+
   async function perform(task: Task): Promise<TaskOutcome> {
     effects = task.kind !== "cell";
     switch (task.kind) {
       case "cell":
+        if (task.folder !== undefined) enter(task.folder);
         return runCell(task.code, `<cell ${task.executionCount}>`);
       case "session-start":
         return { session: await session.start(pinnedLoader(), task.filePath, task.funcName, task.paramsJson) };

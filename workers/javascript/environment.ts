@@ -50,6 +50,7 @@ export function createEnvironment(services: Services) {
     scripts,
     supervisor,
     sandtab: { specifier: "sandtab", exports: fixedExports(sandtab) },
+    folder: () => mirror.folder,
     read(path) {
       const entry = mirror.entries.get(path);
       return entry?.type === "file" ? entry.data : undefined;

@@ -1,14 +1,17 @@
 import { SandboxError } from "../../src/protocol/errors.js";
+import { checkPlace, moved, type TypeAt } from "../../src/protocol/file-rules.js";
 import type { Files } from "../../src/protocol/files.js";
 import type { FileChange } from "../../src/protocol/kernel.js";
 import { limits } from "../../src/protocol/limits.js";
-import { ancestorsOf, isWithin, normalizePath } from "../../src/protocol/paths.js";
+import { ancestorsOf, isWithin, normalizePath, relativePath } from "../../src/protocol/paths.js";
 
 export type Entry = Exclude<FileChange, { type: "deleted" }>;
 
 /** The workspace as this context sees it. Contents stay in their Blobs, which cost nothing until they are read. */
 export class FileMirror {
   readonly entries = new Map<string, Entry>();
+  /** Where the guest's relative paths start. */
+  folder = "";
   /** For each path that the guest has changed and not yet reported, the type of entry that the host has there. */
   readonly #before = new Map<string, Entry["type"] | undefined>();
 
@@ -43,6 +46,27 @@ export class FileMirror {
     else this.entries.delete(path);
   }
 
+  readonly typeAt: TypeAt = (path) => this.entries.get(path)?.type;
+
+  /** Makes the folders above it too. */
+  put(entry: Entry): void {
+    for (const path of ancestorsOf(entry.path)) {
+      if (!this.entries.has(path)) this.set(path, { type: "folder", path, modifiedAt: entry.modifiedAt });
+    }
+    this.set(entry.path, entry);
+  }
+
+  makeFolder(path: string): void {
+    checkPlace(path, this.typeAt, "folder");
+    if (path !== "" && !this.entries.has(path)) this.put({ type: "folder", path, modifiedAt: Date.now() });
+  }
+
+  /** What is at a path, and all that lies below it. */
+  tree(path: string): Entry[] {
+    const own = this.entries.get(path);
+    return own ? [own, ...this.below(path)] : [];
+  }
+
   below(folder: string): Entry[] {
     if (folder !== "" && this.entries.get(folder)?.type !== "folder") return [];
     return [...this.entries.values()].filter(({ path }) => path !== folder && isWithin(path, folder));
@@ -51,8 +75,10 @@ export class FileMirror {
 
 /** Makes the `files` object that the module "sandtab" exports. */
 export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files {
+  const locate = (given: string) => normalizePath(given, mirror.folder);
+
   function blobAt(path: string): Blob {
-    const entry = mirror.entries.get(normalizePath(path));
+    const entry = mirror.entries.get(locate(path));
     if (entry?.type !== "file") throw notFound(path, entry && "it is a folder");
     return entry.data;
   }
@@ -60,43 +86,44 @@ export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files
   return {
     async write(given, content) {
       beforeEffect();
-      const path = normalizePath(given);
+      const path = locate(given);
       const data = toBlob(path, content);
-      const refuse = (why: string) =>
-        new SandboxError("PATH_NOT_ALLOWED", `Cannot write ${JSON.stringify(path)}: ${why}`);
-      if (path === "" || mirror.entries.get(path)?.type === "folder") throw refuse("it is a folder");
-      const folders = ancestorsOf(path);
-      const obstacle = folders.find((folder) => mirror.entries.get(folder)?.type === "file");
-      if (obstacle) throw refuse(`${JSON.stringify(obstacle)} is a file`);
-      const modifiedAt = Date.now();
-      for (const folder of folders) {
-        if (!mirror.entries.has(folder)) mirror.set(folder, { type: "folder", path: folder, modifiedAt });
-      }
-      mirror.set(path, { type: "file", path, data, modifiedAt });
+      checkPlace(path, mirror.typeAt, "file");
+      mirror.put({ type: "file", path, data, modifiedAt: Date.now() });
     },
     read: async (path) => new Uint8Array(await blobAt(path).arrayBuffer()),
     readText: async (path) => blobAt(path).text(),
     readBlob: async (path) => blobAt(path),
     async list(given = "") {
-      const folder = normalizePath(given);
+      const folder = locate(given);
       const type = folder === "" ? "folder" : mirror.entries.get(folder)?.type;
       if (!type) throw notFound(given);
       return (type === "file" ? [mirror.entries.get(folder) as Entry] : mirror.below(folder))
         .sort((a, b) => (a.path < b.path ? -1 : 1))
         .map((entry) => ({
-          path: entry.path,
+          path: relativePath(mirror.folder, entry.path),
           type: entry.type,
           size: entry.type === "file" ? entry.data.size : 0,
           modifiedAt: new Date(entry.modifiedAt).toISOString(),
         }));
     },
+    async makeFolder(given) {
+      beforeEffect();
+      mirror.makeFolder(locate(given));
+    },
+    async move(from, to) {
+      beforeEffect();
+      const tree = mirror.tree(locate(from));
+      const entries = moved(tree, locate(from), locate(to), mirror.typeAt);
+      for (const { path } of tree) mirror.set(path, undefined);
+      for (const entry of entries) mirror.put(entry);
+    },
     async remove(given) {
       beforeEffect();
-      const path = normalizePath(given);
+      const path = locate(given);
       if (path === "") throw new SandboxError("PATH_NOT_ALLOWED", "The workspace itself cannot be removed");
       if (!mirror.entries.has(path)) throw notFound(given);
-      for (const entry of mirror.below(path)) mirror.set(entry.path, undefined);
-      mirror.set(path, undefined);
+      for (const entry of mirror.tree(path)) mirror.set(entry.path, undefined);
     },
   };
 }

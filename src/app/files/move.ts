@@ -1,10 +1,41 @@
 // Renaming, moving and deleting, which carry along the notebooks of the files that they touch.
 
 import { navigate, route } from "../navigation/route.js";
+import type { NotebookDocument } from "../notebook/document.js";
 import { deleteNotebook, fileOf, notebooks } from "../notebook/library.js";
-import { isWithin } from "../notebook/names.js";
+import { freeName, isNotebookPath, isWithin, stem } from "../notebook/names.js";
+import { sandbox } from "../sandbox/sandbox.js";
+import { saveEverything } from "../saving/unsaved-work.js";
 import type { NotebookEntry } from "../storage/database.js";
-import { removeIfThere } from "./notebook-file.js";
+import { listNotebooks, updateEntry } from "../storage/notebooks.js";
+import { pathBeside, removeIfThere, withFileLock } from "./notebook-file.js";
+
+export async function moveEntry(workspace: string, from: string, to: string): Promise<void> {
+  const follow = (path: string) => to + path.slice(from.length);
+  // An edit that is saved afterwards would bring the old path back.
+  await saveEverything();
+  await withFileLock(async () => {
+    await sandbox.files(workspace).move(from, to);
+    for (const { id, path, ...entry } of await listNotebooks()) {
+      if (!path || entry.workspace !== workspace || !isWithin(path, from)) continue;
+      if (!isNotebookPath(follow(path))) await updateEntry(id, { path: undefined, inStep: undefined });
+      else await updateEntry(id, { path: follow(path), ...(path === from && { name: freeName(stem(to), new Set()) }) });
+    }
+  });
+  const shown = route.value;
+  if (shown.view === "file" && shown.workspace === workspace && isWithin(shown.path, from)) {
+    navigate({ ...shown, path: follow(shown.path) }, { replace: true });
+  }
+}
+
+/** A notebook that is a file takes the file along. Any other gets a number if the name is taken. */
+export function renameNotebook(notebook: NotebookDocument, wanted: string): Promise<void> {
+  const entry = notebook.entry.value;
+  const path = fileOf(entry);
+  const taken = path ? [] : notebooks.value.filter((it) => it.id !== entry.id).map((it) => it.name);
+  const name = freeName(wanted, new Set(taken));
+  return path ? moveEntry(entry.workspace, path, pathBeside(path, name)) : notebook.update({ name });
+}
 
 export async function deleteEntry(workspace: string, path: string): Promise<void> {
   const shown = route.value;

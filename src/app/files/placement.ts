@@ -43,7 +43,7 @@ export class Placement {
     if (this.taken.has(path)) return { path };
     this.taken.set(path, data ? "file" : "folder");
     for (let folder = folderOf(path); folder; folder = folderOf(folder)) this.taken.set(folder, "folder");
-    return { path, writing: data ? this.files.write(path, data) : Promise.resolve() };
+    return { path, writing: data ? this.files.write(path, data) : this.files.makeFolder(path) };
   }
 
   /** Folders of one name are merged, so only a file is in the way. */

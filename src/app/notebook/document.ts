@@ -7,6 +7,7 @@ import { addNotebook, updateEntry } from "../storage/notebooks.js";
 import { Autosave } from "./autosave.js";
 import { CellList } from "./cell-list.js";
 import { Loss } from "./loss.js";
+import { folderOf } from "./names.js";
 import { Runner } from "./runner.js";
 
 /** An open notebook. It goes on running and saving while another is shown. */
@@ -44,6 +45,7 @@ export class NotebookDocument {
     this.cells = new CellList(cells);
     this.runner = new Runner(this.cells, {
       connect: () => this.connect(),
+      folder: () => folderOf(this.entry.value.path ?? ""),
       onLoss: (message) => this.loss.report(message),
     });
     this.autosave = new Autosave(

@@ -9,6 +9,8 @@ import { type QueuedRun, RunQueue } from "./run-queue.js";
 
 export interface RunTarget {
   connect(): Promise<Context>;
+  /** Where the cells' relative paths start. */
+  folder?(): string;
   onLoss(message: string): void;
 }
 
@@ -91,6 +93,7 @@ export class Runner {
       if (endsSeries) context.checkpoint().catch(() => {});
       result = await context.run(code, {
         signal,
+        folder: this.target.folder?.(),
         onInput: async (prompt, details) => {
           const answer = await this.questions.ask(prompt, details?.secret);
           this.outputs.echo(prompt, details?.secret ? "········" : (answer ?? ""));

@@ -20,6 +20,7 @@ const REFUSALS: [library: RegExp, playground: string][] = [
   [/^timeoutMs: .*/, "The time limit must be a number above 0."],
   [/^memoryLimitMb: .*/, "The memory limit must be a number above 0."],
   [/^path: longer than (\d+) characters$/, "A path can have at most $1 characters."],
+  [/^Cannot write "(.*)": it exists already$/s, "There is already a $1."],
   [/^code: over the limit/, "This cell is over the limit"],
   [/^The path ".*" is the workspace itself$/s, "Give it a name."],
   [/^The path (".*") is outside the workspace.*/s, "$1 is outside your files. Write a path like data/table.csv."],

@@ -1,24 +1,20 @@
 import { useSignal } from "@preact/signals";
-import { Download, Ellipsis, File, FilePlus, Folder, FolderOpen, FolderUp, Trash2, Upload } from "lucide";
+import { Download, Ellipsis, File, FilePlus, Folder, FolderOpen, FolderUp, Pencil, Trash2, Upload } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { FileInfo } from "sandtab";
-import { contentsOf } from "../files/contents.js";
 import { currentWorkspace } from "../files/current-workspace.js";
-import { deleteEntry, notebooksWithin } from "../files/move.js";
-import { navigate, route } from "../navigation/route.js";
+import { route } from "../navigation/route.js";
 import { currentDocument } from "../notebook/library.js";
-import { openFile, readBlob } from "../notebook/links.js";
-import { baseName, DEFAULT_WORKSPACE, encodePath, freePath, resolveLink } from "../notebook/names.js";
+import { openFile } from "../notebook/links.js";
+import { baseName, DEFAULT_WORKSPACE } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
-import { saveEverything } from "../saving/unsaved-work.js";
 import { coalesce } from "../storage/coalesce.js";
-import { download, pickFiles } from "../transfer/download.js";
-import { zipNameOf } from "../transfer/entries.js";
+import { pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";
 import { Button, Empty, Icon } from "../ui/controls.js";
-import { confirm, DialogForm, showDialog } from "../ui/dialog.js";
 import { count, formatBytes } from "../ui/format.js";
 import { Menu } from "../ui/menu.js";
+import { askForNewFile, askToDelete, askToMove, downloadEntry } from "./file-actions.js";
 import { Panel, Row } from "./panel.js";
 
 /** Rows of one folder that are shown before the person asks for more. */
@@ -125,6 +121,7 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
           groups={[
             [
               { label: "Download", icon: Download, action: () => downloadEntry(workspace, info) },
+              { label: "Rename or move", icon: Pencil, action: () => askToMove(workspace, info) },
               { label: "Delete", icon: Trash2, action: () => askToDelete(workspace, info) },
             ],
           ]}
@@ -133,45 +130,4 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
       {isOpen.value && <Entries folder={`${path}/`} {...tree} />}
     </>
   );
-}
-
-async function downloadEntry(workspace: string, { path, type }: FileInfo): Promise<void> {
-  await saveEverything();
-  if (type === "file") return download(baseName(path), await readBlob(workspace, path));
-  const { writeZip } = await import("../transfer/zip.js");
-  const taken = new Set<string>();
-  const entries = (await contentsOf(sandbox.files(workspace), path)).map((inner) => {
-    const name = freePath(zipNameOf(baseName(path) + inner.path.slice(path.length)), taken);
-    taken.add(name);
-    return { ...inner, path: name };
-  });
-  download(`${baseName(path)}.zip`, await writeZip(entries));
-}
-
-async function askToDelete(workspace: string, { path, type }: FileInfo): Promise<void> {
-  const what = type === "folder" ? "The folder and all that it holds go for good." : "The file goes for good.";
-  const names = notebooksWithin(workspace, path).map(({ name }) => `“${name}”`);
-  const text = names.length > 0 ? `${what} That includes the cells and variables of ${names.join(", ")}.` : what;
-  if (await confirm({ title: `Delete ${path}?`, text, action: "Delete" })) await deleteEntry(workspace, path);
-}
-
-function askForNewFile(workspace: string): Promise<void> {
-  const files = sandbox.files(workspace);
-  return showDialog("New file", (close) => {
-    async function create({ typed = "" }) {
-      const path = resolveLink(encodePath(typed.trim())) ?? typed;
-      if ((await files.list()).some((it) => it.path === path)) throw new Error(`There is already a ${path}.`);
-      await files.write(path, "");
-      close();
-      navigate({ view: "file", workspace, path });
-    }
-    return (
-      <DialogForm action="Create" onSubmit={create} onCancel={close}>
-        <label class="field">
-          Path
-          <input name="typed" required placeholder="helpers.py" autocapitalize="off" />
-        </label>
-      </DialogForm>
-    );
-  });
 }

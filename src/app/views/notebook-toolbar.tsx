@@ -13,10 +13,11 @@ import {
   Trash2,
   Undo2,
 } from "lucide";
+import { renameNotebook } from "../files/move.js";
 import { panel } from "../navigation/route.js";
 import type { NotebookDocument } from "../notebook/document.js";
-import { forkNotebook, notebooks } from "../notebook/library.js";
-import { freeName, MAX_NAME_CHARS } from "../notebook/names.js";
+import { forkNotebook } from "../notebook/library.js";
+import { MAX_NAME_CHARS } from "../notebook/names.js";
 import { attempt, notify } from "../notices/notices.js";
 import { contextStates } from "../panels/contexts.js";
 import { askToDeleteNotebook } from "../panels/notebooks.js";
@@ -128,11 +129,10 @@ export function NotebookToolbar({ notebook }: { notebook: NotebookDocument }) {
 
 function NameField({ notebook }: { notebook: NotebookDocument }) {
   const { name } = notebook.entry.value;
-  const rename = (input: HTMLInputElement) => {
-    const taken = notebooks.value.filter((it) => it.id !== notebook.id).map((it) => it.name);
-    input.value = freeName(input.value, new Set(taken));
-    attempt(() => notebook.update({ name: input.value }));
-  };
+  async function rename(input: HTMLInputElement): Promise<void> {
+    await attempt(() => renameNotebook(notebook, input.value));
+    input.value = notebook.entry.value.name;
+  }
   return (
     <input
       // Uncontrolled, so that a render in mid-word cannot put the old name back.

@@ -62,6 +62,33 @@ test("a notebook opened from Files is one thing with its file", async () => {
   expect(await notebookNames(page)).toEqual(["Welcome"]);
 });
 
+test("a notebook runs in its folder, and is renamed and moved with its file", async () => {
+  const page = await visit();
+  const panel = await openPanel(page, "Files");
+  const reader = ipynb([`await (await import("sandtab")).files.readText("data.txt")`]);
+  const zip = zipOf({ "week/read.ipynb": reader, "week/data.txt": "first", "later/data.txt": "second" });
+  await upload(page, button(panel, "Upload"), { "course.zip": zip });
+  for (const name of ["week", "read.ipynb"]) await row(panel, name).click();
+  await shows(page, "read");
+  await run(page, 0);
+  await sees(outputOf(page, 0), "first");
+
+  await page.getByLabel("Notebook name").fill("renamed");
+  await page.keyboard.press("Enter");
+  await choose(page, "More for week/renamed.ipynb", "Rename or move");
+  await page.getByLabel("Path").fill("week/data.txt");
+  await agree(page, "Move");
+  await sees(page.getByRole("dialog"), "There is already a week/data.txt.");
+  await page.getByLabel("Path").fill("later");
+  await agree(page, "Move");
+  await expect.poll(() => rows(panel, "Files")).toEqual(["later", "week", "data.txt"]);
+  await page.reload();
+  await shows(page, "renamed");
+  await run(page, 0);
+  await sees(outputOf(page, 0), "second");
+  await sees(await openPanel(page, "Notebooks"), "later/renamed.ipynb");
+});
+
 test("zips that share a path lose nothing, and odd names come back from an export on a first visit", async () => {
   const page = await visit({ profile: await newProfile() });
   const odd = ["..\\results.csv", "Thumbs.db", "out\\table.csv"];
@@ -70,10 +97,10 @@ test("zips that share a path lose nothing, and odd names come back from an expor
   await run(page, 0);
   await sees(outputOf(page, 0), "done");
   const panel = await openPanel(page, "Files");
-  const zips = { "a.zip": zipOf({ "d.csv": "1", same: "" }), "b.zip": zipOf({ "d.csv": "2", same: "" }) };
+  const zips = { "a.zip": zipOf({ "d.csv": "1", same: "" }), "b.zip": zipOf({ "d.csv": "2", same: "", "empty/": "" }) };
   await upload(page, button(panel, "Upload"), zips);
   await sees(page, "one is now d (2).csv");
-  const names = ["..\\results.csv", "Thumbs.db", "d (2).csv", "d.csv", "out\\table.csv", "same"];
+  const names = ["empty", "..\\results.csv", "Thumbs.db", "d (2).csv", "d.csv", "out\\table.csv", "same"];
   await expect.poll(() => rows(panel, "Files")).toEqual(names);
   const settings = await openPanel(page, "Settings");
   const { bytes } = await downloaded(page, () => button(settings, "Export all").click());

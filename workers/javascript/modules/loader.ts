@@ -1,5 +1,5 @@
 import { SandboxError } from "../../../src/protocol/errors.js";
-import { normalizePath, parentOf } from "../../../src/protocol/paths.js";
+import { normalizePath, parentOf, relativePath } from "../../../src/protocol/paths.js";
 import { textChecksum } from "../checksum.js";
 import { rewriteModule } from "../rewrite/module.js";
 import { parsing, type Scripts, startOf } from "../scripts.js";
@@ -12,6 +12,8 @@ export interface LoaderNeeds {
   scripts: Scripts;
   supervisor: Supervisor;
   sandtab: Module;
+  /** Where a cell's relative imports start. */
+  folder(): string;
   read(path: string): Blob | undefined;
 }
 
@@ -42,7 +44,7 @@ export class ModuleLoader {
     const { supervisor } = this.needs;
     const { owner } = supervisor;
     while (this.#loading && !this.#loading.owner.stop) await this.#loading.done;
-    const linking = this.#link(resolve(specifier, referrer), options);
+    const linking = this.#link(this.#resolve(specifier, referrer), options);
     const release = () => {
       if (this.#loading?.done === done) this.#loading = undefined;
     };
@@ -60,6 +62,16 @@ export class ModuleLoader {
     }
     if (!referrer) this.imported.add(module);
     return supervisor.resume(owner, module);
+  }
+
+  /** Loads what a `Module` names as its `specifier`, whichever folder cells now start in. */
+  loadAgain(specifier: string): Promise<Module> {
+    const isFile = specifier.startsWith("./");
+    return this.load(isFile ? `./${relativePath(this.needs.folder(), specifier.slice("./".length))}` : specifier);
+  }
+
+  #resolve(specifier: string, referrer?: Module): string {
+    return resolve(specifier, referrer?.file ? parentOf(referrer.file.path) : this.needs.folder());
   }
 
   /** Whether waiting for `module` could mean waiting for `referrer`, which would never end. */
@@ -88,7 +100,7 @@ export class ModuleLoader {
     fresh.set(specifier, module);
     const script = module.file?.script;
     for (const request of script?.requests ?? []) {
-      script?.dependencies.push(await this.#fetch(resolve(request.specifier, module), fresh, request.options));
+      script?.dependencies.push(await this.#fetch(this.#resolve(request.specifier, module), fresh, request.options));
     }
     return module;
   }
@@ -134,10 +146,10 @@ async function evaluate(script: Script, owner: Owner): Promise<void> {
   }
 }
 
-/** Gives the specifier that would import the same module from a cell. */
-function resolve(specifier: string, referrer?: Module): string {
+/** Gives the specifier that would import the same module from the top of the workspace. */
+function resolve(specifier: string, folder: string): string {
   if (specifier === "sandtab") return specifier;
-  if (/^\.\.?\//.test(specifier)) return `./${normalizePath(`./${parentOf(referrer?.file?.path ?? "")}/${specifier}`)}`;
+  if (/^\.\.?\//.test(specifier)) return `./${normalizePath(specifier, folder)}`;
   if (/^(https?|data|blob):/i.test(specifier)) return new URL(specifier).href;
   throw new TypeError(
     `Cannot import ${JSON.stringify(specifier)}: there are no npm or Node modules here. Import "sandtab", ` +

@@ -52,6 +52,7 @@ export class Checkpoints {
       variables: [],
       listeners: [],
       modules: [],
+      folder: this.environment.mirror.folder,
       lostNames: [],
       notes: this.#notes(),
     };
@@ -79,6 +80,7 @@ export class Checkpoints {
   async restore(image: Image): Promise<OpenReport> {
     const { namespace, scripts } = this.environment;
     const { variables, nodes, lostNames, notes } = image.contents;
+    this.environment.mirror.folder = image.contents.folder;
     const modules = await this.#importAgain(image.contents.modules, notes);
     const decoder = new Decoder(image, this.#builtins, scripts, ([specifier, name, fingerprint]) => {
       const module = modules.get(specifier);
@@ -121,7 +123,7 @@ export class Checkpoints {
     for (const specifier of specifiers) {
       this.services.stop.arm(IMPORT_MS);
       try {
-        const module = await supervisor.run(() => loader.load(specifier));
+        const module = await supervisor.run(() => loader.loadAgain(specifier));
         modules.set(specifier, module);
         if (graphOf(module).some(({ file }) => file?.script?.stateful)) {
           notes.push(`The module ${specifier} was loaded again, so any state inside it starts afresh.`);

@@ -8,6 +8,8 @@ export interface Contents {
   listeners: { topic: string; runId?: number; value?: Value }[];
   /** The specifiers of the modules that nodes refer to. */
   modules: string[];
+  /** Where relative paths started. */
+  folder: string;
   lostNames: string[];
   notes: string[];
 }

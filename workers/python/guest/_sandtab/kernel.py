@@ -28,6 +28,7 @@ from . import (
     stopping,
     streams,
     threads,
+    working_folder,
 )
 from .event_loop import loop
 from .jobs import Outcome
@@ -100,7 +101,8 @@ async def _perform(job: dict[str, Any]) -> Outcome:
     imports.forget_answers()
     match job["kind"]:
         case "cell":
-            return await shell.run_cell(job["code"], job["executionCount"])
+            with working_folder.entered(job.get("folder")):
+                return await shell.run_cell(job["code"], job["executionCount"])
         case "complete":
             return {"value": introspect.complete(shell.namespace, job["code"], job["cursor"])}
         case "variables":

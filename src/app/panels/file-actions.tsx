@@ -1,0 +1,96 @@
+// What the buttons and menus of the Files panel do.
+
+import type { FileInfo } from "sandtab";
+import { createCell, createNotebook, serializeNotebook } from "sandtab/notebook";
+import { contentsOf } from "../files/contents.js";
+import { deleteEntry, moveEntry, notebooksWithin } from "../files/move.js";
+import { openFile, readBlob } from "../notebook/links.js";
+import { baseName, encodePath, freePath, isNotebookPath, joinPath, resolveLink } from "../notebook/names.js";
+import { sandbox } from "../sandbox/sandbox.js";
+import { saveEverything } from "../saving/unsaved-work.js";
+import { download } from "../transfer/download.js";
+import { zipNameOf } from "../transfer/entries.js";
+import { confirm, DialogForm, showDialog } from "../ui/dialog.js";
+
+export async function downloadEntry(workspace: string, { path, type }: FileInfo): Promise<void> {
+  await saveEverything();
+  if (type === "file") return download(baseName(path), await readBlob(workspace, path));
+  const { writeZip } = await import("../transfer/zip.js");
+  const taken = new Set<string>();
+  const entries = (await contentsOf(sandbox.files(workspace), path)).map((inner) => {
+    const name = freePath(zipNameOf(baseName(path) + inner.path.slice(path.length)), taken);
+    taken.add(name);
+    return { ...inner, path: name };
+  });
+  download(`${baseName(path)}.zip`, await writeZip(entries));
+}
+
+export async function askToDelete(workspace: string, { path, type }: FileInfo): Promise<void> {
+  const what = type === "folder" ? "The folder and all that it holds go for good." : "The file goes for good.";
+  const names = notebooksWithin(workspace, path).map(({ name }) => `“${name}”`);
+  const text = names.length > 0 ? `${what} That includes the cells and variables of ${names.join(", ")}.` : what;
+  if (await confirm({ title: `Delete ${path}?`, text, action: "Delete" })) await deleteEntry(workspace, path);
+}
+
+/** A path that ends in a slash makes a folder, and one that ends in .ipynb a notebook. */
+export function askForNewFile(workspace: string): Promise<void> {
+  const files = sandbox.files(workspace);
+  const question = {
+    title: "New file",
+    action: "Create",
+    hint: "End it with / for a folder, or .ipynb for a notebook.",
+  };
+  return askForPath(question, async (path, isFolder) => {
+    if ((await files.list()).some((it) => it.path === path)) throw new Error(`There is already a ${path}.`);
+    if (isFolder) return files.makeFolder(path);
+    const notebook = { ...createNotebook(), cells: [createCell("code")] };
+    await files.write(path, isNotebookPath(path) ? serializeNotebook(notebook) : "");
+    await openFile(workspace, path);
+  });
+}
+
+export function askToMove(workspace: string, { path: from }: FileInfo): Promise<void> {
+  const hint = "Type a new name, or a folder to move it into. Missing folders are made.";
+  return askForPath({ title: `Rename or move ${from}`, action: "Move", hint, start: from }, async (path, isFolder) => {
+    const there = (await sandbox.files(workspace).list()).find((it) => it.path === path);
+    const isInto = path !== from && (isFolder || there?.type === "folder");
+    await moveEntry(workspace, from, isInto ? joinPath(path, baseName(from)) : path);
+  });
+}
+
+interface Question {
+  title: string;
+  action: string;
+  hint: string;
+  start?: string;
+}
+
+/** If `use` fails, the dialog stays and says why. */
+function askForPath(
+  { title, action, hint, start }: Question,
+  use: (path: string, isFolder: boolean) => Promise<void>,
+): Promise<void> {
+  return showDialog(title, (close) => {
+    async function submit({ typed = "" }) {
+      const path = resolveLink(encodePath(typed.trim().replace(/\/+/g, "/"))) ?? typed;
+      await use(path.replace(/\/$/, ""), path === "" || path.endsWith("/"));
+      close();
+    }
+    return (
+      <DialogForm action={action} onSubmit={submit} onCancel={close}>
+        <label class="field">
+          Path
+          <input
+            name="typed"
+            required
+            defaultValue={start}
+            placeholder="helpers.py"
+            autocapitalize="off"
+            autocomplete="off"
+          />
+        </label>
+        <p class="hint">{hint}</p>
+      </DialogForm>
+    );
+  });
+}
