@@ -15,3 +15,15 @@ declare module "virtual:tool-definitions" {
   export const toolDefinitions: typeof import("./tools/definitions.js").toolDefinitions;
   export const actionSchemas: typeof import("./tools/definitions.js").actionSchemas;
 }
+
+declare module "virtual:frame/*" {
+  const library: { url: string; integrity: string };
+  export default library;
+}
+
+declare module "virtual:frame-seal" {
+  export const bootstrap: string;
+  /** Of `bootstrap`. */
+  export const integrity: string;
+  export const wrapperUrl: string;
+}

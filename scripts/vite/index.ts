@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import { coreHashes } from "./core-hashes.js";
+import { frames } from "./frames.js";
 import { licenses } from "./licenses.js";
 import { toolDefinitions } from "./tool-definitions.js";
 import { workers } from "./workers.js";
@@ -15,6 +16,7 @@ export function sandtab(): Plugin[] {
   ];
   return [
     workers(),
+    frames(),
     coreHashes(),
     toolDefinitions(),
     licenses(),

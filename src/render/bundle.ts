@@ -2,6 +2,7 @@ import { isRecord, joinLines } from "../protocol/nbformat.js";
 import { action, formatCount, h, note } from "./dom.js";
 import { SVG, showImage } from "./images.js";
 import { jsonView } from "./json.js";
+import { later } from "./later.js";
 import { markdownView } from "./markdown.js";
 import { latexToHtml } from "./maths.js";
 import type { ViewOptions } from "./options.js";
@@ -52,6 +53,8 @@ const image: Viewer = ({ type, text, metadata, plain }) => {
 
 /** Richest first. */
 const viewers: Record<string, Viewer> = {
+  "application/vnd.vegalite.v6+json": ({ value }, { whole }) =>
+    whole ? undefined : later(import("./charts/chart.js").then(({ chartView }) => chartView(value))),
   "text/html": markup(EAGER_CHARS.html, sanitize),
   "text/markdown": markup(EAGER_CHARS.source, markdownView),
   "text/latex": markup(EAGER_CHARS.source, (text) => sanitize(latexToHtml(text), {})),

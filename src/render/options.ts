@@ -1,6 +1,8 @@
 export interface RenderOptions extends MarkdownOptions {
   /** Turns `File "<cell N>", line L` and `<cell N>:L:C` in errors and on stderr into buttons that call this. */
   onTracebackLine?(cell: number, line: number): void;
+  /** Whether outputs that bring their own script, such as Bokeh's, may run it. Charts bring none. Default "ask". */
+  scripts?: "never" | "ask" | "always";
 }
 
 export interface MarkdownOptions {

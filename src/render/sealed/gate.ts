@@ -1,0 +1,37 @@
+import { action, h, note } from "../dom.js";
+import type { RenderOptions } from "../options.js";
+import { allowlistHolds } from "./wrapper.js";
+
+/** What is known of where an output's script came from. */
+export interface Provenance {
+  /** A run made it while this page was open, as against a file or a stored notebook. */
+  isFresh: boolean;
+  /** Its context may reach any host, so the script can leak nothing that the context could not. */
+  hasOpenNetwork: boolean;
+}
+
+/**
+ * Resolves once an output's own script may run, which may be never. Until then `place` holds a question or a refusal,
+ * which is removed again.
+ */
+export async function gateScripts(place: Element, { scripts = "ask" }: RenderOptions, from: Provenance): Promise<void> {
+  if (scripts === "always") return;
+  if (scripts !== "ask") {
+    place.append(h("div", {}, note("This output has a script of its own, and this page runs none.")));
+    return new Promise(() => {});
+  }
+  if (from.isFresh && from.hasOpenNetwork) return;
+  const isSealed = await allowlistHolds();
+  if (from.isFresh && isSealed) return;
+  const risk = isSealed
+    ? "It cannot reach this page or the network."
+    : "It cannot reach this page, but it could send what it shows, or what you type into it, to another site.";
+  await new Promise<void>((resolve) => {
+    const run = action("Run the script", () => {
+      question.remove();
+      resolve();
+    });
+    const question = h("div", {}, note(`This output has a script of its own. ${risk} `, run));
+    place.append(question);
+  });
+}
