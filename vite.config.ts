@@ -1,6 +1,7 @@
 import { defineConfig } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
 import { sandtab } from "./scripts/vite/index.js";
+import { siteIndex } from "./scripts/vite/site-index.js";
 import { sitePackages } from "./scripts/vite/site-packages.js";
 
 const offline = VitePWA({
@@ -34,7 +35,7 @@ const offline = VitePWA({
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  plugins: [sandtab(), sitePackages(process.env.SANDTAB_PACKAGES), offline],
+  plugins: [sandtab(), sitePackages(process.env.SANDTAB_PACKAGES), siteIndex(process.env.SANDTAB_PYPI), offline],
   build: {
     outDir: "dist/site",
     target: "es2023",

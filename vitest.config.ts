@@ -50,6 +50,7 @@ export default defineConfig({
       inNode("unit"),
       inNode("fuzz"),
       inNode("nbformat"),
+      inNode("pip"),
       inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
       // The contract again, through connectSandbox and the built embed.html, and what only the remote client has.
       mergeConfig(inBrowser("remote", ["tests/{browser/contract,remote}/*.test.ts"], "chromium", chromium()), {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import puppeteer, { type Browser, type CDPSession, type Connection } from "puppeteer-core";
 import { build } from "rolldown";
 import { chromiumArgs, findChromium } from "../scripts/browsers.js";
+import { indexedFilesOf, loopbackIndex } from "../scripts/loopback-index.js";
 import { type StaticServer, serveStatic } from "../scripts/static-server.js";
 import type { Scenarios } from "./page/main.js";
 
@@ -16,8 +17,9 @@ export async function serveBench(): Promise<StaticServer> {
     "/stock/": "node_modules/pyodide",
     "/packages/": process.env.SANDTAB_PACKAGES ?? OUT,
   };
+  const index = loopbackIndex(indexedFilesOf(process.env.SANDTAB_PACKAGES));
   return serveStatic(mounts, (request, response) => {
-    if (request.url !== "/") return false;
+    if (request.url !== "/") return index(request, response);
     response
       .writeHead(200, { "Content-Type": "text/html" })
       .end('<!doctype html><script type="module" src="/bench/main.js"></script>');

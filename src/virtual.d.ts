@@ -8,7 +8,13 @@ declare module "virtual:worker/*" {
 declare module "virtual:pyodide-core" {
   export const version: string;
   export const abi: string;
+  export const target: { python: string; abi_version: string; platform: string };
   export const files: Record<"pyodide.asm.wasm" | "python_stdlib.zip", { sha256: string; size: number }>;
+}
+
+declare module "virtual:font-packages" {
+  const fonts: { module: string; fileName: string; sha256: string; url: string }[];
+  export default fonts;
 }
 
 declare module "virtual:tool-definitions" {

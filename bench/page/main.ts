@@ -1,3 +1,4 @@
+import * as install from "./install.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
 
@@ -7,6 +8,6 @@ new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ dur
   type: "longtask",
 });
 
-const scenarios = { ...speed, ...scale, longTasks: async () => longTasks.splice(0) };
+const scenarios = { ...install, ...speed, ...scale, longTasks: async () => longTasks.splice(0) };
 export type Scenarios = typeof scenarios;
 Object.assign(globalThis, { scenarios });

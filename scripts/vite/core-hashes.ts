@@ -21,8 +21,8 @@ export function coreHashes(): Plugin {
         files[name] = { sha256: createHash("sha256").update(bytes).digest("hex"), size: bytes.length };
       }
       const { version } = JSON.parse(String(await read("package.json")));
-      const abi = JSON.parse(String(await read("pyodide-lock.json"))).info.abi_version;
-      return exportConstants({ version, abi, files });
+      const { info: target } = JSON.parse(String(await read("pyodide-lock.json")));
+      return exportConstants({ version, abi: target.abi_version, target, files });
     },
   };
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Plugin } from "vite";
 import { coreHashes } from "./core-hashes.js";
+import { fontPackages } from "./fonts.js";
 import { frames } from "./frames.js";
 import { licenses } from "./licenses.js";
 import { toolDefinitions } from "./tool-definitions.js";
@@ -18,6 +19,7 @@ export function sandtab(): Plugin[] {
     workers(),
     frames(),
     coreHashes(),
+    fontPackages(),
     toolDefinitions(),
     licenses(),
     { name: "sandtab:entry-points", config: () => ({ resolve: { alias } }) },

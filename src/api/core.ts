@@ -92,14 +92,14 @@ export class Core {
     this.workspaces = workspaces;
 
     this.#assets = new AssetCache(store, closing, settings.download);
-    this.#packages = new PackageBroker(this.#assets, settings.packagesUrl);
+    this.#packages = new PackageBroker(this.#assets, settings);
     this.#launcher = new Launcher(images, this.#assets, this.#packages, settings);
     const slots = new WorkerSlots(settings.maxWorkers);
     const wanted = settings.preload && { network: settings.network, progress: bus.progressOf() };
     const spare = new Spare(this.#launcher, slots, wanted, closing);
     spare.reconcile();
 
-    const waker = new Waker(this.#launcher, spare, this.#packages, images, workspaces, bus);
+    const waker = new Waker(this.#launcher, spare, images, workspaces, bus);
     const openContext: OpenContext = (stored, retire) => {
       const keeper = new RecordKeeper(settleUnowned(stored), records, bus);
       const isWanted = () => this.router.hasCommandsFor(stored.id);
@@ -157,7 +157,7 @@ export class Core {
         cause,
       });
     });
-    await Promise.all([python, this.#packages.forHost(packages, progress)]);
+    await Promise.all([python, this.#packages.catalog().then((it) => it.prefetch(packages, progress))]);
     await this.#assets.flush();
   }
 

@@ -31,6 +31,7 @@ const sandboxSchema = z.partial(
     persist: z.boolean(),
     assetsUrl: z.string(),
     packagesUrl: z.string(),
+    indexes: z.partial(z.strictObject({ pypi: z.string(), npm: z.string(), allow: packagesSchema })),
     preload: z.strictObject({ packages: z.optional(packagesSchema) }),
     idleTimeoutMs: durationSchema,
     expireAfterMs: durationSchema,
@@ -61,8 +62,12 @@ const runSchema = z.partial(
   }),
 );
 
-export type Settings = Required<Omit<SandboxOptions, "assetsUrl" | "packagesUrl" | "preload" | "health">> &
-  Pick<SandboxOptions, "assetsUrl" | "packagesUrl"> & { preload?: string[]; health: HealthRules; download?: Download };
+export type Settings = Required<Omit<SandboxOptions, "assetsUrl" | "packagesUrl" | "indexes" | "preload" | "health">> &
+  Pick<SandboxOptions, "assetsUrl" | "packagesUrl" | "indexes"> & {
+    preload?: string[];
+    health: HealthRules;
+    download?: Download;
+  };
 
 export function readSandboxOptions(options: SandboxOptions = {}): Settings {
   const given = validate(sandboxSchema, options, "options");
@@ -73,6 +78,7 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
     persist: given.persist ?? true,
     assetsUrl: folderUrl(given.assetsUrl, "assetsUrl"),
     packagesUrl: folderUrl(given.packagesUrl, "packagesUrl"),
+    indexes: given.indexes && { ...given.indexes, pypi: indexUrl(given.indexes.pypi, "indexes.pypi") },
     preload: given.preload && (given.preload.packages ?? []),
     timeoutMs: given.timeoutMs ?? 300_000,
     memoryLimitMb: given.memoryLimitMb ?? 2048,
@@ -114,4 +120,10 @@ function folderUrl(given: string | undefined, name: string): string | undefined 
   const url = new URL(given, document.baseURI);
   if (!url.pathname.endsWith("/")) url.pathname += "/";
   return url.href;
+}
+
+function indexUrl(given: string | undefined, name: string): string | undefined {
+  const url = folderUrl(given, name);
+  if (url === undefined || (given?.trim() && /^https?:\/\/[^@/]+\/[^?#]*$/.test(url))) return url;
+  throw new SandboxError("INVALID_PARAMS", `${name}: expected an http or https URL with no credentials or query`);
 }

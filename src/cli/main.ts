@@ -4,30 +4,65 @@ import pyodide from "pyodide/package.json" with { type: "json" };
 import bundled from "pyodide/pyodide-lock.json" with { type: "json" };
 import { cdnUrl } from "../packages/lock.js";
 import { messageOf } from "../protocol/errors.js";
+import { chooseIndex } from "./index-setting.js";
 import { vendor } from "./vendor.js";
 
-const USAGE = `Usage: sandtab vendor <dir> <packages…> [--from <url | folder>]
+const USAGE = `Usage: sandtab vendor <dir> <requirement | wheel | notebook>… [-r <file>] [--from <url | folder>] [--index <url>]
 
 Copies Python packages, and all that they depend on, into a folder to serve as packagesUrl.
 What the folder already holds is kept.
 
-  --from   A folder or URL with a pyodide-lock.json. Default: ${cdnUrl(pyodide.version)}`;
+  -r, -c      A requirements file, or a constraints file. Each may be given several times.
+  --from      A folder or URL with a pyodide-lock.json. Default: ${cdnUrl(pyodide.version)}
+  --index     A simple index for what that lock lacks, or "off". Default: SANDTAB_PYPI, or else the one that pip uses.
+  --upgrade   Takes the newest releases of the packages named, in the place of those in the folder.
+  --pre       Allows pre-releases.`;
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { from: { type: "string" }, help: { type: "boolean", short: "h" } },
+    options: {
+      from: { type: "string" },
+      index: { type: "string", short: "i" },
+      requirement: { type: "string", short: "r", multiple: true, default: [] },
+      constraint: { type: "string", short: "c", multiple: true, default: [] },
+      upgrade: { type: "boolean", short: "U" },
+      pre: { type: "boolean" },
+      help: { type: "boolean", short: "h" },
+    },
   });
   if (values.help) return console.log(USAGE);
-  const [command, folder, ...names] = positionals;
+  const [command, folder, ...named] = positionals;
   if (command !== "vendor")
     throw new Error(`${command ? `There is no command "${command}"` : "Name a command"}.\n\n${USAGE}`);
-  if (!folder || names.length === 0) throw new Error(`Name a folder and at least one package.\n\n${USAGE}`);
+  const wanted = [...named, ...values.requirement.map((file) => `-r ${file}`)];
+  if (!folder || wanted.length === 0) throw new Error(`Name a folder and at least one package.\n\n${USAGE}`);
+  wanted.push(...values.constraint.map((file) => `-c ${file}`));
+  wanted.push(...(["upgrade", "pre"] as const).flatMap((flag) => (values[flag] ? `--${flag}` : [])));
 
   const from = values.from ?? cdnUrl(pyodide.version);
-  const { copied, total } = await vendor({ folder, names, from, abi: bundled.info.abi_version });
+  const { copied, total, notes } = await vendor({
+    folder,
+    wanted,
+    from,
+    indexUrl: indexFor(values.index),
+    target: bundled.info,
+  });
   for (const { name, version } of copied) console.log(`+ ${name} ${version}`);
+  for (const note of notes) console.log(note);
   console.log(`Copied ${copied.length}. Packages in ${folder}: ${total}.`);
+}
+
+/** An index that only comes from the environment and cannot be used does not keep Pyodide's packages from being copied. */
+function indexFor(option: string | undefined): string | undefined {
+  try {
+    const address = chooseIndex(option ?? process.env.SANDTAB_PYPI, console.error);
+    if (address && !URL.canParse(address)) throw new Error(`The index ${address} needs its origin, as in https://…`);
+    return address;
+  } catch (error) {
+    if (option !== undefined) throw error;
+    return void console.error(messageOf(error));
+  }
 }
 
 main().catch((error) => {

@@ -1,88 +1,104 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import {
-  dependencyClosure,
-  LOCK_FILE,
-  type Lock,
-  type LockEntry,
-  normalizeName,
-  parseLock,
-  providersOf,
-} from "../packages/lock.js";
+import { basename, dirname, join } from "node:path";
+import { AssetCache } from "../packages/asset-cache.js";
+import { LOCK_FILE, type Lock, type LockEntry, providersOf } from "../packages/lock.js";
+import { PackageIndex } from "../packages/pypi/package-index.js";
+import type { Target } from "../packages/requirements/marker.js";
+import { fetchChoice } from "../packages/resolve/fetch-choice.js";
+import { resolve, Unresolvable } from "../packages/resolve/resolve.js";
+import type { Installed, Sources } from "../packages/resolve/types.js";
+import { type Addition, checkFileName, isIntact, readLock, sha256, writeFolder } from "./folder.js";
+import { notebookNeeds } from "./notebook-needs.js";
 import { readFrom } from "./source.js";
-
-/** An archive's bare name. Anything else could write outside the folder, or over its lock. */
-const SAFE_FILE_NAME = /^\w[\w.+!-]*\.(whl|zip|tar)$/;
 
 export interface VendorRequest {
   folder: string;
-  names: string[];
-  /** A folder or a URL. */
+  /** Lines of a requirements file, and paths of notebooks. */
+  wanted: string[];
+  /** A folder or a URL, with a lock. */
   from: string;
-  abi: string;
+  indexUrl: string | undefined;
+  target: Target;
 }
 
 /** Adds packages and their dependencies to a folder and its lock. Until all have been checked, nothing in it changes. */
-export async function vendor({ folder, names, from, abi }: VendorRequest) {
-  const source = await readLock(from, abi);
+export async function vendor({ folder, wanted, from, indexUrl, target }: VendorRequest) {
+  const source = await readLock(from, target.abi_version);
   const present = existsSync(join(folder, LOCK_FILE))
-    ? (await readLock(folder, abi)).packages
+    ? (await readLock(folder, target.abi_version)).packages
     : new Map<string, LockEntry>();
-
-  const { entries, missing } = dependencyClosure(
-    { ...source, packages: new Map([...present, ...source.packages]) },
-    names,
+  // What earlier runs resolved keeps its version, as an installed package does. Pyodide's builds follow the source.
+  const resolved = [...present].filter(
+    ([name, entry]) => entry.requires && source.packages.get(name)?.sha256 !== entry.sha256,
   );
-  if (missing.length > 0) {
-    throw new Error(`${from} has no package ${missing.map((name) => withHint(source, name)).join(", ")}.`);
+  const built = [...present].filter(([, entry]) => !entry.requires);
+  const lock: Lock = { info: source.info, packages: new Map([...built, ...source.packages]) };
+
+  async function readEntry(entry: LockEntry): Promise<Uint8Array<ArrayBuffer>> {
+    checkFileName(entry);
+    const bytes = await readFrom(from, entry.file_name);
+    if (sha256(bytes) === entry.sha256) return new Uint8Array(bytes);
+    throw new Error(`${entry.file_name} from ${from} does not have the sha256 in its lock.`);
   }
-  const copied: LockEntry[] = [];
-  for (const entry of entries) {
-    if (!SAFE_FILE_NAME.test(entry.file_name)) {
-      throw new Error(
-        `The file name of ${entry.name}, ${JSON.stringify(entry.file_name)}, is not a plain archive name.`,
-      );
+  const sources: Sources = {
+    target,
+    lock,
+    lockAt: from,
+    fullLock: async () => lock,
+    readLockWheel: async (name) => new Blob([await readEntry(lock.packages.get(name) as LockEntry)]),
+    index: indexUrl
+      ? new PackageIndex(indexUrl, new AssetCache(undefined, new AbortController().signal), target)
+      : undefined,
+  };
+
+  const lines = await Promise.all(wanted.map((it) => (it.endsWith(".ipynb") ? notebookNeeds(it, lock) : it)));
+  const intact = resolved.filter(([, entry]) => isIntact(folder, entry));
+  const { packages, needs, notes } = await resolve(sources, {
+    lines: lines.flat().map((text) => ({ text, byPage: true })),
+    read: async (location) => {
+      const bytes = await readFrom(dirname(location), basename(location));
+      return { data: new Blob([new Uint8Array(bytes)]), byPage: true };
+    },
+    installed: new Map(intact.map(([name, entry]) => [name, asInstalled(name, entry)])),
+  }).catch((error) => {
+    const name = error instanceof Unresolvable && error.missing?.replace(/[=<>!~].*/, "");
+    if (!name) throw error;
+    const provider = providersOf(lock).get(name);
+    const hint = provider ? ` (that module is in ${provider})` : "";
+    throw new Error(`${from} has no package ${name}${hint}, and there is no index to look in (--index).`);
+  });
+
+  const additions = new Map<string, Addition>();
+  for (const choice of packages) {
+    if (choice.origin === "installed") continue;
+    if (choice.origin === "lock") {
+      const entry = lock.packages.get(choice.name) as LockEntry;
+      additions.set(choice.name, { entry, read: () => readEntry(entry) });
+      continue;
     }
-    const path = join(folder, entry.file_name);
-    if (!existsSync(path) || sha256(await readFile(path)) !== entry.sha256) copied.push(entry);
+    const { name, version, fileName, imports, requires, data, ...wheel } = await fetchChoice(choice, needs, sources);
+    const depends = needs.flatMap((need) => (need.of === choice && !need.extra ? need.name : []));
+    const entry = {
+      name,
+      version,
+      file_name: fileName,
+      sha256: wheel.sha256,
+      install_dir: "site",
+      package_type: "package",
+    };
+    additions.set(name, {
+      entry: { ...entry, imports, depends: [...new Set(depends)].sort(), requires },
+      read: async () => new Uint8Array(await data.arrayBuffer()),
+    });
   }
-  const packages = new Map([...present, ...entries.map((entry) => [normalizeName(entry.name), entry] as const)]);
-
-  await mkdir(folder, { recursive: true });
-  const staging = await mkdtemp(join(folder, ".vendor-"));
-  try {
-    for (const { file_name: fileName, sha256: expected } of copied) {
-      const bytes = await readFrom(from, fileName);
-      if (sha256(bytes) !== expected) throw new Error(`${fileName} from ${from} does not have the sha256 in its lock.`);
-      await writeFile(join(staging, fileName), bytes);
-    }
-    await writeFile(join(staging, LOCK_FILE), serializeLock({ info: source.info, packages }));
-    for (const fileName of new Set([...copied.map((entry) => entry.file_name), LOCK_FILE])) {
-      await rename(join(staging, fileName), join(folder, fileName));
-    }
-  } finally {
-    await rm(staging, { recursive: true });
-  }
-  return { copied, total: packages.size };
+  const all = new Map([...present, ...[...additions].map(([name, { entry }]) => [name, entry] as const)]);
+  const copied = await writeFolder(folder, { info: source.info, packages: all }, [...additions.values()]);
+  return { copied, total: all.size, notes };
 }
 
-/** In name order, so that the same packages always give the same file. */
-export function serializeLock({ info, packages }: Lock): string {
-  const sorted = [...packages].sort(([a], [b]) => (a < b ? -1 : 1));
-  return `${JSON.stringify({ info, packages: Object.fromEntries(sorted) }, null, 1)}\n`;
-}
-
-export function sha256(bytes: Uint8Array): string {
-  return createHash("sha256").update(bytes).digest("hex");
-}
-
-async function readLock(source: string, abi: string): Promise<Lock> {
-  return parseLock(new TextDecoder().decode(await readFrom(source, LOCK_FILE)), `${LOCK_FILE} in ${source}`, abi);
-}
-
-function withHint(lock: Lock, name: string): string {
-  const provider = providersOf(lock).get(name);
-  return provider ? `${name} (that module is in ${provider})` : name;
+function asInstalled(name: string, { version, file_name: fileName, sha256, imports, requires }: LockEntry): Installed {
+  return {
+    version,
+    wheel: { name, version, fileName, sha256, imports, requires, installDir: "site", origin: "index", url: "" },
+  };
 }

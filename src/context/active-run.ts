@@ -70,7 +70,7 @@ export class ActiveRun {
       return ask(request);
     }
     if (request.kind !== "input") {
-      const fetch = () => this.kernel.fetchPackages(request);
+      const fetch = () => this.kernel.fetchPackages(request, this.run.task);
       return ++this.#packageRequests > UNCOUNTED_PACKAGE_REQUESTS ? fetch() : this.#watchdog.uncounted(fetch);
     }
     if (!this.run.interactive) return null;

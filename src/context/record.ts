@@ -40,6 +40,9 @@ export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "a
   const { id, name, language, description, workspace, key, state, timeoutMs, memoryLimitMb, network, abortReason } =
     record;
   const { recovery, ledger, savedRuns = ledger.runs } = record;
+  const pins = record.pins?.wheels.flatMap(({ name, version, sha256, origin }) =>
+    origin === "index" ? { name, version, sha256 } : [],
+  );
   const unsavedRuns = state === "asleep" || state === "starting" ? 0 : ledger.runs - savedRuns;
   return {
     id,
@@ -57,6 +60,7 @@ export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "a
     network: network === "*" ? network : [...network],
     abortedLastRun: abortReason !== undefined,
     ...(abortReason && { abortReason }),
+    ...(pins?.length && { pins }),
     ...(unsavedRuns > 0 && { unsavedRuns }),
     ...(recovery && { recovery: structuredClone(recovery) }),
   };

@@ -1,10 +1,9 @@
-import { abortable, ignore } from "../async/signals.js";
+import { ignore } from "../async/signals.js";
 import type { Network } from "../isolation/network.js";
 import type { Kernel } from "../kernel/kernel.js";
 import { type Launch, type Launcher, UnusableImage } from "../kernel/launcher.js";
 import type { Spare } from "../kernel/spare.js";
-import type { PackageBroker } from "../packages/broker.js";
-import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { OpenReport } from "../protocol/kernel.js";
 import type { Images } from "../storage/images.js";
 import type { Workspaces } from "../storage/workspaces.js";
@@ -14,6 +13,7 @@ import { Courier } from "./courier.js";
 import { Inbox } from "./inbox.js";
 import { mergeRecoveries, rewind, UNKNOWN_CAUSE } from "./ledger.js";
 import { Mirror } from "./mirror.js";
+import { installPackages } from "./pins.js";
 import type { RecordKeeper } from "./record-keeper.js";
 
 /** What a context has only while its worker lives. */
@@ -42,7 +42,6 @@ export class Waker {
   constructor(
     private readonly launcher: Launcher,
     private readonly spare: Spare,
-    private readonly packages: PackageBroker,
     private readonly images: Images,
     private readonly workspaces: Workspaces,
     private readonly bus: Bus,
@@ -64,7 +63,11 @@ export class Waker {
     async function open(kernel: Kernel, savedRuns: number): Promise<Opened> {
       kernel.progress = launch.progress;
       try {
-        return { kernel, savedRuns, report: await kernel.worker.call("open", { files: await files, memoryLimitMb }) };
+        return {
+          kernel,
+          savedRuns,
+          report: await kernel.worker.call("open", { files: await files, memoryLimitMb, network }),
+        };
       } catch (error) {
         kernel.worker.end(new Error("it could not start"));
         throw error;
@@ -76,7 +79,7 @@ export class Waker {
       restored ?? (await open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0));
     // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
     if (refusal) await this.images.dropCheckpoint(id, keeper.fence);
-    const packageError = await this.#installPackages(kernel, record.packages, launch);
+    const packageError = await installPackages(kernel, keeper, restored !== undefined, life);
     if (packageError && !restored) report.notes.push(packageError.message);
 
     const loss = rewind(ledger, savedRuns, report, refusal ?? record.lossCause ?? UNKNOWN_CAUSE);
@@ -107,19 +110,6 @@ export class Waker {
         if (error instanceof SandboxError) throw error;
         if (isLastTry || error instanceof UnusableImage) return { refusal: messageOf(error).replace(/\.$/, "") };
       }
-    }
-  }
-
-  /** A package that cannot be had does not keep a context from starting. */
-  async #installPackages(kernel: Kernel, packages: string[], { progress, signal }: Launch): Promise<Error | undefined> {
-    if (packages.length === 0) return undefined;
-    try {
-      const wheels = kernel.lacking(await abortable(this.packages.forHost(packages, progress), signal));
-      if (wheels.length > 0) await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] });
-      return undefined;
-    } catch (error) {
-      if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;
-      return error;
     }
   }
 }

@@ -36,11 +36,15 @@ export class CellRunner {
     });
   }
 
-  /** `embed` and `packages-url` come from the first of the cells that has each. */
+  /** `embed`, `packages-url` and `pypi-url` come from the first of the cells that has each. */
   static async start(cells: CellMarkup[]): Promise<CellRunner> {
     const absolute = (url: string | undefined) => url && new URL(url, document.baseURI).href;
-    const first = (name: "embed" | "packagesUrl" | "language") => cells.find((cell) => cell[name])?.[name];
-    const sandbox = await sandboxFor({ embed: absolute(first("embed")), packagesUrl: absolute(first("packagesUrl")) });
+    const first = (name: "embed" | "packagesUrl" | "pypiUrl" | "language") => cells.find((cell) => cell[name])?.[name];
+    const sandbox = await sandboxFor({
+      embed: absolute(first("embed")),
+      packagesUrl: absolute(first("packagesUrl")),
+      pypiUrl: absolute(first("pypiUrl")),
+    });
     const context = await sandbox.createContext({
       name: "cell",
       language: first("language") as Language,

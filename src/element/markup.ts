@@ -5,6 +5,9 @@ const LANGUAGE_ALIASES = new Map([
   ["js", "javascript"],
 ]);
 
+/** Commas and spaces part a list's entries, but not those within one, as in `app[a, b] >=1, <2`. */
+const REQUIREMENT = /(?:\[[^\]]*\]|[\s,]*[<>=!~]+\s*|[^\s,])+/g;
+
 export interface CellMarkup {
   source: string;
   /** As written: the sandbox refuses one that it does not know. */
@@ -16,6 +19,7 @@ export interface CellMarkup {
   files: string[];
   embed?: string;
   packagesUrl?: string;
+  pypiUrl?: string;
 }
 
 export function readMarkup(cell: HTMLElement): CellMarkup {
@@ -27,10 +31,11 @@ export function readMarkup(cell: HTMLElement): CellMarkup {
     language: LANGUAGE_ALIASES.get(language) ?? language,
     context: attribute("context"),
     setup: cell.hasAttribute("setup"),
-    packages: list("packages"),
+    packages: attribute("packages")?.match(REQUIREMENT) ?? [],
     files: list("files"),
     embed: attribute("embed"),
     packagesUrl: attribute("packages-url"),
+    pypiUrl: attribute("pypi-url"),
   };
 }
 

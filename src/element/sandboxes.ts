@@ -4,6 +4,7 @@ import { MAX_WORKERS } from "./worker-limit.js";
 export interface Hosting {
   embed?: string;
   packagesUrl?: string;
+  pypiUrl?: string;
 }
 
 /** Sandboxes stay open as long as the page. One with no contexts holds no worker, and starts Python faster next time. */
@@ -24,8 +25,13 @@ async function checked(sandbox: Sandbox): Promise<Sandbox> {
 }
 
 /** The remote client and the local host are imported separately, so that a page loads only the one that it uses. */
-async function open({ embed, packagesUrl }: Hosting): Promise<Sandbox> {
-  const options = { persist: false, packagesUrl, maxWorkers: MAX_WORKERS };
+async function open({ embed, packagesUrl, pypiUrl }: Hosting): Promise<Sandbox> {
+  const options = {
+    persist: false,
+    packagesUrl,
+    ...(pypiUrl && { indexes: { pypi: pypiUrl } }),
+    maxWorkers: MAX_WORKERS,
+  };
   if (embed) return (await import("../remote/connect.js")).connectSandbox(embed, options);
   return (await import("../api/open.js")).createSandbox(options);
 }

@@ -1,5 +1,6 @@
 // What keeps one page's sandbox apart from the playground's, and from those of other pages.
 
+import fonts from "virtual:font-packages";
 import { readSandboxOptions, type Settings } from "../api/options.js";
 import { languages } from "../languages.js";
 import { sha256 } from "../packages/download.js";
@@ -31,7 +32,8 @@ export async function storageName(origin: string, name: string): Promise<string>
 export async function confinedSettings(options: unknown, page: Page, sitePackages?: string): Promise<Settings> {
   const settings = readSandboxOptions(options as SandboxOptions);
   const persist = (options as SandboxOptions | undefined)?.persist ?? false;
-  const core = Object.values(languages).flatMap(({ core }) => core.map(({ url }) => new URL(url, location.href).href));
+  const files = [...Object.values(languages).flatMap(({ core }) => core), ...fonts];
+  const core = files.map(({ url }) => new URL(url, location.href).href);
   return {
     ...settings,
     persist,

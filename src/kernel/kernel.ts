@@ -1,8 +1,10 @@
 import type { IsolatedWorker } from "../isolation/isolated-worker.js";
-import type { LoadedWheel, PackageBroker, PackageRequest, Progress } from "../packages/broker.js";
+import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
+import type { Installer, Owner } from "../packages/installer.js";
 import { SandboxError, toWireError } from "../protocol/errors.js";
 import type { Answer, GuestRequest, Reply, Task } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
+import type { PackageRequest } from "../protocol/packages.js";
 import type { SharedImage, WheelRef } from "../storage/records.js";
 import { Channel } from "./channel.js";
 
@@ -15,14 +17,17 @@ export class Kernel {
   readonly channel: Channel;
   /** Answers the guest's requests. Until a context sets this, a worker can ask only for packages. */
   onRequest: (request: GuestRequest) => Promise<Answer> = async (request) =>
-    "installed" in request ? this.fetchPackages(request) : null;
+    request.kind === "input" || request.kind === "call" ? null : this.fetchPackages(request, this.#preparing);
   /** Where its downloads are reported. */
   progress: Progress = () => {};
+  /** Whose pins follow what it installs. */
+  owner: Owner | undefined;
   /** What its checkpoints are differences from. */
   base: SharedImage | undefined;
   /** Every wheel that the host has handed it, by hash. A snapshot can name no other. */
   readonly #wheels = new Map<string, WheelRef>();
   #openRequests = 0;
+  #preparing: Task | undefined;
 
   constructor(
     readonly worker: IsolatedWorker,
@@ -41,26 +46,20 @@ export class Kernel {
     return wheels;
   }
 
-  /** Throws for a package that it has in another version. */
-  lacking(wheels: LoadedWheel[]): LoadedWheel[] {
-    const versions = new Map([...this.#wheels.values()].map(({ name, version }) => [name, version]));
-    return wheels.filter(({ name, version }) => {
-      const loaded = versions.get(name);
-      if (loaded === undefined || loaded === version) return loaded === undefined;
-      throw new SandboxError(
-        "PACKAGE_UNAVAILABLE",
-        `${name} ${version} cannot be installed: ${loaded} is already loaded`,
-      );
-    });
+  installer(): Promise<Installer> {
+    return this.packages.installerFor(this.#wheels);
   }
 
-  async fetchPackages(request: PackageRequest): Promise<LoadedWheel[]> {
-    return this.hand(await this.packages.forGuest(request, this.progress));
+  /** `task` is the one under way. */
+  async fetchPackages(request: PackageRequest, task?: Task): Promise<Answer> {
+    const pageLines = task?.kind === "install" ? task.requirements : [];
+    return (await this.installer()).answer(request, { progress: this.progress, pageLines, owner: this.owner });
   }
 
   /** Runs a task of the host's own, before the worker is given to a context. */
   async prepare(task: Task): Promise<void> {
     const { worker } = this;
+    this.#preparing = task;
     const signalUrl = await worker.signalUrl();
     const request = {
       runId: 0,

@@ -5,7 +5,6 @@ import type { Network } from "../isolation/network.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import type { AssetCache } from "../packages/asset-cache.js";
 import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
-import { normalizeName } from "../packages/lock.js";
 import type { Language } from "../protocol/api.js";
 import { hasCode, messageOf, SandboxError } from "../protocol/errors.js";
 import { copyBlob } from "../storage/blobs.js";
@@ -73,8 +72,9 @@ export class Launcher {
     const preload = (launch.language === DEFAULT_LANGUAGE && this.settings.preload) || [];
     try {
       if (preload.length > 0) {
-        const wheels = await abortable(this.packages.forHost(preload, launch.progress), launch.signal);
-        return await this.#bootShared(launch, wheels);
+        const planning = this.packages.catalog().then((it) => it.forPage(preload, launch.progress));
+        const { wheels, named } = await abortable(planning, launch.signal);
+        return await this.#bootShared(launch, wheels, named);
       }
     } catch (error) {
       if (!hasCode(error, "PACKAGE_UNAVAILABLE")) throw error;
@@ -85,7 +85,7 @@ export class Launcher {
   }
 
   /** Whoever finds no image makes it, and keeps that worker. Those who come meanwhile wait for the image. */
-  async #bootShared(launch: Launch, wheels: LoadedWheel[]): Promise<Kernel> {
+  async #bootShared(launch: Launch, wheels: LoadedWheel[], named: string[] = []): Promise<Kernel> {
     const { images } = this;
     const { build } = languages[launch.language];
     const packageSet = wheels
@@ -103,17 +103,16 @@ export class Launcher {
       }
     }
     const underWay = this.#imageBuilds.get(key);
-    if (!underWay) return this.#imageBuilds.join(key, () => this.#makeImage(launch, wheels, packageSet));
+    if (!underWay) return this.#imageBuilds.join(key, () => this.#makeImage(launch, wheels, named, packageSet));
     await abortable(underWay.catch(ignore), launch.signal);
-    return this.#bootShared(launch, wheels);
+    return this.#bootShared(launch, wheels, named);
   }
 
-  async #makeImage(launch: Launch, wheels: LoadedWheel[], packageSet: string): Promise<Kernel> {
+  async #makeImage(launch: Launch, wheels: LoadedWheel[], named: string[], packageSet: string): Promise<Kernel> {
     const kernel = await (wheels.length > 0 ? this.#bootShared(launch, []) : this.#boot(launch));
     try {
       if (wheels.length > 0) {
-        const named = new Set(this.settings.preload?.map(normalizeName));
-        const modules = wheels.flatMap(({ name, imports }) => (named.has(name) ? imports : []));
+        const modules = wheels.flatMap(({ name, imports }) => (named.includes(name) ? imports : []));
         await kernel.prepare({ kind: "install", wheels: kernel.hand(wheels), requirements: [] });
         await kernel.prepare({ kind: "preload", modules });
       }
@@ -166,6 +165,8 @@ export class Launcher {
     onAbort(signal, () => worker.end(signal.reason));
     const kernel = new Kernel(worker, languages[language].build, this.packages);
     kernel.base = base;
+    // Fetched now, so that stored packages still import if the connection goes.
+    if (languages[language].takesPackages) this.packages.catalog().catch(ignore);
     kernel.progress = progress;
     try {
       const loading = Promise.all([

@@ -2,9 +2,9 @@ import { Pending } from "../async/pending.js";
 import { SharedWork } from "../async/shared-work.js";
 import { ignore } from "../async/signals.js";
 import type { Store } from "../storage/store.js";
-import { type Download, download, type OnProgress, sha256 } from "./download.js";
+import { type Download, type DownloadOptions, download, type OnProgress, sha256 } from "./download.js";
 
-export interface Asset {
+export interface Asset extends Pick<DownloadOptions, "anonymous" | "maxBytes"> {
   url: string;
   sha256: string;
 }
@@ -16,19 +16,20 @@ export class AssetCache {
   /** What is not in the store yet, or did not fit in it. */
   readonly #unstored = new Map<string, Blob>();
 
+  /** Without a store it keeps everything in memory. */
   constructor(
-    private readonly store: Store,
+    private readonly store: Store | undefined,
     private readonly closing: AbortSignal,
     private readonly fetchFile: Download = download,
   ) {}
 
-  get({ url, sha256: expected }: Asset, onProgress?: OnProgress): Promise<Blob> {
+  get({ url, sha256: expected, anonymous, maxBytes }: Asset, onProgress?: OnProgress): Promise<Blob> {
     return this.#loads.join(expected, async () => {
       const kept = await this.#read(expected);
       if (kept) return kept;
       // The second try passes over an HTTP cache that may hold the damaged copy.
       for (const cache of ["default", "reload"] as const) {
-        const data = await this.#download(url, cache, onProgress);
+        const data = await this.download(url, { cache, anonymous, maxBytes }, onProgress);
         if ((await sha256(data)) === expected) return this.#keep(expected, data);
       }
       throw new Error(`${url} does not match its sha256, so it is damaged or from another version`);
@@ -41,7 +42,7 @@ export class AssetCache {
    */
   async getLatest<T>(url: string, parse: (data: Blob) => Promise<T>, onProgress?: OnProgress): Promise<T> {
     try {
-      const data = await this.#download(url, "no-cache", onProgress);
+      const data = await this.download(url, { cache: "no-cache" }, onProgress);
       const parsed = await parse(data);
       this.#keep(url, data);
       return parsed;
@@ -52,12 +53,43 @@ export class AssetCache {
     }
   }
 
+  /**
+   * JSON that `make` works out from the network, kept under `key`. What was kept serves if it dates from `since` or
+   * later, and at any age when `make` fails.
+   */
+  async remember<T>(key: string, since: number, make: () => Promise<T>): Promise<T> {
+    const stored = await (await this.#read(key))?.text().catch(ignore);
+    const kept: { at: number; value: T } | undefined = stored && JSON.parse(stored);
+    if (kept && kept.at >= since) return kept.value;
+    try {
+      const value = await make();
+      this.#keep(key, new Blob([JSON.stringify({ at: Date.now(), value })]));
+      return value;
+    } catch (error) {
+      if (kept?.value) return kept.value;
+      throw error;
+    }
+  }
+
+  /** Neither checked nor kept. */
+  download(url: string, options: DownloadOptions, onProgress?: OnProgress): Promise<Blob> {
+    return this.fetchFile(url, { ...options, signal: this.closing }, onProgress).catch((error: Error) => {
+      error.message = `${url} ${error.message}`;
+      throw error;
+    });
+  }
+
+  /** The copy that is kept under a hash, if there is one. */
+  find(sha256: string): Promise<Blob | undefined> {
+    return this.#read(sha256);
+  }
+
   /** Forgets the stored copies that no longer match their hashes, and tells whether there were any. */
   async dropDamaged(assets: Pick<Asset, "sha256">[]): Promise<boolean> {
     const checks = assets.map(async ({ sha256: expected }) => {
-      const kept = await this.store.get("assets", expected);
+      const kept = await this.store?.get("assets", expected);
       if (!kept || (await sha256(kept).catch(ignore)) === expected) return false;
-      await this.store.write(["assets"], (tx) => tx.delete("assets", expected));
+      await this.store?.write(["assets"], (tx) => tx.delete("assets", expected));
       return true;
     });
     return (await Promise.all(checks)).includes(true);
@@ -77,7 +109,7 @@ export class AssetCache {
   }
 
   async #read(key: string): Promise<Blob | undefined> {
-    return this.#unstored.get(key) ?? this.store.get("assets", key).catch(ignore);
+    return this.#unstored.get(key) ?? this.store?.get("assets", key).catch(ignore);
   }
 
   #keep(key: string, data: Blob): Blob {
@@ -87,13 +119,8 @@ export class AssetCache {
   }
 
   async #write(key: string, data: Blob): Promise<void> {
+    if (!this.store) return;
     await this.store.write(["assets"], (tx) => tx.put("assets", key, data));
-    this.#unstored.delete(key);
-  }
-
-  #download(url: string, cache: RequestCache, onProgress?: OnProgress): Promise<Blob> {
-    return this.fetchFile(url, { cache, signal: this.closing }, onProgress).catch((cause: Error) => {
-      throw new Error(`${url} ${cause.message}`, { cause });
-    });
+    if (this.#unstored.get(key) === data) this.#unstored.delete(key);
   }
 }

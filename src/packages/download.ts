@@ -6,48 +6,86 @@ const STALL_MS = 30_000;
 
 export type OnProgress = (loaded: number, total: number | undefined) => void;
 
+/** The same, for one of several downloads. */
+export type Progress = (label: string, loaded: number, total?: number) => void;
+
 export type Download = typeof download;
 
-/** Rejects with words that follow the URL in a message. */
+export interface DownloadOptions {
+  cache?: RequestCache;
+  method?: "HEAD";
+  /** Sends no cookies and no referrer, to any origin. */
+  anonymous?: boolean;
+  accept?: string;
+  maxBytes?: number;
+}
+
+/** Its message is words that follow the URL. */
+export class DownloadError extends Error {
+  /** `reason` is the HTTP status, where the server sent one. */
+  constructor(
+    readonly reason: number | "unreachable" | "cors" | "cut" | "size",
+    readonly why: string,
+  ) {
+    super(`could not be downloaded: ${why}`);
+  }
+}
+
+/** Rejects with a DownloadError. */
 export async function download(
   url: string,
-  init: RequestInit & { signal: AbortSignal },
+  { signal, cache, method, anonymous, accept = "*/*", maxBytes = Infinity }: DownloadOptions & { signal: AbortSignal },
   onProgress?: OnProgress,
 ): Promise<Blob> {
   const controller = new AbortController();
-  const unsubscribe = onAbort(init.signal, () => controller.abort());
+  const unsubscribe = onAbort(signal, () => controller.abort());
   const stall = new Timer(() => controller.abort());
-  const unreachable = (cause: unknown): never => {
-    throw new Error(
-      navigator.onLine
-        ? "could not be downloaded: its server is unreachable, or you are offline"
-        : "could not be downloaded: you are offline",
-      { cause },
-    );
-  };
+  const init: RequestInit = { cache, method, headers: { accept }, signal: controller.signal };
+  if (anonymous) Object.assign(init, { credentials: "omit", referrerPolicy: "no-referrer" });
+  const tooLarge = () => new DownloadError("size", `it is over the limit of ${maxBytes / 2 ** 20} MB`);
   try {
     stall.start(STALL_MS);
-    const response = await fetch(url, { ...init, signal: controller.signal }).catch(unreachable);
-    if (!response.ok || !response.body)
-      throw new Error(`could not be downloaded: the server answered ${response.status}`);
+    const response = await fetch(url, init).catch(() => diagnose(url, init));
+    if (!response.ok) throw new DownloadError(response.status, `the server answered ${response.status}`);
     const length = Number(response.headers.get("Content-Length"));
+    if (length > maxBytes) throw tooLarge();
     let loaded = 0;
     const counter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, next) {
         stall.start(STALL_MS);
         loaded += chunk.length;
+        if (loaded > maxBytes) throw tooLarge();
         // The header counts compressed bytes, so it is no total once it has been passed.
         onProgress?.(loaded, length >= loaded ? length : undefined);
         next.enqueue(chunk);
       },
     });
-    return await new Response(response.body.pipeThrough(counter)).blob().catch((cause) => {
-      throw new Error("could not be downloaded: the transfer was cut short", { cause });
+    const data = await new Response(response.body?.pipeThrough(counter)).blob().catch(() => {
+      throw loaded > maxBytes ? tooLarge() : new DownloadError("cut", "the transfer was cut short");
     });
+    return response.redirected && accept !== "*/*" ? new File([data], response.url) : data;
   } finally {
     stall.cancel();
     unsubscribe();
+    // Lets go of a body that was not read.
+    controller.abort();
   }
+}
+
+/** Where a page that was asked for with `accept` was redirected to, which its relative links start from. */
+export function finalUrl(page: Blob): string | undefined {
+  return page instanceof File ? page.name : undefined;
+}
+
+/** `fetch` fails alike for a dead server and for one without CORS. Only the second answers a request that reads nothing. */
+async function diagnose(url: string, init: RequestInit): Promise<never> {
+  if (globalThis.navigator?.onLine === false) throw new DownloadError("unreachable", "you are offline");
+  const isForeign = globalThis.location && new URL(url, location.href).origin !== location.origin;
+  const probe = { ...init, method: "HEAD", mode: "no-cors", cache: "no-store" } as const;
+  if (isForeign && (await fetch(url, probe).then(Boolean, () => false))) {
+    throw new DownloadError("cors", "its server refuses this page by CORS");
+  }
+  throw new DownloadError("unreachable", "its server is unreachable, or you are offline");
 }
 
 export async function sha256(data: Blob): Promise<string> {

@@ -2,6 +2,7 @@
 
 import * as z from "zod/mini";
 import { messageOf, SandboxError } from "../protocol/errors.js";
+import { normalizeName } from "../protocol/package-name.js";
 import { validate } from "../protocol/validate.js";
 
 export const LOCK_FILE = "pyodide-lock.json";
@@ -14,6 +15,8 @@ const entrySchema = z.looseObject({
   install_dir: z._default(z.string(), "site"),
   imports: z._default(z.array(z.string()), []),
   depends: z._default(z.array(z.string()), []),
+  /** Our own field: each `Requires-Dist` of a package that `sandtab vendor` took from an index or a wheel. */
+  requires: z.optional(z.array(z.string())),
 });
 
 const lockSchema = z.object({
@@ -31,14 +34,6 @@ export interface Lock {
 
 export function cdnUrl(pyodideVersion: string): string {
   return `https://cdn.jsdelivr.net/pyodide/v${pyodideVersion}/full/`;
-}
-
-/** As in PEP 503. */
-export function normalizeName(name: string): string {
-  return name
-    .trim()
-    .toLowerCase()
-    .replace(/[-_.]+/g, "-");
 }
 
 /** Refuses a lock made for another ABI, whose compiled wheels would not load. `source` names it in errors. */
@@ -81,7 +76,8 @@ export function dependencyClosure(lock: Lock, names: string[]): { entries: LockE
 export function providersOf(lock: Lock): Map<string, string> {
   const providers = new Map<string, string>();
   for (const [name, { imports }] of lock.packages) {
-    for (const module of imports)
+    // The lock gives some projects' names in the place of their modules'.
+    for (const module of imports.map((it) => it.replaceAll("-", "_")))
       if (!providers.has(module) || name === normalizeName(module)) providers.set(module, name);
   }
   return providers;

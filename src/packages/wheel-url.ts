@@ -1,4 +1,4 @@
-/** Whether an entry of `packages` is the URL of a wheel, as opposed to a name in the lock file. */
+/** Whether an entry of `packages` is the path or URL of a wheel, as opposed to a requirement such as `name @ url`. */
 export function isWheelUrl(entry: string): boolean {
-  return /\.whl($|[?#])/.test(entry);
+  return /\.whl($|[?#])/.test(entry) && !/^[\w.-]+\s*(\[[^\]]*\]\s*)?@\s*(\w+:|\.*\/|[^/]*$)/.test(entry);
 }

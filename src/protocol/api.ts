@@ -17,6 +17,15 @@ export interface SandboxOptions extends Policy {
   assetsUrl?: string;
   /** Folder with pyodide-lock.json and its wheels. Pyodide's CDN for the pinned version by default. */
   packagesUrl?: string;
+  /** Where the page, never the guest, looks for what the lock does not hold. None by default. */
+  indexes?: {
+    /** A simple index (PEP 691 or 503), such as "/pypi/simple/". */
+    pypi?: string;
+    /** An npm registry. It is accepted, but nothing uses it yet. */
+    npm?: string;
+    /** The only projects that guest code may ask an index for; their dependencies come with them. Any by default. */
+    allow?: string[];
+  };
   /** Keep a clean Python worker ready, with these packages already imported. */
   preload?: { packages?: string[] };
   /** An unused context's state is saved and its worker terminated. 600_000. */
@@ -96,7 +105,7 @@ export interface ContextOptions extends Policy {
   workspace?: string;
   /** Find or create: an active context with this key is returned instead of a new one, even when tabs race. */
   key?: string;
-  /** Lock names or wheel URLs. The host fetches them, so they need no `network`. They outlive restart(). */
+  /** Requirements or wheel URLs. The host fetches them, so they need no `network`. They outlive restart(). */
   packages?: string[];
   /**
    * It is stopped when this sandbox object closes or its tab does, and its variables are never written to storage.
@@ -109,6 +118,13 @@ export interface ContextOptions extends Policy {
 
 // biome-ignore lint/suspicious/noExplicitAny: the argument is whatever JSON the guest sent, and each function declares its own
 export type HostFunction = (args: any) => unknown;
+
+/** A package from an index, down to its file. */
+export interface Pin {
+  name: string;
+  version: string;
+  sha256: string;
+}
 
 export interface ContextInfo extends Required<Policy> {
   /** "ctx-" and a UUID. */
@@ -127,6 +143,8 @@ export interface ContextInfo extends Required<Policy> {
   lastUsed: string;
   /** The last run did not finish. History, not death: the next run works, and a success clears it. */
   abortedLastRun: boolean;
+  /** What the context has from an index, if anything. */
+  pins?: Pin[];
   abortReason?: AbortReason;
   /** Runs and messages whose effects a reload would lose now. Absent when there are none. */
   unsavedRuns?: number;
@@ -150,7 +168,7 @@ export interface Context extends AsyncDisposable {
   checkpoint(): Promise<void>;
   /** A new context that starts with this one's variables. Naming a new workspace copies the files into it. */
   fork(options?: Partial<Omit<ContextOptions, "language">>): Promise<Context>;
-  /** Lock names, wheel paths in the workspace, or whatever micropip reaches under `network`. */
+  /** Lines of a requirements file, whose paths are in the workspace. What it installs is pinned, and outlives restart(). */
   install(requirements: string[], options?: { signal?: AbortSignal }): Promise<void>;
   complete(code: string, cursor: number): Promise<Completion>;
   variables(): Promise<Variable[]>;

@@ -8,6 +8,7 @@ import { normalizePath } from "./paths.js";
 
 const text = (max: number) => z.string().check(z.maxLength(max));
 const names = z.array(z.string());
+const versions = z.record(z.string(), z.string());
 const nameChanges = z.object({ bound: names, deleted: names });
 const bytes = z.instanceof(Uint8Array);
 const json = text(limits.jsonChars);
@@ -74,8 +75,15 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
     request: z.discriminatedUnion("kind", [
       z.object({ kind: z.literal("input"), prompt: z.string(), secret: z.optional(z.boolean()) }),
       z.object({ kind: z.literal("call"), name: z.string(), argsJson: z.string() }),
-      z.object({ kind: z.literal("packages"), names, installed: names }),
-      z.object({ kind: z.literal("modules"), names, installed: names }),
+      z.object({
+        kind: z.literal("packages"),
+        lines: names,
+        files: z.array(z.tuple([z.string(), z.instanceof(Blob)])),
+        withoutIndex: z.boolean(),
+        installed: versions,
+      }),
+      z.object({ kind: z.literal("modules"), names, installed: versions }),
+      z.object({ kind: z.literal("pin"), pins: names, removed: names }),
     ]),
   }),
   message: z.object({ topic: text(limits.nameChars), json: text(limits.messageBytes), buffers: z.array(bytes) }),

@@ -3,6 +3,7 @@
 
 import type { WireError } from "./errors.js";
 import type { MimeBundle } from "./outputs.js";
+import type { PackageAnswer, PackageRequest, Wheel } from "./packages.js";
 
 /** Open to new members. */
 export type AbortReason = "error" | "timeout" | "interrupt" | "memory" | "crash";
@@ -31,19 +32,6 @@ export type FileChange =
   | { type: "folder"; path: string; modifiedAt: number }
   | { type: "deleted"; path: string };
 
-export interface Wheel {
-  /** Normalized as in PEP 503. */
-  name: string;
-  version: string;
-  fileName: string;
-  sha256: string;
-  /** Top-level modules, where the lock file names them. */
-  imports: string[];
-  /** As in the lock file: "site" for a wheel, "dynlib" for a zip of shared libraries. */
-  installDir: string;
-  data: Blob;
-}
-
 export interface BootRequest {
   /** The language's runtime files by name. */
   core: Record<string, Blob>;
@@ -59,6 +47,8 @@ export interface OpenRequest {
   /** The whole workspace. */
   files: FileChange[];
   memoryLimitMb: number;
+  /** What the frame's policy allows. The worker needs it only to explain a refusal. */
+  network: string[] | "*";
 }
 
 /** What a checkpoint could not bring back. */
@@ -154,10 +144,7 @@ export interface KernelCalls {
 export type GuestRequest =
   | { kind: "input"; prompt: string; secret?: boolean }
   | { kind: "call"; name: string; argsJson: string }
-  /** Lock names. `installed` names are left out of the answer. Fails if any cannot be had. */
-  | { kind: "packages"; names: string[]; installed: string[] }
-  /** Whichever packages provide these top-level modules; nothing for a module that none provides. */
-  | { kind: "modules"; names: string[]; installed: string[] };
+  | PackageRequest;
 
 /** The requests that the caller of a run answers. */
 export type Question = Extract<GuestRequest, { kind: "input" | "call" }>;
@@ -167,9 +154,9 @@ export interface Answers {
   input: string | null;
   /** JSON text. */
   call: string;
-  /** With all that they depend on, dependencies first. */
-  packages: Wheel[];
-  modules: Wheel[];
+  packages: PackageAnswer;
+  modules: PackageAnswer;
+  pin: null;
 }
 
 export type Answer = Answers[keyof Answers];

@@ -7,6 +7,11 @@ export const limits = {
   descriptionChars: 10_000,
   pathChars: 1024,
   fileBytes: 512 * MB,
+  /** A wheel from an index, a URL or the workspace, and all its files together. */
+  wheelBytes: 128 * MB,
+  unpackedWheelBytes: 1024 * MB,
+  /** A project's page in an index, or a wheel's metadata. */
+  indexPageBytes: 32 * MB,
   /** What a checkpoint adds to its shared image. */
   checkpointBytes: 256 * MB,
   /** The default of `maxOutputChars`, and the least that a run streams to `onOutput`. */

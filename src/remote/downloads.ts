@@ -1,10 +1,24 @@
 // Who fetches a URL that the page named. Neither side may lend the other what only its own origin can read.
 
-import { type Download, download } from "../packages/download.js";
+import * as z from "zod/mini";
+import { type Download, DownloadError, download } from "../packages/download.js";
 import { isWheelUrl } from "../packages/wheel-url.js";
 import type { Exchange, Link } from "../protocol/link.js";
 import { validate } from "../protocol/validate.js";
-import { downloadSchema } from "./messages.js";
+
+const downloadSchema = z.object({
+  url: z.string(),
+  cache: z.optional(z.enum(["default", "reload", "no-cache"])),
+  method: z.optional(z.literal("HEAD")),
+  anonymous: z.optional(z.boolean()),
+  accept: z.optional(z.string()),
+  maxBytes: z.optional(z.number()),
+});
+/** How the page answers an anonymous request that failed, since an index's 404 is no error. */
+const failureSchema = z.object({
+  reason: z.union([z.number(), z.enum(["unreachable", "cors", "cut", "size"])]),
+  why: z.string(),
+});
 
 /** Some servers decode an escaped slash before they resolve "..". */
 function isInFolder(url: string, folder: string): boolean {
@@ -16,19 +30,21 @@ function isInFolder(url: string, folder: string): boolean {
  * of either origin is the page's to fetch, under the page's rights; a third origin gets a request with no cookies.
  */
 export function downloadFor(pageOrigin: string, own: string[], page: Pick<Link, "call">): Download {
-  return async (given, { cache, signal }, onProgress) => {
+  return async (given, { signal, ...options }, onProgress) => {
     const { href: url, origin, protocol } = new URL(given, document.baseURI);
     if (own.some((it) => url === it || (it.endsWith("/") && isInFolder(url, it)))) {
-      return download(url, { cache, signal }, onProgress);
+      return download(url, { ...options, signal }, onProgress);
     }
     if (/^https?:$/.test(protocol) && origin !== pageOrigin && origin !== location.origin) {
-      return download(url, { cache, signal, credentials: "omit", referrerPolicy: "no-referrer" }, onProgress);
+      return download(url, { ...options, signal, anonymous: true }, onProgress);
     }
     const note = (progress: unknown) => {
       if (Array.isArray(progress)) onProgress?.(Number(progress[0]), Number(progress[1]) || undefined);
     };
-    const data = await page.call({ url, cache }, { signal, note });
+    const data = await page.call({ url, ...options }, { signal, note });
     if (data instanceof Blob) return data;
+    const failure = failureSchema.safeParse(data).data;
+    if (failure) throw new DownloadError(failure.reason, failure.why);
     throw new Error("could not be downloaded: the page sent no file");
   };
 }
@@ -36,38 +52,60 @@ export function downloadFor(pageOrigin: string, own: string[], page: Pick<Link, 
 /** The page's half. It fetches for the embed only what the caller has named. */
 export class OfferedUrls {
   readonly #folders = new Set<string>();
-  readonly #wheels = new Set<string>();
+  readonly #files = new Set<string>();
+  #index: URL | undefined;
 
   /** Gives options with their URLs made absolute, since the embed has another base. What is malformed stays so. */
-  offer<T>(options: T): T {
+  offer<T>(options: T, isPreload = false): T {
     if (typeof options !== "object" || options === null || Array.isArray(options)) return options;
-    const { packages, preload, assetsUrl, packagesUrl } = options as Record<string, unknown>;
+    const { packages, preload, assetsUrl, packagesUrl, indexes } = options as Record<string, unknown>;
     const changes = Object.entries({
-      packages: this.offerPackages(packages),
-      preload: this.offer(preload),
+      packages: this.offerPackages(packages, isPreload),
+      preload: this.offer(preload, true),
       assetsUrl: this.#offerFolder(assetsUrl),
       packagesUrl: this.#offerFolder(packagesUrl),
+      indexes: this.#offerIndexes(indexes),
     }).filter(([, value]) => value !== undefined);
     return changes.length > 0 ? { ...options, ...Object.fromEntries(changes) } : options;
   }
 
-  offerPackages(packages: unknown): unknown {
+  /** Where there is no workspace, as for `prefetch`, a requirements file is a URL too. */
+  offerPackages(packages: unknown, hasNoWorkspace = true): unknown {
     if (!Array.isArray(packages)) return packages;
     return packages.map((entry) => {
-      const url = resolve(entry);
-      if (!url || !isWheelUrl(entry)) return entry;
-      this.#wheels.add(url.href);
-      return url.href;
+      if (typeof entry !== "string") return entry;
+      const [option = ""] = (hasNoWorkspace && entry.match(/^-[rc]\s*/)) || [];
+      const url = (option || isWheelUrl(entry)) && resolve(entry.slice(option.length));
+      if (!url) return entry;
+      this.#files.add(url.href);
+      return option + url.href;
     });
   }
 
-  async download(request: unknown, { signal, note }: Required<Exchange>): Promise<Blob> {
-    const { url: given, cache } = validate(downloadSchema, request, "request");
-    const url = new URL(given).href;
-    if (!this.#wheels.has(url) && ![...this.#folders].some((folder) => isInFolder(url, folder))) {
-      throw new Error("could not be downloaded: it is outside packagesUrl and assetsUrl");
+  async download(request: unknown, { signal, note }: Required<Exchange>): Promise<unknown> {
+    const { url: given, ...options } = validate(downloadSchema, request, "request");
+    const url = new URL(given);
+    const isOffered = this.#files.has(url.href) || [...this.#folders].some((folder) => isInFolder(url.href, folder));
+    if (!isOffered && !(options.anonymous && this.#isOfIndex(url))) {
+      throw new Error("could not be downloaded: it is outside packagesUrl, assetsUrl and the index");
     }
-    return download(url, { cache, signal }, (loaded, total) => note([loaded, total]));
+    return download(url.href, { ...options, signal }, (loaded, total) => note([loaded, total])).catch((error) => {
+      if (options.anonymous && error instanceof DownloadError) return { reason: error.reason, why: error.why };
+      throw error;
+    });
+  }
+
+  /** An index keeps its wheels where it likes, so those may lie anywhere on its origin. */
+  #isOfIndex({ href, origin, pathname }: URL): boolean {
+    if (origin !== this.#index?.origin) return false;
+    return isInFolder(href, this.#index.href) || /^[^;]*\.whl(\.metadata)?$/.test(pathname);
+  }
+
+  #offerIndexes(given: unknown): unknown {
+    const url = resolve((given as { pypi?: unknown } | undefined)?.pypi);
+    if (!url) return given;
+    this.#index = new URL(url.pathname.replace(/\/?$/, "/"), url.origin);
+    return { ...(given as object), pypi: url.href };
   }
 
   #offerFolder(given: unknown): unknown {

@@ -54,9 +54,3 @@ export const questionSchema = z.discriminatedUnion("kind", [
 ]);
 
 export type Question = z.infer<typeof questionSchema>;
-
-/** The one call that the embed makes. Its notes are `[loaded, total]`, and its result is a Blob. */
-export const downloadSchema = z.object({
-  url: z.string(),
-  cache: z.optional(z.enum(["default", "reload", "no-cache"])),
-});

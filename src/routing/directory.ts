@@ -81,8 +81,8 @@ export class Directory {
   /** The new context shares the parent's checkpoint, and so wakes as the parent would. */
   fork({ record: parent, checkpoint }: ContextCopy, settings: ContextSettings): Promise<Found> {
     return this.#findOrMake(settings, async () => {
-      const { workspace, executionCount, ledger, recovery, lossCause } = parent;
-      const record = { ...this.newRecord(settings), executionCount, ledger, recovery, lossCause };
+      const { workspace, executionCount, ledger, recovery, lossCause, pins } = parent;
+      const record = { ...this.newRecord(settings), executionCount, ledger, recovery, lossCause, pins };
       if (record.workspace !== workspace) await this.workspaces.copyIfEmpty(workspace, record.workspace);
       return this.add(record, checkpoint && { ...checkpoint, contextId: record.id });
     });

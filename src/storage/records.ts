@@ -3,7 +3,8 @@
 
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
-import type { AbortReason, Wheel } from "../protocol/kernel.js";
+import type { AbortReason } from "../protocol/kernel.js";
+import type { Wheel } from "../protocol/packages.js";
 import type { Session, UIWindow } from "../protocol/sessions.js";
 
 export interface Tables {
@@ -17,7 +18,7 @@ export interface Tables {
   checkpoints: Checkpoint;
   /** By id. */
   images: SharedImage;
-  /** By sha256, or by URL where no hash is known. */
+  /** By sha256, or by URL where no hash is known. What an index said is here too, as JSON. */
   assets: Blob;
 }
 
@@ -37,6 +38,7 @@ export interface ContextRecord extends Required<Policy> {
   /** Set on a temporary context: the tab that it ends with. */
   tabId?: string;
   packages: string[];
+  pins?: Pins;
   /** Holds only while some tab has the context's lock. */
   state: ContextInfo["state"];
   createdAt: number;
@@ -90,6 +92,13 @@ export interface EarlierAnswer {
 
 export interface WheelRef extends Omit<Wheel, "data"> {
   url: string;
+}
+
+/** What a context has installed, which each new worker gets again without asking an index. */
+export interface Pins {
+  wheels: WheelRef[];
+  /** The entries of the context's `packages` that these satisfy. */
+  packages: string[];
 }
 
 interface Image {

@@ -1,7 +1,8 @@
 import { afterAll, describe, expect, inject, test } from "vitest";
+import { realPackages } from "../support/package-index.js";
 import { evaluate, openSandbox } from "../support/sandbox.js";
 
-const sandbox = await openSandbox({ packagesUrl: inject("sciencePackagesUrl") }, afterAll);
+const sandbox = await openSandbox(realPackages(), afterAll);
 const python = await sandbox.createContext({ name: "charts" });
 
 async function shown(code) {
@@ -58,7 +59,7 @@ describe("figures", () => {
     expect(await kinds("pass")).toEqual([]);
   });
 
-  // Pyodide's CDN has no seaborn. The folder that scripts/science-packages.ts builds does.
+  // seaborn comes from the index, whose wheels scripts/science-packages.ts downloads.
   test.runIf(inject("sciencePackagesUrl"))("seaborn's are shown once", async () => {
     expect(await kinds("import seaborn as sns\nsns.set_theme()\nsns.scatterplot(x=[1, 2], y=[3, 4]);")).toEqual([
       "image",

@@ -1,8 +1,26 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import { indexedFilesOf, loopbackIndex } from "../../scripts/loopback-index.js";
 import { serveStatic } from "../../scripts/static-server.js";
+import { indexProjects } from "./index-projects.js";
 import { writePackages } from "./wheels.js";
+
+/** `/http/echo` repeats the request, `/http/closed` has no CORS headers, and the rest are as their names say. */
+function answerHttp(request, response) {
+  const route = request.url.slice("/http/".length);
+  const open = ["Origin", "Headers", "Methods"].map((it) => [`Access-Control-Allow-${it}`, "*"]);
+  if (route !== "closed") for (const header of open) response.setHeader(...header);
+  if (route === "moved") response.writeHead(302, { Location: "rain.csv" }).end();
+  else if (route === "rain.csv") response.setHeader("Content-Encoding", "gzip").end(gzipSync("city,mm\nÅs,785\n"));
+  else if (route === "echo") {
+    const { method, headers } = request;
+    text(request).then((body) => response.end(JSON.stringify([method, headers["x-token"] ?? null, body])));
+  } else if (route !== "silent") response.writeHead(route === "closed" ? 200 : 404).end();
+  return true;
+}
 
 /**
  * A loopback origin for guests to aim at. `/hit/<token>` answers anything with a small module and counts the request,
@@ -15,6 +33,7 @@ async function serveOutside() {
     if (token) hits.set(token, (hits.get(token) ?? 0) + 1);
   };
   const outside = await serveStatic({}, (request, response) => {
+    if (request.url.startsWith("/http/")) return answerHttp(request, response);
     count(request.url);
     count(`/hit/${request.headers.cookie?.match(/\bhit=([^;]+)/)?.[1] ?? ""}`);
     response.writeHead(200, { "Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript" });
@@ -30,12 +49,13 @@ async function serveOutside() {
 }
 
 /**
- * Serves packages with CORS, as a CDN does. Under `/flaky/<token>/` it serves the same, but fails in the way last set
+ * Serves the index, and packages with CORS, as a CDN does. Under `/flaky/<token>/` it serves the same, but fails in the way last set
  * by `/fault/<token>/<none | down | cut | corrupt>`.
  */
-async function servePackages(mounts) {
+async function servePackages(mounts, index) {
   const faults = new Map();
   return serveStatic(mounts, (request, response) => {
+    if (index(request, response)) return true;
     response.setHeader("Access-Control-Allow-Origin", "*");
     const [, route, token, ...rest] = request.url.split("/");
     if (route === "fault") {
@@ -59,13 +79,12 @@ export default async function setup(project) {
   const folder = mkdtempSync(join(tmpdir(), "sandtab-packages-"));
   writePackages(folder);
   const science = process.env.SANDTAB_PACKAGES;
-  const packages = await servePackages({
-    "/packages/": folder,
-    "/core/": "node_modules/pyodide",
-    ...(science && { "/science/": science }),
-  });
+  const index = loopbackIndex([...indexProjects, ...indexedFilesOf(science)]);
+  const mounts = { "/packages/": folder, "/core/": "node_modules/pyodide", ...(science && { "/science/": science }) };
+  const packages = await servePackages(mounts, index);
   const outside = await serveOutside();
-  const site = await serveStatic({ "/sub/path/": "dist/site" });
+  // The test scripts build the site with its index at /pypi/simple/.
+  const site = await serveStatic({ "/sub/path/": "dist/site" }, index);
   project.provide("packagesUrl", `${packages.origin}/packages/`);
   project.provide("sciencePackagesUrl", science && `${packages.origin}/science/`);
   project.provide("outsideOrigin", outside.origin);

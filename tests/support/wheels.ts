@@ -16,6 +16,7 @@ const packages = {
   },
   "tiny-lazy": { files: { "tiny_lazy.py": "WORD = 'late'\n" } },
   "other-name": { imports: ["othermod"], files: { "othermod.py": "NAME = 'other'\n" } },
+  "pydoc-data": { files: { "pydoc_data/__init__.py": "", "pydoc_data/topics.py": "topics = {'for': 'It loops.'}\n" } },
   tampered: { sha256: "0".repeat(64), files: { "tampered.py": "" } },
 };
 

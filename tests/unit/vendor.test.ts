@@ -1,10 +1,13 @@
 import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "rolldown";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { loopbackIndex } from "../../scripts/loopback-index.js";
 import { serveStatic } from "../../scripts/static-server.js";
+import { indexProjects, release } from "../support/index-projects.js";
 import { writePackages } from "../support/wheels.js";
 
 const LOCK = "pyodide-lock.json";
@@ -24,8 +27,11 @@ beforeEach(() => {
 
 function sandtab(...args) {
   return new Promise((resolve) => {
-    execFile(process.execPath, [cli, ...args], (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      [cli, ...args],
+      { env: { ...process.env, SANDTAB_PYPI: "off" } },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
   });
 }
@@ -87,6 +93,52 @@ test.each(["../up.whl", "a\\b.whl", "/root.whl", LOCK])("refuses the file name %
   editLock(source, ({ packages }) => Object.assign(packages.tiny, { file_name: name }));
   expect(await vendor(["tiny"])).toMatchObject(failure("is not a plain archive name"));
   expect(existsSync(target)).toBe(false);
+});
+
+async function withIndex() {
+  const server = await serveStatic({}, loopbackIndex(indexProjects));
+  onTestFinished(server.close);
+  return (...names) => vendor([...names, "--index", `${server.origin}/pypi/simple`]);
+}
+const versions = () => Object.values(lockOf(target).packages).map(({ name, version }) => `${name} ${version}`);
+
+test("resolves requirements, files and wheels from an index, in step with what the folder has", async () => {
+  const vendor = await withIndex();
+  const own = release("own", "0.1", ["tiny-lazy"]);
+  writeFileSync(join(source, own.fileName), own.bytes);
+  writeFileSync(join(source, "wants.txt"), "app[fast]>=2\n");
+  expect(await vendor("-r", join(source, "wants.txt"), join(source, own.fileName))).toMatchObject({ code: 0 });
+  expect(versions()).toEqual([
+    "app 2.0",
+    "own 0.1",
+    "shared 2.0",
+    "speedup 1.0",
+    "tiny 1.0",
+    "tiny-dep 1.0",
+    "tiny-lazy 1.0",
+  ]);
+  expect(lockOf(target).packages.app).toMatchObject({ imports: ["app"], depends: ["shared", "tiny"] });
+
+  const before = contents();
+  expect(await vendor("legacy")).toMatchObject(failure("app 2.0 needs shared>=2"));
+  expect(await vendor("needs-native")).toMatchObject(failure("native 1.0 needs compiling"));
+  expect(contents()).toEqual(before);
+});
+
+test("takes a notebook's pins, installs and imports", async () => {
+  const vendor = await withIndex();
+  const sha256 = createHash("sha256")
+    .update(release("shared", "1.0", [], { files: { "shared/only_in_one.py": "" } }).bytes)
+    .digest("hex");
+  const metadata = { sandtab: { pins: [{ name: "shared", version: "1.0", sha256 }, { name: "-r /etc/hosts" }] } };
+  const code = [
+    "%pip install -q 'app>=1' > log",
+    "import os, othermod as other\nfrom slugify import slugify\nimport mine",
+  ];
+  const cells = code.map((text) => ({ cell_type: "code", source: text }));
+  writeFileSync(join(source, "work.ipynb"), JSON.stringify({ nbformat: 4, nbformat_minor: 5, metadata, cells }));
+  expect(await vendor(join(source, "work.ipynb"))).toMatchObject({ code: 0 });
+  expect(versions()).toEqual(["app 1.0", "other-name 1.0", "python-slugify 1.0", "shared 1.0", "speedup 1.0"]);
 });
 
 test("explains its use", async () => {

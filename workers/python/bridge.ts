@@ -1,8 +1,9 @@
 import { messageOf } from "../../src/protocol/errors.js";
-import type { Wheel } from "../../src/protocol/kernel.js";
 import type { Services } from "../shared/engine.js";
-import { Archive } from "./files/archive.js";
-import { mountWheel } from "./files/wheels.js";
+import { hasNetwork } from "../shared/network.js";
+import { installedVersions } from "./files/wheels.js";
+import { sendRequest, sendRequestBlocking } from "./http.js";
+import { Installer } from "./installer.js";
 import type { Pyodide } from "./pyodide/pyodide.js";
 
 const NEXT_STEP_MS = 2000;
@@ -18,7 +19,7 @@ interface Callbacks {
 
 /** The module `_sandtab_js`. Python keeps nothing from it but text and numbers, since an image would lose the rest. */
 export function createBridge(pyodide: Pyodide, { output, stop, host }: Services, callbacks: Callbacks) {
-  const mount = (wheels: Wheel[]) => mountWheels(pyodide, wheels);
+  const installer = new Installer(pyodide.files, host);
   let parentRunId: number | undefined;
   output.findParent = () => parentRunId;
   return {
@@ -33,15 +34,15 @@ export function createBridge(pyodide: Pyodide, { output, stop, host }: Services,
     isInteractive: () => host.interactive,
     input: (prompt: string, secret: boolean) => reply(host.request({ kind: "input", prompt, secret })),
     call: (name: string, argsJson: string) => reply(host.request({ kind: "call", name, argsJson })),
-    fetchWheels: (requestJson: string) => {
-      const request: { kind: "packages" | "modules"; names: string[]; installed: string[] } = JSON.parse(requestJson);
-      return reply(host.request(request).then(mount));
-    },
-    mountWheelFile(path: string) {
-      const node = pyodide.files.find(path);
-      if (!node) throw new Error("there is no such file");
-      mountWheel(pyodide.files, new Archive(new Blob([pyodide.files.bytesOf(node)])), "site");
-    },
+    installLines: (json: string, withoutIndex: boolean) =>
+      reply(installer.installLines(JSON.parse(json), withoutIndex)),
+    installModules: (json: string) => reply(installer.installModules(JSON.parse(json))),
+    uninstall: (json: string) => reply(installer.uninstall(JSON.parse(json))),
+    unpin: (...removed: string[]) => void reply(installer.unpin(removed)),
+    installedVersions: () => JSON.stringify(installedVersions(pyodide.files)),
+    hasNetwork,
+    sendRequest,
+    sendRequestBlocking,
 
     /** Returns why the message was refused, if it was. */
     send(topic: string, json: string, ...buffers: Uint8Array[]): string | undefined {
@@ -68,18 +69,6 @@ export function createBridge(pyodide: Pyodide, { output, stop, host }: Services,
     canSuspend: () => pyodide.canSuspend,
     isLost: (value: unknown) => pyodide.references.isLost(value),
   };
-}
-
-/** Gives what packages.py needs to know of them. */
-export function mountWheels(pyodide: Pyodide, wheels: Wheel[]): Pick<Wheel, "name" | "version" | "imports">[] {
-  for (const { data, sha256, installDir, fileName } of wheels) {
-    try {
-      mountWheel(pyodide.files, new Archive(data, sha256), installDir);
-    } catch (error) {
-      throw new Error(`${fileName} could not be installed: ${messageOf(error)}`);
-    }
-  }
-  return wheels.map(({ name, version, imports }) => ({ name, version, imports }));
 }
 
 function reply(answer: Promise<unknown>): Promise<string> {

@@ -13,9 +13,9 @@ import type {
   Variable,
 } from "../../src/protocol/kernel.js";
 import type { Engine, Services } from "../shared/engine.js";
-import { mountWheels } from "./bridge.js";
 import { WORKSPACE, Workspace } from "./files/workspace.js";
 import { rejoinWorkspace } from "./image/files.js";
+import { Installer } from "./installer.js";
 import { Interpreter } from "./interpreter.js";
 
 const MB = 2 ** 20;
@@ -23,6 +23,7 @@ const MB = 2 ** 20;
 export class PythonEngine implements Engine {
   #python!: Interpreter;
   #workspace!: Workspace;
+  #installer!: Installer;
   #opened = false;
 
   constructor(private readonly services: Services) {}
@@ -30,6 +31,8 @@ export class PythonEngine implements Engine {
   async boot(request: BootRequest): Promise<void> {
     this.#python = await Interpreter.boot(request, this.services);
     this.#workspace = new Workspace(this.#python.pyodide.files);
+    this.#installer = new Installer(this.#python.pyodide.files, this.services.host);
+    this.#python.pyodide.replaceLoader(this.#installer.loader);
     // The browser compiles WebAssembly functions as they are first called, which a spare worker has time for.
     if (!request.checkpoint) await this.#python.run({ kind: "rehearse" });
   }
@@ -51,8 +54,9 @@ export class PythonEngine implements Engine {
     if (task.kind !== "install") return this.#python.run<TaskOutcome>({ ...task, runId }).catch(crash);
     const { wheels, ...job } = task;
     try {
-      const mounted = mountWheels(this.#python.pyodide, wheels);
-      return await this.#python.run<TaskOutcome>({ ...job, runId, mounted }).catch(crash);
+      this.#installer.restore(wheels);
+      if (job.requirements.length === 0) return {};
+      return await this.#python.run<TaskOutcome>({ ...job, runId, mounted: [] }).catch(crash);
     } catch (error) {
       return failure("PackageError", messageOf(error), "error");
     }

@@ -1,7 +1,10 @@
+import { explainFetchFailures } from "./network.js";
+
 /** Smooths over the ways in which a sandboxed worker differs from the realm that ordinary code expects. */
 export function prepareRealm(): void {
   // Chromium's blob: worker is not a secure context, and so lacks it.
   crypto.randomUUID ??= randomUUID;
+  explainFetchFailures();
   // It would end the worker with no event, and the run would hang until its timeout.
   self.close = () => {
     throw new Error("close() is not available: stop the context from the page instead");

@@ -4,6 +4,7 @@ import type { KernelCalls } from "../../src/protocol/kernel.js";
 import { Channel } from "./channel.js";
 import type { Engine, Services } from "./engine.js";
 import { HostLink } from "./host-link.js";
+import { setNetwork } from "./network.js";
 import { Outputs } from "./outputs.js";
 import { prepareRealm } from "./realm.js";
 import { StopFlag } from "./stop-flag.js";
@@ -52,7 +53,10 @@ function createKernel(channel: Channel, createEngine: (services: Services) => En
 
   return {
     boot: (request) => supervision.over(() => engine.boot(request), Infinity),
-    open: (request) => supervision.over(() => engine.open(request), Infinity),
+    open(request) {
+      setNetwork(request.network);
+      return supervision.over(() => engine.open(request), Infinity);
+    },
     async run({ runId, task, signalUrl, timeoutMs, outputChars, stdin, interactive, files }) {
       channel.post("started", null);
       output.beginRun(runId, outputChars);

@@ -5,7 +5,8 @@ import type { Output, OutputEdit } from "sandtab";
 const WORDINGS: [library: RegExp, playground: string][] = [
   [/; prefetch\(\) stores packages for use offline\./g, ". To have a package offline, store it in Settings first."],
   [/(?:the context's |(?<= in ))`network`/g, "the context's network access (see Contexts)"],
-  [/Or pass the wheel's URL in `packages`, or install it from the workspace\./g, "Or upload its wheel to Files."],
+  [/ The page can fetch a wheel whose URL is in `packages`\./g, " Or upload the wheel to Files."],
+  [/\(the option indexes\.pypi\)/g, "(see Settings)"],
   [/(The package \S+ is not) in \S+\. Add it with "sandtab vendor [^"]*"\./g, "$1 among those that this site carries."],
 ];
 

@@ -12,6 +12,7 @@ import { fromPicker, receive } from "../transfer/receive.js";
 import { Button } from "../ui/controls.js";
 import { formatBytes } from "../ui/format.js";
 import { showShortcuts } from "../views/shortcuts.js";
+import { IndexSetting } from "./index-setting.js";
 import { Panel } from "./panel.js";
 
 export function SettingsPanel() {
@@ -19,6 +20,7 @@ export function SettingsPanel() {
     <Panel title="Settings">
       <Appearance />
       <Storage />
+      <IndexSetting />
       <Offline />
       <Agents />
     </Panel>
@@ -83,7 +85,7 @@ function Offline() {
   const isBusy = useSignal(false);
   async function store(form: HTMLFormElement) {
     const names = String(new FormData(form).get("packages"))
-      .split(/[\s,]+/)
+      .split(/[\s,]+(?=\w|$)/)
       .filter(Boolean);
     isBusy.value = true;
     await attempt(async () => {

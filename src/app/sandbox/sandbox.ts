@@ -8,6 +8,7 @@ import {
   SandboxError,
   type SandboxEvents,
 } from "sandtab";
+import { activeIndex } from "../settings/package-index.js";
 import { coalesce } from "../storage/coalesce.js";
 import { FAULT_REASONS } from "./faults.js";
 
@@ -32,6 +33,7 @@ export async function openSandbox(): Promise<void> {
   sandbox = await createSandbox({
     name: "playground",
     packagesUrl: PACKAGES_PATH && new URL(PACKAGES_PATH, document.baseURI).href,
+    indexes: { pypi: activeIndex },
     preload: {},
     // A person may open one context to the network. Notebooks, sessions and agents start with none.
     maxNetwork: "*",

@@ -1,5 +1,4 @@
 import { describe, expect, inject, test } from "vitest";
-import { server } from "vitest/browser";
 import { evaluate } from "../../support/sandbox.js";
 import { failure, javascriptSandbox } from "./support.js";
 
@@ -68,8 +67,7 @@ test("a URL is imported only from an origin in network", async () => {
   const code = `import word, { n } from "${origin}/hit/${crypto.randomUUID()}"; word + n`;
   expect(await evaluate(await js(), code)).toBe("'outside7'");
   expect((await failure(await js({}, { network: [] }), code)).message).toContain(
-    // Only Chromium tells a worker what its policy refused.
-    server.browser === "chromium" ? `the origin ${origin} is not in \`network\`` : "an origin that is not in `network`",
+    `the origin ${origin} is not in \`network\``,
   );
 });
 

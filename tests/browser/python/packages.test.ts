@@ -90,3 +90,26 @@ test("a wheel given by URL brings what it requires", async () => {
   const python = await context("python", { packages: [`${inject("packagesUrl")}loose-1.0-py3-none-any.whl`] });
   expect(await evaluate(python, INSTALLED)).toBe("['loose', 'tiny-dep']");
 });
+
+test("a package can be uninstalled and installed again, also by Pyodide's own loader", async () => {
+  const python = await context();
+  const gone = "import importlib.util as u, os, site\nos.path.exists(site.getsitepackages()[0] + '/tiny_dep')";
+  await python.install(["tiny-dep"]);
+  expect((await python.run("%pip uninstall -y tiny_dep")).stdout).toBe("Successfully uninstalled tiny-dep-1.0\n");
+  expect(await evaluate(python, gone)).toBe("False");
+  await python.restart();
+  expect(await evaluate(python, INSTALLED)).toBe("[]");
+  const load = "import pyodide_js\nawait pyodide_js.loadPackage(['tiny-dep'])\nlist(pyodide_js.loadedPackages.to_py())";
+  expect(await evaluate(python, load)).toBe("['tiny-dep']");
+  expect(await evaluate(python, gone)).toBe("True");
+});
+
+test("a folder hides no package unless a module is taken from it, and help fetches its topics", async () => {
+  const python = await context();
+  for (const path of ["tiny/notes.py", "tiny_lazy/data.csv", "othermod/mine.py"])
+    await python.files.write(path, "N = 1");
+  const code = "import tiny\nfrom othermod import mine\ntiny.ANSWER, tiny.lazy(), mine.N";
+  expect(await evaluate(python, code)).toBe("(42, 'late', 1)");
+  expect((await python.run("help('for')")).stdout).toContain("It loops.");
+  expect((await python.run("import docx")).error.message).toMatch(/in the package python-docx.*indexes\.pypi/);
+});

@@ -1,4 +1,4 @@
-import type { Wheel } from "../../../src/protocol/kernel.js";
+import type { Wheel } from "../../../src/protocol/packages.js";
 import { Archive, Member, type Placement } from "../files/archive.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { listOpenFiles, type OpenFile, reopen } from "../pyodide/descriptors.js";

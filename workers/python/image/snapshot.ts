@@ -1,4 +1,5 @@
-import type { SaveRequest, Snapshot, Wheel } from "../../../src/protocol/kernel.js";
+import type { SaveRequest, Snapshot } from "../../../src/protocol/kernel.js";
+import type { Wheel } from "../../../src/protocol/packages.js";
 import { isWithin } from "../../../src/protocol/paths.js";
 import { WORKSPACE } from "../files/workspace.js";
 import type { Heap } from "../pyodide/heap.js";

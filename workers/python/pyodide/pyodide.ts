@@ -119,6 +119,11 @@ export class Pyodide {
     this.references.restore(saved, bridge);
   }
 
+  /** Puts these in the place of the members of `pyodide_js` that have the same names. */
+  replaceLoader(members: object): void {
+    Object.defineProperties(this.module.API.public_api, Object.getOwnPropertyDescriptors(members));
+  }
+
   import<Names extends string>(name: string): Record<Names, PyFunction> {
     return this.module.API.public_api.pyimport(name);
   }

@@ -53,6 +53,7 @@ export interface EmscriptenFS {
   currentPath: string;
   ErrnoError: new (errno: number) => object;
   FSNode: new (parent: FileNode, name: string, mode: number, device: number) => FileNode;
+  readFile(path: string): Uint8Array<ArrayBuffer>;
   isFile(mode: number): boolean;
   isDir(mode: number): boolean;
   isLink(mode: number): boolean;

@@ -33,6 +33,9 @@ def describe(error: BaseException, *, is_stop: bool = False) -> RunError:
     message = summary.msg if isinstance(error, SyntaxError) and summary.msg else str(summary)
     text = "".join(summary.format())
     hints = [f"{hint}\n" for sign, hint in _HINTS.items() if sign in message]
+    if advice := _advise_install(error):
+        message += f". {advice}"
+        hints.append(f"{advice}\n")
     return {"name": type(error).__name__, "message": message, "traceback": "".join([text, *hints])}
 
 
@@ -51,6 +54,14 @@ def print_exception(error: BaseException) -> None:
 
 def print_stop(reason: str, where: BaseException) -> None:
     sys.stderr.write(describe_stop(reason, where)["traceback"])
+
+
+def _advise_install(error: BaseException) -> str | None:
+    """For a module that no package is known to provide. Where one is, the error already has the cause."""
+    name = error.name if isinstance(error, ModuleNotFoundError) else None
+    if not name or "." in name or name in sys.stdlib_module_names or str(error) != f"No module named {name!r}":
+        return None
+    return f"If it is a package, install it with %pip install {name}, or by its project's name where that differs."
 
 
 def _has_own_frames(error: BaseException) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import dis
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import frames, hooks, host, wheels
+from . import frames, hooks, host, libraries, wheels
 from .event_loop import can_block
 
 # These import whatever their caller names.
@@ -24,16 +25,20 @@ _GO_BETWEENS = (
     "<frozen runpy>",
     *(frames.STANDARD_LIBRARY + name for name in ("importlib/", "pickle.py", "pkgutil.py", "pydoc.py", "runpy.py")),
 )
-# The one package that the standard library cannot do without.
-_TIME_ZONES = "tzdata"
+# The parts of the standard library that Pyodide keeps in packages.
+_STANDARD_PACKAGES = ("pydoc_data", "tzdata")
+_STANDARD_MODULES = sys.stdlib_module_names.difference(_STANDARD_PACKAGES)
+# pandas settles what it can do with pyarrow as it is imported, so a cell that will need it gets it first.
+_NEEDS_PYARROW = frozenset({"read_feather", "read_orc", "read_parquet", "to_feather", "to_orc", "to_parquet"})
 
 # What the page said in this run about each module: why it could not be fetched, or nothing.
 _answers: dict[str, str | None] = {}
 
 
 def install() -> None:
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _FolderGuard)
     sys.meta_path.append(_Fetcher)
-    hooks.after_import("micropip", _route_micropip)
+    libraries.install()
 
 
 def forget_answers() -> None:
@@ -42,7 +47,10 @@ def forget_answers() -> None:
 
 async def prefetch(tree: ast.AST) -> None:
     """Fetches in one go what the code and the workspace modules under it import. A failure is left to the import."""
-    if names := sorted(set(_missing_from(tree, set()))):
+    missing = set(_missing_from(tree, set()))
+    if _is_pyarrow_due(tree, missing):
+        missing.add("pyarrow")
+    if names := sorted(missing):
         await _fetch(names)
         if len(names) > 1 and _answers[names[0]]:  # Find out which of them failed.
             for name in names:
@@ -57,19 +65,29 @@ async def prefetch_source(source: str) -> None:
 
 async def _fetch(names: list[str]) -> None:
     try:
-        await wheels.fetch("modules", names)
+        await wheels.install_modules(names)
         _answers.update(dict.fromkeys(names))
     except wheels.PackageError as error:
         _answers.update(dict.fromkeys(names, str(error)))
 
 
+def _is_pyarrow_due(tree: ast.AST, missing: set[str]) -> bool:
+    if "pandas" in sys.modules or not ("pandas" in missing or "pandas" in _imported_by(tree)):
+        return False
+    uses_it = any(isinstance(node, ast.Attribute) and node.attr in _NEEDS_PYARROW for node in ast.walk(tree))
+    return uses_it and not _is_installed("pyarrow")
+
+
 def _missing_from(tree: ast.AST, seen: set[str]) -> Iterator[str]:
-    for module in _imported_by(tree):
+    modules = list(_imported_by(tree))
+    # A folder without __init__.py is the user's own package where the code takes a module from it.
+    own = {module.partition(".")[0] for module in modules if any(_workspace_sources(module))}
+    for module in modules:
         name = module.partition(".")[0]
-        if module in seen or module in sys.modules or name in sys.stdlib_module_names or name in _answers:
+        if module in seen or module in sys.modules or name in _STANDARD_MODULES or name in _answers:
             continue
         seen.add(module)
-        if name not in sys.modules and not _is_installed(name):
+        if name not in sys.modules and name not in own and not _is_installed(name):
             yield name
         for path in _workspace_sources(module):
             with suppress(OSError, SyntaxError, ValueError):
@@ -80,14 +98,21 @@ def _imported_by(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-        yield node.module
+        yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
     elif not isinstance(node, ast.expr):
         for child in ast.iter_child_nodes(node):
             yield from _imported_by(child)
 
 
 def _is_installed(name: str) -> bool:
-    return any(finder.find_spec(name, None) for finder in sys.meta_path if finder not in (_Fetcher, hooks.Watcher))
+    finders = (finder for finder in sys.meta_path if finder not in (_Fetcher, _FolderGuard, hooks.Watcher))
+    return any((spec := finder.find_spec(name, None)) and not _is_bare_folder(spec) for finder in finders)
+
+
+def _is_bare_folder(spec: ModuleSpec) -> bool:
+    """Whether it is only a workspace folder with no __init__.py, over which an installed package would win."""
+    places = spec.submodule_search_locations
+    return spec.loader is None and bool(places) and all(place.startswith(host.WORKSPACE) for place in places or ())
 
 
 def _workspace_sources(module: str) -> Iterator[Path]:
@@ -97,12 +122,27 @@ def _workspace_sources(module: str) -> Iterator[Path]:
         yield from (path for path in (place / "__init__.py", place.with_suffix(".py")) if path.is_file())
 
 
+class _FolderGuard:
+    """Keeps a folder of data, such as `pandas/`, from hiding the package of that name before it has been fetched."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if path is not None or not (os.path.isdir(name) or os.path.isdir(f"{host.WORKSPACE}/{name}")):
+            return None
+        spec = PathFinder.find_spec(name)
+        if not spec or not _is_bare_folder(spec) or name in _answers or not can_block():
+            return None
+        if not any(any(Path(place).rglob("*.py")) for place in spec.submodule_search_locations or ()):
+            host.block_on(_fetch([name]))
+        return None
+
+
 class _Fetcher:
     """The last finder, for the imports that no scan of a cell can see."""
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if path is not None or name in sys.stdlib_module_names:
+        if path is not None or name in _STANDARD_MODULES:
             return None
         stack = list(frames.outward(sys._getframe(1)))
         if not _is_wanted(name, stack):
@@ -126,7 +166,7 @@ def _is_wanted(name: str, stack: list[FrameType]) -> bool:
     if not importers:
         return True
     if frames.is_standard(importers[0].f_code.co_filename):
-        return name == _TIME_ZONES
+        return name in _STANDARD_PACKAGES
     below_user = takewhile(lambda frame: not frame.f_code.co_filename.startswith(("<cell ", host.WORKSPACE)), importers)
     library = [frame for frame in below_user if frame.f_code.co_filename.startswith(frames.SITE_PACKAGES)]
     if not library or library[-1].f_code.co_name != "<module>":
@@ -150,9 +190,3 @@ def _is_probe(stack: list[FrameType]) -> bool:
     """Whether this is importlib.util.find_spec, and not an import."""
     names = [frame.f_code.co_name for frame in stack[:3] if not frame.f_code.co_filename.startswith(frames.OURS)]
     return names[:2] != ["_find_spec", "_find_and_load_unlocked"]
-
-
-def _route_micropip(micropip: ModuleType) -> None:
-    from . import packages
-
-    packages.route_through_us(micropip)

@@ -1,9 +1,10 @@
-"""Gets wheels from the page, which knows the lock file and checks their hashes."""
+"""Asks the page for packages. It resolves and checks them, and the worker puts their files in place."""
 
 import sys
+from collections.abc import Awaitable
 from importlib.machinery import PathFinder
-from json import dumps
-from typing import Literal, TypedDict
+from json import dumps, loads
+from typing import Any, NotRequired, TypedDict
 
 import _sandtab_js as js
 
@@ -16,30 +17,54 @@ class PackageError(Exception):
     __module__ = "builtins"
 
 
-class Mounted(TypedDict):
+class Added(TypedDict):
     name: str
     version: str
-    imports: list[str]
-    """Empty unless it is from the lock file."""
+    replacedModules: list[str]
 
 
-versions: dict[str, str] = {}
-"""Of what is installed, by normalized name."""
+class Report(TypedDict):
+    added: list[Added]
+    notes: list[str]
+    missing: NotRequired[str]
+    """A requirement that the page has nowhere to look for. Nothing was installed, and `refusal` says so."""
+    refusal: NotRequired[str]
 
 
-async def fetch(kind: Literal["packages", "modules"], names: list[str]) -> None:
-    """Installs lock packages by name, or those that provide the top-level modules, with all that they depend on."""
+async def install(lines: list[str], *, without_index: bool = False) -> Report:
+    """Takes the lines of a requirements file."""
+    report: Report = await _ask(js.installLines(dumps(lines), without_index))
+    return report
+
+
+async def install_modules(names: list[str]) -> None:
+    """Installs whichever packages are known to provide these top-level modules."""
+    await _ask(js.installModules(dumps(names)))
+
+
+async def uninstall(names: list[str]) -> list[str]:
+    """Returns the normalized names of those that were installed."""
+    removed: list[str] = await _ask(js.uninstall(dumps(names)))
+    return removed
+
+
+def installed() -> dict[str, str]:
+    """Versions, by normalized name."""
+    return dict(sorted(loads(js.installedVersions()).items()))
+
+
+def notice_changes() -> None:
+    # Not importlib.invalidate_caches(), which imports importlib.metadata and rereads the standard library's index.
+    for finder in sys.meta_path:
+        if finder is not PathFinder and hasattr(finder, "invalidate_caches"):
+            finder.invalidate_caches()
+
+
+async def _ask(request: Awaitable[str]) -> Any:
     host.flush()
     try:
-        record(await host.ask(js.fetchWheels(dumps({"kind": kind, "names": names, "installed": [*versions]}))))
+        answer = await host.ask(request)
     except RuntimeError as error:
         raise PackageError(str(error)) from None
-
-
-def record(mounted: list[Mounted]) -> None:
-    if mounted:
-        versions.update({wheel["name"]: wheel["version"] for wheel in mounted})
-        # Not importlib.invalidate_caches(), which imports importlib.metadata and rereads the standard library's index.
-        for finder in sys.meta_path:
-            if finder is not PathFinder and hasattr(finder, "invalidate_caches"):
-                finder.invalidate_caches()
+    notice_changes()
+    return answer

@@ -28,11 +28,15 @@ _METHODS = {
 formatters: dict[type, Callable[[Any], Bundle]] = {}
 """How to show types that have no `_repr_*_` method of their own, such as matplotlib's Figure."""
 
+container_formatters: dict[type, Callable[[Any], Bundle | None]] = {}
+"""For exactly `list`, `dict` and the like, which are otherwise text. Each returns None for one that is not its own."""
+
 
 def bundle_of(value: object) -> Bundle | None:
     """Returns None when the value displayed itself. A rich form that fails is left out with a warning."""
     if type(value) in _PLAIN_TYPES or not _has_own_methods(value):
-        return {"text/plain": repr(value)}, {}
+        special = container_formatters.get(type(value))
+        return (special and special(value)) or ({"text/plain": repr(value)}, {})
     if callable(show := getattr(value, "_ipython_display_", None)):
         show()
         return None

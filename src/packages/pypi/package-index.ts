@@ -1,0 +1,98 @@
+import { messageOf, SandboxError } from "../../protocol/errors.js";
+import { limits } from "../../protocol/limits.js";
+import type { AssetCache } from "../asset-cache.js";
+import { DownloadError, finalUrl, type OnProgress, sha256 } from "../download.js";
+import type { Target } from "../requirements/marker.js";
+import { type IndexFile, type Project, parseProject } from "./project-page.js";
+import { inspectWheel, type Metadata, overLimit, parseMetadata, type WheelContents } from "./wheel.js";
+
+const ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1";
+/** How long a project's page is taken on trust. An upgrade, or an install that fails on old pages, asks again. */
+export const PAGE_LIFE_MS = 24 * 3_600_000;
+
+/** A simple index. Its requests carry no credentials, and all that it says is stored, for later contexts and offline. */
+export class PackageIndex {
+  /** `url` ends in a slash. */
+  constructor(
+    readonly url: string,
+    private readonly assets: AssetCache,
+    private readonly target: Target,
+  ) {}
+
+  /** `name` is normalized. Undefined for a project that the index lacks. A stored page serves if it is from `since` on. */
+  async project(name: string, since: number): Promise<Project | undefined> {
+    const url = `${this.url}${name}/`;
+    const key = `${url} for ${this.target.abi_version} ${this.target.python}`;
+    const read = async () => {
+      const request = { cache: "no-cache", anonymous: true, accept: ACCEPT, maxBytes: limits.indexPageBytes } as const;
+      const page = await this.assets.download(url, request).catch((error) => this.#absent(error));
+      return page ? parseProject(await page.text(), finalUrl(page) ?? url, name, this.target) : null;
+    };
+    try {
+      return (await this.assets.remember(key, since, read)) ?? undefined;
+    } catch (cause) {
+      const message = `The index ${this.url} could not be asked for ${name}: ${troubleOf(cause)}.`;
+      throw new SandboxError("PACKAGE_UNAVAILABLE", message, { cause });
+    }
+  }
+
+  /** From the index's metadata file where it has one, which saves fetching the wheels that are passed over. */
+  metadata(file: IndexFile, onProgress?: OnProgress): Promise<Metadata> {
+    return this.assets.remember(`metadata of ${file.sha256 ?? file.url}`, 0, async () => {
+      const apart = file.metadata && (await this.#metadataFile(file));
+      const metadata = apart || (await this.wheel(file, onProgress)).metadata;
+      return metadata ?? refuse(file, "it has no METADATA");
+    });
+  }
+
+  /** A file that the index gives no hash for is known from then on by the hash that it first had. */
+  async wheel(file: IndexFile, onProgress?: OnProgress): Promise<WheelContents & { data: Blob; sha256: string }> {
+    if ((file.size ?? 0) > limits.wheelBytes) refuse(file, overLimit(limits.wheelBytes));
+    const { url, fileName } = file;
+    const request = { anonymous: true, maxBytes: limits.wheelBytes };
+    try {
+      const first = async () => this.assets.add(await this.assets.download(url, request, onProgress));
+      const hash = file.sha256 ?? (await this.assets.remember(`sha256 of ${url}`, 0, first));
+      const data = await this.assets.get({ url, sha256: hash, ...request }, onProgress);
+      return { ...(await inspectWheel(data, fileName)), data, sha256: hash };
+    } catch (cause) {
+      if (cause instanceof SandboxError) throw cause;
+      throw new SandboxError("PACKAGE_UNAVAILABLE", `${fileName} could not be loaded: ${messageOf(cause)}.`, { cause });
+    }
+  }
+
+  /** Nothing where it cannot be had: mirrors copy the promise of such a file without the file. */
+  async #metadataFile(file: IndexFile): Promise<Metadata | undefined> {
+    const url = new URL(file.url);
+    url.pathname += ".metadata";
+    const request = { anonymous: true, maxBytes: limits.indexPageBytes };
+    const data = await this.assets.download(url.href, request).catch(() => undefined);
+    if (!data) return undefined;
+    const expected = file.metadata?.sha256;
+    if (expected && expected !== (await sha256(data))) refuse(file, `${url} does not match its sha256`);
+    const metadata = parseMetadata(await data.text());
+    return metadata.name ? metadata : undefined;
+  }
+
+  /** Rethrows unless the failure means that there is no such project. */
+  async #absent(error: unknown): Promise<undefined> {
+    if (!(error instanceof DownloadError)) throw error;
+    if (error.reason === 404 || error.reason === 410) return;
+    if (error.reason !== "cors") throw error;
+    // Some indexes leave the CORS header off their 404 pages alone.
+    await this.assets.download(this.url, { anonymous: true, method: "HEAD" }).catch(() => Promise.reject(error));
+  }
+}
+
+function troubleOf(error: unknown): string {
+  if (!(error instanceof DownloadError)) return `its answer is not a page of a simple index (${messageOf(error)})`;
+  if (error.reason === "cors")
+    return "it answers, but refuses this page by CORS (it must send Access-Control-Allow-Origin)";
+  if (error.reason === "unreachable") return "it is down or unreachable, or you are offline";
+  if (error.reason === 401 || error.reason === 403) return `${error.why}, and Sandtab sends no credentials`;
+  return typeof error.reason === "number" && error.reason >= 500 ? `it is down: ${error.why}` : error.why;
+}
+
+function refuse({ fileName }: IndexFile, why: string): never {
+  throw new SandboxError("PACKAGE_UNAVAILABLE", `${fileName} is refused: ${why}.`);
+}

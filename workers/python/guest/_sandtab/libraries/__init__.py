@@ -1,0 +1,42 @@
+"""Fits libraries to a browser tab as each is imported. A module in here loads only with the library that it is for."""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from types import ModuleType
+
+from _sandtab import hooks
+
+_ADAPTERS = {
+    "http.client": ".http_client:adapt",
+    "matplotlib.text": ".cjk_fonts:adapt",
+    "micropip": "_sandtab.packages:route_micropip",
+    "pyarrow": ".late_pyarrow:adapt",
+    "sympy.interactive.printing": ".sympy_printing:adapt",
+}
+
+
+def install() -> None:
+    for module_name, adapter in _ADAPTERS.items():
+        hooks.after_import(module_name, _lazily(*adapter.split(":")))
+    # Its monitor is a daemon thread, which only hurries a bar that has stalled.
+    hooks.after_import("tqdm.std", lambda module: setattr(module.tqdm, "monitor_interval", 0))
+    # Its own test calls get_ipython, which libraries are refused. In a notebook it shows HTML.
+    hooks.after_import("rich.console", lambda module: setattr(module, "_is_jupyter", lambda: True))
+    sys.meta_path.insert(0, _StandIns)
+
+
+def _lazily(module_name: str, function: str) -> Callable[[ModuleType], object]:
+    return lambda library: getattr(import_module(module_name, __name__), function)(library)
+
+
+class _StandIns:
+    """It wins over the real matplotlib_inline, which would draw into an IPython shell that is not running."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        return (
+            spec_from_file_location(name, f"{__path__[0]}/{name}/__init__.py") if name == "matplotlib_inline" else None
+        )

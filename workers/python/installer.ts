@@ -1,0 +1,115 @@
+import { messageOf } from "../../src/protocol/errors.js";
+import { limits } from "../../src/protocol/limits.js";
+import { normalizeName } from "../../src/protocol/package-name.js";
+import type { PackageAnswer, Wheel } from "../../src/protocol/packages.js";
+import type { HostLink } from "../shared/host-link.js";
+import { installedVersions, mountWheels, removePackage } from "./files/wheels.js";
+import type { FileSystem } from "./pyodide/file-system.js";
+
+/** What guest/_sandtab/wheels.py calls a `Report`. */
+export interface Report {
+  added: { name: string; version: string; replacedModules: string[] }[];
+  notes: string[];
+  missing?: string;
+  refusal?: string;
+}
+
+/** The worker's half of an install. The page chooses and checks the wheels, and this puts them in place. */
+export class Installer {
+  constructor(
+    private readonly files: FileSystem,
+    private readonly host: HostLink,
+  ) {}
+
+  async installLines(lines: string[], withoutIndex = false): Promise<Report> {
+    const files: [string, Blob][] = [];
+    for (;;) {
+      const installed = installedVersions(this.files);
+      const answer = await this.host.request({ kind: "packages", lines, files, withoutIndex, installed });
+      if (!("need" in answer)) return this.#carryOut(answer);
+      files.push([answer.need, await this.#read(answer.need)]);
+    }
+  }
+
+  async installModules(names: string[]): Promise<Report> {
+    const answer = await this.host.request({ kind: "modules", names, installed: installedVersions(this.files) });
+    return this.#carryOut(answer as Exclude<PackageAnswer, { need: string }>);
+  }
+
+  /** Gives the names of those that were installed. */
+  async uninstall(names: string[]): Promise<string[]> {
+    const removed = names.map(normalizeName).filter((name) => removePackage(this.files, name));
+    await this.unpin(removed);
+    return removed;
+  }
+
+  async unpin(removed: string[]): Promise<void> {
+    if (removed.length > 0) await this.host.request({ kind: "pin", pins: [], removed });
+  }
+
+  /** Installs a context's pins as it starts. A checkpoint may hold the guest's own wheels already. */
+  restore(wheels: Wheel[]): void {
+    const installed = installedVersions(this.files);
+    this.#mount(wheels.filter(({ name, version, origin }) => origin !== "guest" || installed[name] !== version));
+  }
+
+  #mount(wheels: Wheel[]): Report["added"] {
+    const replaced = mountWheels(this.files, wheels);
+    return wheels.map(({ name, version }, place) => ({ name, version, replacedModules: replaced[place] ?? [] }));
+  }
+
+  /** What takes the place of these members of `pyodide_js`, whose own would fetch by themselves. */
+  get loader() {
+    const { files } = this;
+    const loaded = ({ added, refusal }: Report) => {
+      if (refusal) throw new Error(refusal);
+      return added.map(({ name, version }) => ({ name, version }));
+    };
+    return {
+      loadPackage: (names: string | Iterable<string>) =>
+        this.installLines(typeof names === "string" ? [names] : Array.from(names, String)).then(loaded),
+      loadPackagesFromImports: (code: string) =>
+        this.installModules(Array.from(code.matchAll(/^\s*(?:import|from) +(\w+)/gm), ([, name = ""]) => name)).then(
+          loaded,
+        ),
+      get loadedPackages() {
+        return Object.fromEntries(Object.keys(installedVersions(files)).map((name) => [name, "sandtab"]));
+      },
+    };
+  }
+
+  async #carryOut(answer: Exclude<PackageAnswer, { need: string }>): Promise<Report> {
+    if ("missing" in answer) return { ...answer, added: [], notes: [] };
+    const { wheels, pins, notes } = answer;
+    // Two requests that overlap are both sent what neither had, and the second must not undo the first.
+    const installed = installedVersions(this.files);
+    const added = this.#mount(wheels.filter(({ name, version, origin }) => origin || installed[name] !== version));
+    if (pins.length > 0) await this.host.request({ kind: "pin", pins, removed: [] });
+    return { added, notes };
+  }
+
+  /** With the guest's own rights: a URL is fetched under the context's `network`. */
+  async #read(location: string): Promise<Blob> {
+    const data = await (/^https?:/i.test(location) ? download(location) : this.#readFile(location));
+    if (data.size <= limits.wheelBytes) return data;
+    throw new Error(`${location} is refused: it is over the limit of ${limits.wheelBytes / 2 ** 20} MB.`);
+  }
+
+  #readFile(location: string): Blob {
+    const path = location.replace(/^(emfs:|file:(\/\/)?)/, "");
+    try {
+      return new Blob([this.files.raw.readFile(path)]);
+    } catch {
+      const kind = path.endsWith(".whl") ? "wheel" : "requirements file";
+      throw new Error(`There is no ${kind} ${location}. Write it to the workspace first.`);
+    }
+  }
+}
+
+async function download(url: string): Promise<Blob> {
+  const response = await fetch(url).catch((error) => {
+    throw new Error(`${messageOf(error)} The page can fetch a wheel whose URL is in \`packages\`.`);
+  });
+  if (response.ok) return response.blob();
+  throw new Error(`${url} could not be downloaded: the server answered ${response.status}.`);
+}
