@@ -6,7 +6,7 @@ import { zipSync } from "fflate";
 import type { Plugin } from "vite";
 
 const ID = "virtual:font-packages";
-const CACHE = resolve(import.meta.dirname, "../../node_modules/.cache/sandtab");
+const CACHE = resolve(import.meta.dirname, "../../.cache/fonts");
 
 /** Noto Sans, under the SIL Open Font License. The first has simplified and traditional Chinese, and Japanese. */
 const FONTS = {
