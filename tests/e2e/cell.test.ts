@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, inject, test } from "vitest";
 import { embedSnippet } from "../../src/app/transfer/embed-snippet.js";
 import { newProfile, publishedPolicies, serveHost } from "../support/host-page.js";
+import { testIndex } from "../support/package-index.js";
 import { launchChromium } from "../support/pages.js";
 
 const browser = await launchChromium();
@@ -280,4 +281,12 @@ test("a shared iframe follows its content and heeds no other window, and without
     .evaluate(() => [{ sandtabHeight: 999 }, "last"].map((message) => parent.postMessage(message, "*")));
   await page.evaluate(() => heard);
   expect([await height(fixed), await height(fitted), errors]).toEqual([240, empty, []]);
+});
+
+test("a cell takes requirements from the index in pypi-url", async () => {
+  const attributes = `packages="shared >=1, <2, speedup" pypi-url="${testIndex().url}" embed="${embedUrl}"`;
+  const { cells } = await visitCells(
+    `<sandtab-cell ${attributes}>import shared, speedup; shared.VERSION</sandtab-cell>`,
+  );
+  expect(await run(cells[0])).toBe("'1.0'");
 });

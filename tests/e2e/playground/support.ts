@@ -17,7 +17,9 @@ export function scratchFolder() {
 export function buildSite(packages = "") {
   const folder = scratchFolder();
   const args = ["node_modules/vite/bin/vite.js", "build", "--outDir", folder, "-l", "error"];
-  execFileSync(process.execPath, args, { env: { ...process.env, NODE_ENV: "production", SANDTAB_PACKAGES: packages } });
+  execFileSync(process.execPath, args, {
+    env: { ...process.env, NODE_ENV: "production", SANDTAB_PACKAGES: packages, SANDTAB_PYPI: "/pypi/simple/" },
+  });
   return folder;
 }
 
