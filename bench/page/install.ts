@@ -9,7 +9,8 @@ export async function installSeaborn(side: Side, indexUrl: string): Promise<numb
     const stock = stockRunner("python", [...STACK, "micropip"]);
     await stock.run("import micropip");
     await quiet();
-    const ms = await time(() => stock.run(`await micropip.install("seaborn", index_urls=${JSON.stringify(indexUrl)})`));
+    // micropip adds a slash of its own.
+    const ms = await time(() => stock.run(`await micropip.install("seaborn", index_urls="${indexUrl.slice(0, -1)}")`));
     await stock.run(VERSION);
     stock.stop();
     return ms;

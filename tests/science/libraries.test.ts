@@ -1,9 +1,9 @@
 import { afterAll, expect, inject, test } from "vitest";
-import { realPackages } from "../support/package-index.js";
+import { realPackages, testIndex } from "../support/package-index.js";
 import { evaluate, openSandbox } from "../support/sandbox.js";
 
 const origin = inject("outsideOrigin");
-const sandbox = await openSandbox({ ...realPackages(), maxNetwork: [origin] }, afterAll);
+const sandbox = await openSandbox({ ...realPackages(), maxNetwork: "*" }, afterAll);
 const python = await sandbox.createContext({ name: "libraries" });
 
 /** Runs code that must say nothing on stderr, and gives the MIME types of its outputs. */
@@ -81,4 +81,18 @@ async with httpx.AsyncClient() as client:
       /policy refuses/,
     );
   }
+});
+
+test("micropip installs through the page, again after an uninstall, and from an index of its own under network", async () => {
+  const own = testIndex().url;
+  await using other = await sandbox.createContext({ name: "micropip", network: [new URL(own).origin] });
+  const code = `import micropip
+await micropip.install("tabulate")
+micropip.uninstall("tabulate")
+await micropip.install(["tabulate>=0.9"])
+await micropip.install("legacy", index_urls="${own.slice(0, -1)}")
+import legacy, shared, tabulate
+shared.VERSION`;
+  expect(await evaluate(other, code)).toBe("'1.0'");
+  expect((await other.info()).pins.map(({ name }) => name)).toEqual(["tabulate"]);
 });

@@ -53,7 +53,7 @@ export async function resolve(sources: Sources, install: Install): Promise<Resol
   }
   for (const { text, byPage, extras } of order.wheels) {
     const wheel = await take(text, byPage);
-    roots.push({ text: wheel.fileName, name: wheel.name, extras, specifier: [], granted: true });
+    roots.push({ text: wheel.fileName, name: wheel.name, extras, specifier: [], granted: byPage });
   }
   const findGiven = async ({ name, location }: Pick<Requirement, "name" | "location">) =>
     given.get(name) ?? (location ? take(location, false, name) : undefined);

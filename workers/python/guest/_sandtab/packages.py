@@ -27,7 +27,8 @@ async def install(lines: list[str], micropip_options: dict[str, Any] | None = No
         if missing in asked or not js.hasNetwork():
             raise PackageError(report["refusal"])
         asked.add(missing)
-        lines = [*lines, *await _ask_micropip(missing, report["refusal"], options)]
+        requires = await _ask_micropip(missing, report["refusal"], options)
+        lines = lines if "--no-deps" in lines else [*lines, *requires]
 
 
 async def adopt(_mounted: object, lines: list[str]) -> None:

@@ -47,4 +47,4 @@ def _load(module: str) -> None:
     except ModuleNotFoundError as error:
         warnings.warn(f"The font for this text could not be fetched. {error}", stacklevel=1)
     else:
-        _paths[module] = str(folder / "font.woff")
+        _paths[module] = str(folder / "font.ttf")
