@@ -4,10 +4,10 @@ import type { FrameCommand, FrameReport } from "../protocol/frame.js";
 import { contentSecurityPolicy, type Network } from "./network.js";
 import { blockedByPage } from "./page-policy.js";
 
-/** Pings left unanswered before the frame counts as dead. They are counted, not timed, so a suspended tab is safe. */
+/** Pings left unanswered before the frame may count as dead. They are counted, not timed, so a suspended tab is safe. */
 const MISSED_PINGS = 4;
-/** Starting a frame can mean starting a process. */
-const MISSED_PINGS_AT_START = 30;
+/** While something is awaited of it: its start, which can mean starting a process, or a new signal. */
+const MISSED_PINGS_WHEN_NEEDED = 30;
 
 const attached = new Set<Frame>();
 
@@ -21,7 +21,8 @@ export class Frame {
   #signal!: Promise<string>;
   #deliverSignal: ((url: string) => void) | undefined;
   /** Not counted until its script has been downloaded. */
-  #pingsLeft = Infinity;
+  #missedPings = -Infinity;
+  #hasAnswered = false;
 
   constructor(
     script: Promise<Blob>,
@@ -39,7 +40,8 @@ export class Frame {
     element.sandbox.add("allow-scripts");
     element.style.setProperty("display", "none", "important");
     element.dataset.sandtab = "";
-    element.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(network)}"><script>${frameScript}</script>`;
+    // The empty frame within is a sign of life: see `#hasDied`.
+    element.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(network)}"><script>${frameScript}</script><iframe></iframe>`;
     // Outside <body>, which client-side routers replace.
     document.documentElement.append(element);
     attached.add(this);
@@ -49,7 +51,7 @@ export class Frame {
       this.#window?.postMessage(source, "*", [control.port2, kernel.port2]);
     }, onFailure);
     script.then(() => {
-      this.#pingsLeft = MISSED_PINGS_AT_START;
+      this.#missedPings = 0;
     }, ignore);
   }
 
@@ -63,6 +65,7 @@ export class Frame {
     if (this.#deliverSignal) return;
     this.#expectSignal();
     this.#send("raise");
+    this.#missedPings = Math.min(this.#missedPings, MISSED_PINGS);
   }
 
   /** Moving or removing a frame ends its worker with no event. */
@@ -74,10 +77,21 @@ export class Frame {
   checkAlive(): void {
     this.checkAttached();
     this.#send("ping");
-    if (this.#pingsLeft-- > 0) return;
-    // Frames share a process. Those that have been silent about as long died with it, and must not be given a run.
-    const dead = [...attached].filter((frame) => frame.#pingsLeft <= 1);
+    if (++this.#missedPings <= MISSED_PINGS) return;
+    // Frames share a process. Those that died with this one must not be given a run.
+    const dead = [...attached].filter((frame) => frame.#hasDied);
     for (const frame of dead) frame.onFailure(new Error("its process ended, most likely out of memory"));
+    if (attached.has(this) && this.#deliverSignal && this.#missedPings > MISSED_PINGS_WHEN_NEEDED) {
+      this.onFailure(new Error("its frame does not respond; if an output's script is stuck, reload the page"));
+    }
+  }
+
+  /**
+   * Silence alone proves nothing: in Chromium a busy output's frame shares this one's thread, while the worker goes on.
+   * When the process ends, though, the browser removes the frames within, and their count can be read across origins.
+   */
+  get #hasDied(): boolean {
+    return this.#hasAnswered && this.#window?.length === 0;
   }
 
   remove(): void {
@@ -94,7 +108,8 @@ export class Frame {
   }
 
   #receive(report: FrameReport): void {
-    this.#pingsLeft = MISSED_PINGS;
+    this.#missedPings = 0;
+    this.#hasAnswered = true;
     if (report.type === "blocked") this.onFailure(blockedByPage(report.what));
     else if (report.raised) {
       this.#deliverSignal?.(report.url);
