@@ -97,7 +97,13 @@ test.each([
   ["Code('x = 1', language='python')", "text/markdown", "```python\nx = 1\n```"],
   ["display_html('<hr>', raw=True)", "text/html", "<hr>"],
   ["Image(url='https://example.invalid/a.png')", "text/plain", expect.stringContaining("makes no requests")],
-  ["Javascript('alert(1)')", "text/plain", expect.stringContaining("Javascript is unavailable")],
+  ["Javascript('alert(1)')", "application/javascript", "alert(1)"],
+  ["IFrame('a.html', 9, 9)", "text/plain", expect.stringContaining("IFrame is unavailable")],
+  [
+    "Audio([0, 0.5, -0.25], rate=8000)",
+    "text/html",
+    expect.stringMatching(/^<audio .*base64,UklGR.*ZGF0YQYAAAAAAP9\/AMA=/),
+  ],
 ])("IPython.display's %s", async (code, mimeType, expected) => {
   await sandbox.files().write("note.md", "\ufeff# é\r\n");
   await sandbox.files().write(

@@ -118,6 +118,8 @@ CELL_MAGICS: dict[str, Callable[[Invocation], Any]] = {
     "capture": run_wrapped,
     "file": files.writefile,
     "html": partial(show_as, "text/html"),
+    "javascript": partial(show_as, "application/javascript"),
+    "js": partial(show_as, "application/javascript"),
     "latex": partial(show_as, "text/latex"),
     "markdown": partial(show_as, "text/markdown"),
     "svg": partial(show_as, "image/svg+xml"),

@@ -50,7 +50,7 @@ class TextDisplayObject(DisplayObject):
 
 
 class HTML(TextDisplayObject):
-    """Markup to show as HTML. It is sanitised: scripts do not run, and nothing is fetched."""
+    """Markup to show as HTML. Nothing is fetched, and a script runs only in a sealed frame, if the page allows it."""
 
     mime_type = "text/html"
 

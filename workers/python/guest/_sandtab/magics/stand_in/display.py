@@ -10,6 +10,7 @@ from typing import Any
 from _sandtab.rich import figures
 from _sandtab.rich.bundles import Bundle
 from _sandtab.rich.markup import HTML, DisplayObject, Markdown, TextDisplayObject
+from _sandtab.rich.media import Audio, Video
 from _sandtab.rich.publish import DisplayHandle, clear_output, display, publish_display_data, update_display
 
 __all__ = [
@@ -24,6 +25,10 @@ _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"GIF8": "ima
 
 class Pretty(TextDisplayObject):
     """Text to show as it is."""
+
+
+class Javascript(TextDisplayObject):
+    mime_type = "application/javascript"
 
 
 class Latex(TextDisplayObject):
@@ -130,19 +135,10 @@ class _Unavailable:
         pass
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__} is unavailable in Sandtab: output has no scripts, media or requests."
-
-
-class Audio(_Unavailable): ...
+        return f"{type(self).__name__} is unavailable in Sandtab: output loads no pages and makes no requests."
 
 
 class IFrame(_Unavailable): ...
-
-
-class Javascript(_Unavailable): ...
-
-
-class Video(_Unavailable): ...
 
 
 class YouTubeVideo(_Unavailable): ...
