@@ -4,6 +4,12 @@ import { sandtab } from "./scripts/vite/index.js";
 import { siteIndex } from "./scripts/vite/site-index.js";
 import { sitePackages } from "./scripts/vite/site-packages.js";
 
+/** Whether a chunk is for live outputs alone. Their code is in the subfolders of src/render. */
+function isLiveChunk(moduleIds: string[]): boolean {
+  const own = moduleIds.filter((id) => /\/src\/|virtual:frame/.test(id) && !id.includes("/node_modules/"));
+  return own.length > 0 && own.every((id) => /\/src\/render\/\w+\/|virtual:frame/.test(id));
+}
+
 const offline = VitePWA({
   registerType: "prompt",
   injectRegister: false,
@@ -23,6 +29,21 @@ const offline = VitePWA({
   workbox: {
     // The library keeps the Python core and packages in IndexedDB itself.
     globPatterns: ["**/*.{html,js,mjs,css,svg,png,woff2,ttf}"],
+    // What draws charts, widgets and media is stored when an output first needs it.
+    globIgnores: ["assets/live/**"],
+    runtimeCaching: [
+      {
+        // A static host cannot send this header, which cuts an output's own script off from the network.
+        urlPattern: ({ url, sameOrigin }) => sameOrigin && url.pathname.endsWith("/assets/live/wrapper.html"),
+        handler: async () =>
+          new Response("<!doctype html>", { headers: { "Content-Type": "text/html", "Connection-Allowlist": "()" } }),
+      },
+      {
+        urlPattern: ({ url, sameOrigin }) => sameOrigin && url.pathname.includes("/assets/live/"),
+        handler: "CacheFirst",
+        options: { cacheName: "sandtab-live", expiration: { maxEntries: 60 } },
+      },
+    ],
     maximumFileSizeToCacheInBytes: 8 * 2 ** 20,
     // Routes live in the fragment, so no other URL may be answered with index.html.
     navigateFallback: null,
@@ -43,6 +64,11 @@ export default defineConfig({
     cssTarget: ["chrome123", "firefox128", "safari17.5"],
     chunkSizeWarningLimit: 4000,
     reportCompressedSize: false,
-    rolldownOptions: { input: ["index.html", "embed.html"] },
+    rolldownOptions: {
+      input: ["index.html", "embed.html"],
+      output: {
+        chunkFileNames: ({ moduleIds }) => `assets/${isLiveChunk(moduleIds) ? "live/" : ""}[name]-[hash].js`,
+      },
+    },
   },
 });

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { type Plugin as BundlerPlugin, rolldown } from "rolldown";
 import type { Plugin } from "vite";
+import { guardLoops } from "../../src/render/sealed/guard-loops.js";
 import { exportConstants } from "./constants.js";
 
 const LIBRARY = "virtual:frame/";
@@ -37,7 +38,9 @@ export function frames(): Plugin {
       const isSeal = id === `\0${SEAL}`;
       if (!isSeal && !id.startsWith(`\0${LIBRARY}`)) return;
       const path = isSeal ? "sealed/bootstrap" : id.slice(LIBRARY.length + 1);
-      const { source, inputs } = await bundleScript(resolve(root, "src/render", `${path}.frame.ts`));
+      const { bundled, inputs } = await bundleScript(resolve(root, "src/render", `${path}.frame.ts`));
+      // A small spec can ask a chart library for endless work.
+      const source = path.startsWith("charts/") ? guardLoops(bundled, "script") : bundled;
       for (const input of inputs) this.addWatchFile(input);
       const hash = createHash("sha256").update(source).digest();
       const integrity = `sha256-${hash.toString("base64")}`;
@@ -57,7 +60,7 @@ export function frames(): Plugin {
   };
 }
 
-async function bundleScript(input: string): Promise<{ source: string; inputs: string[] }> {
+async function bundleScript(input: string): Promise<{ bundled: string; inputs: string[] }> {
   const bundle = await rolldown({
     input,
     platform: "browser",
@@ -67,7 +70,7 @@ async function bundleScript(input: string): Promise<{ source: string; inputs: st
   try {
     const { output } = await bundle.generate({ format: "iife", minify: true, codeSplitting: false });
     const inputs = (await bundle.watchFiles).filter((file) => file.startsWith(root) && !file.includes("?"));
-    return { source: output[0].code, inputs };
+    return { bundled: output[0].code, inputs };
   } finally {
     await bundle.close();
   }

@@ -4,11 +4,13 @@ import { notify } from "../async/emitter.js";
 import type { Guard } from "../async/guard.js";
 import { packagesSchema, readContextOptions } from "../context/options.js";
 import { languages } from "../languages.js";
+import { markFresh } from "../outputs/provenance.js";
 import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
 import { askForInput, readMessage, topicSchema } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { Question } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
+import type { Output, OutputEdit } from "../protocol/outputs.js";
 import { functionSchema, signalSchema, validate } from "../protocol/validate.js";
 import type { Command } from "../routing/commands.js";
 import type { Found } from "../routing/directory.js";
@@ -25,11 +27,12 @@ const installOptionsSchema = z.optional(z.object({ signal: z.optional(signalSche
 export function contextHandle(
   core: Core,
   guard: Guard,
-  { record: { id, workspace }, created }: Found,
+  { record: { id, workspace, network }, created }: Found,
   functions: Functions,
 ): Context {
   const { router, directory } = core;
   const send = <C extends Command>(command: C, callbacks?: Callbacks) => router.send(id, command, callbacks);
+  const fresh = (output: Output | OutputEdit) => markFresh(output, network === "*");
   const stop = () => guard(() => send({ type: "stop" }));
   return {
     id,
@@ -41,10 +44,15 @@ export function contextHandle(
         const task = { kind: "cell", code: readCode(code), folder } as const;
         const callbacks: Callbacks = {
           signal,
-          onOutput: onOutput && ((output) => notify(onOutput, output)),
+          onOutput: onOutput && ((output) => notify(onOutput, fresh(output))),
           ask: (question) => answer(question, onInput, functions),
         };
-        return (await send({ type: "run", task, ...settings, interactive: onInput !== undefined }, callbacks)).result;
+        const { result } = await send(
+          { type: "run", task, ...settings, interactive: onInput !== undefined },
+          callbacks,
+        );
+        result.outputs.forEach(fresh);
+        return result;
       }),
     interrupt: () => guard(async () => void (await send({ type: "interrupt" }))),
     restart: () => guard(() => send({ type: "restart" })),

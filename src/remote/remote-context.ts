@@ -1,8 +1,10 @@
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import { ignore } from "../async/signals.js";
-import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
+import { markFresh } from "../outputs/provenance.js";
+import type { Context, ContextOptions, RunOptions, RunResult } from "../protocol/api.js";
 import { askForInput, readMessage, topicSchema } from "../protocol/arguments.js";
+import type { Output } from "../protocol/outputs.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { type Address, forward, type Remote, send, subscribe } from "./calls.js";
 import type { Connection } from "./connection.js";
@@ -34,11 +36,14 @@ export async function remoteContext(
     id,
     files: forward(methods.files, (method, args) => send(remote, { to: "contextFiles", method, ...twin }, args)),
     ...forward(methods.context, (method, args) => send(remote, { to: "context", method, ...twin }, args)),
-    run: (code, options) =>
-      send(remote, { to: "run", ...twin }, [code, options], {
-        note: (output) => notify(options?.onOutput, output as never),
+    async run(code, options) {
+      const result: RunResult = await send(remote, { to: "run", ...twin }, [code, options], {
+        note: (output) => notify(options?.onOutput, markFresh(output as Output)),
         ask: (question) => answer(question, options?.onInput, functions),
-      }),
+      });
+      for (const output of result.outputs) markFresh(output);
+      return result;
+    },
     send: (topic, data, buffers) =>
       guard(() => connection.call({ to: "send", ...twin, ...readMessage(topic, data, buffers) })),
     on(topic, listener) {

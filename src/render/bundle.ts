@@ -2,7 +2,7 @@ import { isRecord, joinLines } from "../protocol/nbformat.js";
 import { action, formatCount, h, note } from "./dom.js";
 import { SVG, showImage } from "./images.js";
 import { jsonView } from "./json.js";
-import { later } from "./later.js";
+import { liveView } from "./live.js";
 import { markdownView } from "./markdown.js";
 import { latexToHtml } from "./maths.js";
 import type { ViewOptions } from "./options.js";
@@ -53,8 +53,6 @@ const image: Viewer = ({ type, text, metadata, plain }) => {
 
 /** Richest first. */
 const viewers: Record<string, Viewer> = {
-  "application/vnd.vegalite.v6+json": ({ value }, { whole }) =>
-    whole ? undefined : later(import("./charts/chart.js").then(({ chartView }) => chartView(value))),
   "text/html": markup(EAGER_CHARS.html, sanitize),
   "text/markdown": markup(EAGER_CHARS.source, markdownView),
   "text/latex": markup(EAGER_CHARS.source, (text) => sanitize(latexToHtml(text), {})),
@@ -67,22 +65,33 @@ const viewers: Record<string, Viewer> = {
     whole ? h("pre", {}, JSON.stringify(value, null, 2)) : jsonView(value),
 };
 
-/** The richest form of a MIME bundle that can be shown. Falling back to plain text, it says what was passed over. */
+/** The richest form of a MIME bundle that can be shown. */
 export function bundleView(data: unknown, metadata: unknown, options: ViewOptions): HTMLElement[] {
   const bundle = isRecord(data) ? data : {};
+  const live = liveView(bundle, options, (still) => richView(still, metadata, options));
+  if (live) return live;
+  const rich = richView(bundle, metadata, options);
+  return rich ? [rich] : plainView(bundle, options);
+}
+
+function richView(bundle: Record<string, unknown>, metadata: unknown, options: ViewOptions): HTMLElement | undefined {
   const plain = joinLines(bundle["text/plain"]) ?? "";
   for (const [type, viewer] of Object.entries(viewers)) {
     const value = bundle[type];
     if (value === undefined) continue;
     const own = isRecord(metadata) && isRecord(metadata[type]) ? metadata[type] : {};
     const view = viewer({ type, value, text: joinLines(value) ?? "", metadata: own, plain }, options);
-    if (view) return [view];
+    if (view) return view;
   }
+}
+
+/** The plain text, and a note of what was passed over. */
+function plainView(bundle: Record<string, unknown>, options: ViewOptions): HTMLElement[] {
+  const plain = joinLines(bundle["text/plain"]) ?? "";
   const views: HTMLElement[] = plain ? [new TextView(plain, { whole: options.whole }).element] : [];
   const passedOver = Object.keys(bundle).filter((type) => type !== "text/plain" && bundle[type] !== "");
   if (passedOver.length > 0) {
-    const scripted = /<(script|iframe)/i.test(joinLines(bundle["text/html"]) ?? "");
-    const reason = scripted ? " Outputs run no scripts and load no pages." : "";
+    const reason = /<iframe/i.test(joinLines(bundle["text/html"]) ?? "") ? " Outputs load no pages." : "";
     views.push(note(`Output of type ${passedOver.join(", ").slice(0, 300)} cannot be shown.${reason}`));
   }
   return views;

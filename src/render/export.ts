@@ -8,7 +8,8 @@ import { OutputArea } from "./output-area.js";
 import { STYLED_TAG, type StyledElement } from "./styled.js";
 import { block, themeCss } from "./theme.js";
 
-const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const POLICY =
+  "default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 /**
  * Some trees, such as a list item straight inside another, do not parse back as they were written, and their end tags

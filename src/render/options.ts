@@ -15,6 +15,6 @@ export interface MarkdownOptions {
 export interface ViewOptions extends RenderOptions {
   /** The result will be saved as markup, where no button works: leave nothing folded away. */
   whole?: boolean;
-  /** Collects a promise for each image that `resolveImage` was asked for. */
+  /** Collects a promise for each image, chart or player that is still to come. */
   pendingImages?: Promise<void>[];
 }

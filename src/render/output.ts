@@ -43,7 +43,7 @@ export function outputView(output: Output, options: ViewOptions): OutputView {
   }
 }
 
-/** Appends one output to `element`. It runs no script and makes no request, whatever it holds. */
+/** Appends one output to `element`. Whatever it holds, it runs no script in the page, and none at all but as `scripts` allows. */
 export function renderOutput(output: Output, element: HTMLElement, options: RenderOptions = {}): void {
   element.append(outputView(output, options).element);
 }

@@ -29,3 +29,11 @@ export const bars = {
   mark: { type: "bar", tooltip: true },
   encoding: { x: { field: "day", type: "ordinal" }, y: { field: "cups", type: "quantitative" } },
 };
+
+export const VEGA_LITE = "application/vnd.vegalite.v6+json";
+export const PLOTLY = "application/vnd.plotly.v1+json";
+export const html = (markup) => display({ "text/html": markup });
+export const line = { data: [{ x: [1, 2, 3], y: [5, 9, 7] }], layout: { title: { text: "Cups" } } };
+
+/** For `serveLibrary`: what a host sends that wants scripts cut off from the network. */
+export const withAllowlist = (path) => (path.endsWith("/wrapper.html") ? { "Connection-Allowlist": "()" } : {});

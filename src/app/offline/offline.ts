@@ -50,6 +50,7 @@ function storeSite(): void {
   serviceWorker.ready.then(() => {
     siteIsStored.value = true;
   });
+  serviceWorker.addEventListener("controllerchange", storeLiveOutputCode);
   registerSW({
     onRegisterError: failToStoreSite,
     // Any tab may let the new version in. Only the one that asked for it reloads.
@@ -67,4 +68,12 @@ function storeSite(): void {
       setInterval(() => registration?.update().catch(() => {}), UPDATE_CHECK_MS);
     },
   });
+}
+
+/** The service worker stores what draws a chart as it passes through, and so missed what came before it took over. */
+function storeLiveOutputCode(): void {
+  for (const { name } of performance.getEntriesByType("resource")) {
+    // What fails here is stored when it is next used.
+    if (name.includes("/assets/live/")) fetch(name).catch(() => {});
+  }
 }

@@ -48,10 +48,10 @@ export class SealedFrame {
       try {
         this.#receive(data);
       } catch (error) {
-        this.#fail(error);
+        this.fail(error);
       }
     };
-    this.#open(options).catch((error) => this.#fail(error));
+    this.#open(options).catch((error) => this.fail(error));
   }
 
   /** May be called at once: what is sent waits for the library. */
@@ -77,6 +77,13 @@ export class SealedFrame {
     this.#wrapper.remove();
   }
 
+  /** Does nothing once the frame is closed. */
+  fail(error: unknown): void {
+    if (this.#isClosed) return;
+    this.close();
+    this.events.failed(messageOf(error));
+  }
+
   async #open({ library, tier = "data" }: FrameOptions): Promise<void> {
     const [script, inner] = await Promise.all([download(library), openSealed(this.#wrapper, this.parent, tier)]);
     if (this.#isClosed) return this.close();
@@ -86,7 +93,7 @@ export class SealedFrame {
 
   #tick(): void {
     this.#messagesThisSecond = 0;
-    if (++this.#missedPings > MISSED_PINGS) this.#fail("it stopped responding");
+    if (++this.#missedPings > MISSED_PINGS) this.fail("it stopped responding");
     else this.#post({ type: "ping" });
   }
 
@@ -123,11 +130,5 @@ export class SealedFrame {
 
   #post(message: ToFrame): void {
     this.#channel.port1.postMessage(message);
-  }
-
-  #fail(error: unknown): void {
-    if (this.#isClosed) return;
-    this.close();
-    this.events.failed(messageOf(error));
   }
 }

@@ -1,14 +1,7 @@
+import type { Provenance } from "../../outputs/provenance.js";
 import { action, h, note } from "../dom.js";
 import type { RenderOptions } from "../options.js";
 import { allowlistHolds } from "./wrapper.js";
-
-/** What is known of where an output's script came from. */
-export interface Provenance {
-  /** A run made it while this page was open, as against a file or a stored notebook. */
-  isFresh: boolean;
-  /** Its context may reach any host, so the script can leak nothing that the context could not. */
-  hasOpenNetwork: boolean;
-}
 
 /**
  * Resolves once an output's own script may run, which may be never. Until then `place` holds a question or a refusal,

@@ -35,6 +35,16 @@ export function serve<Received, Sent = unknown>(start: (page: Page<Sent>) => Lib
     save: (image: Blob) => post({ type: "save", image }),
   };
 
+  // Until something is drawn, the frame keeps the room that the page set aside for it.
+  let reported = 0;
+  const measure = () => {
+    const scrollbar = innerHeight - document.documentElement.clientHeight;
+    const height = Math.ceil(page.root.getBoundingClientRect().height) + scrollbar;
+    if (height !== reported) post({ type: "height", height });
+    reported = height;
+  };
+  new ResizeObserver(measure).observe(page.root, { box: "border-box" });
+
   let library: Library<Received> | undefined;
   const handle = (message: ToFrame) => {
     if (message.type === "data") return library?.receive(message.data as Received);
@@ -47,16 +57,10 @@ export function serve<Received, Sent = unknown>(start: (page: Page<Sent>) => Lib
   let turn: Promise<unknown> = Promise.resolve();
   port.onmessage = ({ data }: MessageEvent<ToFrame>) => {
     if (data.type === "ping") post({ type: "pong" });
-    else turn = turn.then(() => handle(data)).catch(page.fail);
+    // A frame just out of sight is not laid out, so its observer is silent.
+    else turn = turn.then(() => handle(data)).then(measure, page.fail);
   };
 
-  let hasDrawn = false;
-  new ResizeObserver(() => {
-    const height = Math.ceil(page.root.getBoundingClientRect().height);
-    // Until something is drawn, the frame keeps the room that the page set aside for it.
-    hasDrawn ||= height > 0;
-    if (hasDrawn) post({ type: "height", height });
-  }).observe(page.root, { box: "border-box" });
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.defaultPrevented) post({ type: "escape" });
   });

@@ -20,3 +20,5 @@ export type FromFrame =
 
 /** The global under which the bootstrap leaves the frame's port for the library. */
 export const PORT_NAME = "sandtabPort";
+/** The global function that `guardLoops` has loops call. */
+export const LOOP_GUARD = "sandtabLoop";

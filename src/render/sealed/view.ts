@@ -1,4 +1,3 @@
-import { messageOf } from "../../protocol/errors.js";
 import { action, note } from "../dom.js";
 import { type FrameOptions, SealedFrame } from "./frame.js";
 import { watchTheme } from "./page-theme.js";
@@ -20,10 +19,12 @@ export interface Connection {
 export interface SealedViewOptions extends FrameOptions {
   /** Pixels to set aside until the frame has measured itself. */
   height: number;
+  /** What to say until then. */
+  waiting?: string;
   /** The frame holds state that `connect` cannot give it again, so it is not ended for being out of sight. */
   keep?: boolean;
   /** Called for each new frame: when the view first comes into sight, and again if it was ended or moved meanwhile. */
-  connect(send: (data: unknown) => void): Connection | undefined;
+  connect(send: (data: unknown) => void, fail: (reason: unknown) => void): Connection | undefined;
 }
 
 /** Oldest first. */
@@ -74,18 +75,24 @@ function define(): void {
 
     #start() {
       this.#hasFailed = false;
-      this.replaceChildren();
+      const waiting = note(this.options.waiting ?? "");
+      waiting.style.position = "absolute";
+      this.replaceChildren(waiting);
       this.style.height ||= `${this.options.height}px`;
       const frame = new SealedFrame(this, this.options, {
         receive: (data) => this.#connection?.receive?.(data),
-        resized: (height) => this.style.setProperty("height", `${height}px`),
+        resized: (height) => {
+          waiting.remove();
+          this.style.height = `${height}px`;
+        },
         failed: (reason) => this.#fail(reason),
       });
       this.#frame = frame;
+      const fail = (reason: unknown) => frame.fail(reason);
       try {
-        this.#connection = this.options.connect((data) => frame.send(data));
+        this.#connection = this.options.connect((data) => frame.send(data), fail);
       } catch (error) {
-        this.#fail(messageOf(error));
+        fail(error);
       }
     }
 
@@ -104,6 +111,6 @@ function define(): void {
 export function sealedView(options: SealedViewOptions): HTMLElement {
   if (!customElements.get(TAG)) define();
   const view = Object.assign(document.createElement(TAG), { options, tabIndex: -1 });
-  view.style.cssText = `display: block; outline: 0; height: ${options.height}px`;
+  view.style.cssText = `display: block; position: relative; outline: 0; height: ${options.height}px`;
   return view;
 }

@@ -68,7 +68,9 @@ test("no output runs a script or makes a request", async () => {
   expect(await hits(token)).toBe(0);
   expect(top.guestRan).toBeUndefined();
   expect(
-    element.querySelector("script, iframe, form, button, link, meta, base, object, embed, video, style"),
+    element.querySelector(
+      "script, iframe, form, button:not(.sandtab-action), link, meta, base, object, embed, video, style",
+    ),
   ).toBeNull();
 });
 

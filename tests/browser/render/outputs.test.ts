@@ -103,7 +103,7 @@ describe("rich types", () => {
   test("a type that cannot be shown says so, beside the plain text", () => {
     const widget = show(display({ "application/vnd.x+json": {}, "text/plain": "Slider()" }));
     expect(widget.textContent).toBe("Slider()Output of type application/vnd.x+json cannot be shown.");
-    expect(show(html("<div id=plot></div><script>draw()</script>")).textContent).toContain("run no scripts");
+    expect(show(html("<iframe src=map.html></iframe>")).textContent).toContain("load no pages");
   });
 
   test("malformed outputs never throw", () => {

@@ -1,0 +1,28 @@
+import { isRecord } from "../../protocol/nbformat.js";
+import type { Theme } from "../sealed/messages.js";
+import type { Spec } from "./check-spec.js";
+
+/** The colours of plotly.py's default template, which is sent with every figure whose author chose none. */
+const DEFAULT = { text: "#2a3f5f", panel: "#E5ECF6", lines: "white", cells: "#EBF0F8", header: "#C8D4E3" };
+const DARK = { panel: "rgba(255, 255, 255, 0.06)", lines: "rgba(255, 255, 255, 0.16)" };
+
+/** The template for a figure on this page. One whose author chose a template or a background is left as it is. */
+export function templateFor(layout: Spec, { dark, color, background }: Theme): unknown {
+  const { template } = layout;
+  const given = isRecord(template) && isRecord(template.layout) ? template.layout : undefined;
+  if (layout.paper_bgcolor || layout.plot_bgcolor || (given && given.plot_bgcolor !== DEFAULT.panel)) return template;
+  const swaps = new Map<unknown, string>([
+    [DEFAULT.text, color],
+    [DEFAULT.panel, DARK.panel],
+    [DEFAULT.cells, DARK.panel],
+    [DEFAULT.lines, DARK.lines],
+    [DEFAULT.header, DARK.lines],
+  ]);
+  const axis = { gridcolor: DEFAULT.lines, zerolinecolor: DEFAULT.lines };
+  const bare = dark ? { font: { color }, xaxis: axis, yaxis: axis } : {};
+  const base = given ? template : { ...Object(template), layout: { ...bare, plot_bgcolor: background } };
+  const themed = JSON.parse(JSON.stringify(base), (_, value) => (dark && swaps.get(value)) || value);
+  themed.layout.paper_bgcolor = background;
+  themed.layout.geo = { ...themed.layout.geo, bgcolor: background };
+  return themed;
+}
