@@ -84,7 +84,9 @@ function answer(path: string, files: IndexedFile[], options: string[], request: 
   if (options.includes("html") || !request.headers.accept?.includes("v1+json")) {
     return ["text/html", `<!DOCTYPE html><html><body>\n${links.map(anchorOf).join("<br>\n")}\n</body></html>`];
   }
-  const page = { meta: { "api-version": "1.1" }, name: project, files: links };
+  // micropip, which the benchmark runs, follows no relative link in JSON.
+  const absolute = links.map((it) => ({ ...it, url: new URL(it.url, `http://${request.headers.host}${request.url}`) }));
+  const page = { meta: { "api-version": "1.1" }, name: project, files: absolute };
   return ["application/vnd.pypi.simple.v1+json", JSON.stringify(page)];
 }
 

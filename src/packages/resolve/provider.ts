@@ -44,28 +44,17 @@ export class PythonProvider implements Provider<Need, Candidate> {
   ) {}
 
   async *candidates(name: string, needs: Need[]): AsyncIterable<Candidate> {
-    this.install.signal?.throwIfAborted();
     const all = this.withConstraints(name, needs);
     const fits = (candidate: Candidate) => all.every((need) => this.meets(candidate, need));
-    const wheel = await this.given(needs.find((need) => need.location) ?? { name });
-    if (wheel) return yield* [{ name, version: wheel.version, origin: "given", wheel } as const].filter(fits);
-
-    const installed = [this.#installed(name) ?? []].flat().filter(fits);
-    const locked = this.#locked(name);
-    const present = installed[0]?.version;
-    const isNew = ({ version }: Candidate) => version !== present;
-    if (this.install.addsOnly && this.install.installed.has(name)) return yield* installed;
-    const upgrades = this.order.upgrade && needs.some((need) => !need.of);
-    if (!upgrades) yield* installed;
-    if (locked && fits(locked)) yield* isNew(locked) ? [locked] : upgrades ? installed.splice(0) : [];
-
-    const project = needs.some((need) => need.granted) ? await this.project(name) : undefined;
-    for (const release of this.#releases(name, project?.files ?? [], all)) {
-      // An upgrade keeps what is installed rather than take an older release.
-      if (upgrades && installed[0] && !isNewer(release, installed[0])) yield* installed.splice(0);
-      if (isNew(release) && release.version !== locked?.version && (await this.#runsHere(release))) yield release;
+    const installed = this.#installed(name);
+    const tried = new Set<string>();
+    for await (const offer of this.#offers(name, all)) {
+      const isInstalled = offer.origin !== "given" && offer.version === installed?.version && fits(installed);
+      const candidate = isInstalled ? installed : offer;
+      if (tried.has(candidate.version) || !fits(candidate)) continue;
+      tried.add(candidate.version);
+      if (await this.#runsHere(candidate)) yield candidate;
     }
-    if (upgrades) yield* installed;
   }
 
   meets(candidate: Candidate, { specifier, hashes, location }: Need): boolean {
@@ -92,7 +81,10 @@ export class PythonProvider implements Provider<Need, Candidate> {
   /** Starts on the index pages that these will need, so that they load side by side. */
   lookAhead(needs: Need[]): void {
     for (const { name, granted, location } of needs) {
-      if (granted && !location && !this.#installed(name) && !this.#locked(name)) this.project(name).catch(ignore);
+      if (!granted || location || this.#installed(name) || this.#locked(name)) continue;
+      this.given({ name })
+        .then((wheel) => (wheel ? undefined : this.project(name)))
+        .catch(ignore);
     }
   }
 
@@ -124,6 +116,23 @@ export class PythonProvider implements Provider<Need, Candidate> {
       const built = lock.packages.get(name)?.version;
       return own && (!built || satisfies(built, own.specifier)) ? { ...own, extras: [] } : parseRequirement(name);
     });
+  }
+
+  /** In order of preference, and perhaps more than once. The index is asked only when its turn comes. */
+  async *#offers(name: string, needs: Need[]): AsyncIterable<Candidate> {
+    const wheel = await this.given(needs.find((need) => need.location) ?? { name });
+    if (wheel) return yield { name, version: wheel.version, origin: "given", wheel };
+    const [installed, locked] = [this.#installed(name), this.#locked(name)];
+    if (installed && this.install.addsOnly) return yield installed;
+    const upgrades = installed && this.order.upgrade && needs.some((need) => !need.of && !need.isConstraint);
+    if (installed && !upgrades) yield installed;
+    if (locked && !(upgrades && isNewer(installed, locked))) yield locked;
+    const project = needs.some((need) => need.granted) ? await this.project(name) : undefined;
+    for (const release of this.#releases(name, project?.files ?? [], needs)) {
+      if (upgrades && !isNewer(release, installed)) yield installed;
+      yield release;
+    }
+    yield* [installed, locked].filter((it) => it !== undefined);
   }
 
   #declared(candidate: Candidate, isLocked: boolean): Promise<Requirement[]> {
@@ -166,14 +175,13 @@ export class PythonProvider implements Provider<Need, Candidate> {
     return false;
   }
 
-  /** The best file of each version. Pre-releases count only where asked for, or where nothing else will do. */
+  /** The files that fit, the best of each version first. Pre-releases count only where asked for, or where nothing else will do. */
   #releases(name: string, files: IndexFile[], needs: Need[]): Candidate[] {
     const specifier = needs.flatMap((need) => need.specifier);
     const fitting = files
       .filter(({ yanked }) => yanked === undefined || isExact(specifier))
       .map((file): Candidate => ({ name, version: file.version, origin: "index", file }))
-      .filter((candidate) => needs.every((need) => this.meets(candidate, need)))
-      .filter(({ version }, place, all) => all[place - 1]?.version !== version);
+      .filter((candidate) => needs.every((need) => this.meets(candidate, need)));
     const finals = fitting.filter(({ version }) => !isPrerelease(version));
     return this.order.prereleases || namesPrerelease(specifier) || finals.length === 0 ? fitting : finals;
   }
@@ -202,5 +210,5 @@ function isFromWorkspace(candidate: Candidate): boolean {
 }
 
 function isNewer(a: Candidate, b: Candidate): boolean {
-  return !valid(b.version) || gt(a.version, b.version);
+  return !valid(a.version) || !valid(b.version) || gt(a.version, b.version);
 }

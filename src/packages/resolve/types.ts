@@ -35,7 +35,6 @@ export interface Install {
   /** Forbids replacing what is installed, as for an `import`. */
   addsOnly?: boolean;
   progress?: Progress;
-  signal?: AbortSignal;
 }
 
 /** A wheel that a line gave by path or URL. */

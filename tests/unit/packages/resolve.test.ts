@@ -86,6 +86,15 @@ test("what is installed stays where it can, is replaced where it must, and is ne
   expect(installed.get("shared").version).toBe("1.0");
 });
 
+test("an upgrade never goes back to the lock's older build, and a given wheel's name is not sent to the index", async () => {
+  const own = release("secret-plan", "1.0", ["speedup"]);
+  const { install, paths } = environment({ workspace: { [own.fileName]: own.bytes } });
+  await install(["tiny-dep>1"]);
+  expect(await install(["tiny-dep", "-U"])).toEqual([]);
+  expect(await install([own.fileName], { byPage: true })).toEqual(["secret-plan 1.0", "speedup 1.0"]);
+  expect((await paths()).join()).not.toContain("secret");
+});
+
 test("a wheel built for Pyodide wins over a pure one", async () => {
   const { install, installed } = environment();
   await install(["both"]);
