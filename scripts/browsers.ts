@@ -10,8 +10,6 @@ export const chromiumArgs = [
   "--disable-component-update",
   "--disable-quic",
   "--disable-sync",
-  // Whatever a page has as a default, such as a package index, it reaches only this machine.
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.*",
   "--no-first-run",
   ...(isRoot() ? ["--no-sandbox"] : []),
 ];
