@@ -24,9 +24,7 @@ import { StoredSessions } from "../sessions/stored-sessions.js";
 import { ContextRecords } from "../storage/context-records.js";
 import type { Database } from "../storage/database.js";
 import { Images } from "../storage/images.js";
-import { openIndexedDb } from "../storage/indexed-db.js";
 import { Journal } from "../storage/journal.js";
-import { openMemoryDb } from "../storage/memory-db.js";
 import { Store } from "../storage/store.js";
 import { Workspaces } from "../storage/workspaces.js";
 import { Bus } from "../tabs/bus.js";
@@ -59,17 +57,8 @@ export class Core {
   #sessions: SessionManager | undefined;
   #closed: Promise<void> | undefined;
 
-  static async open(settings: Settings): Promise<Core> {
-    let core: Core | undefined;
-    const database = settings.persist
-      ? await openIndexedDb(settings.name, (reason) => void core?.close(false, reason))
-      : openMemoryDb();
-    core = new Core(settings, database);
-    await core.#start();
-    return core;
-  }
-
-  private constructor(
+  /** Call `start` before anything else. */
+  constructor(
     readonly settings: Settings,
     database: Database,
   ) {
@@ -178,14 +167,17 @@ export class Core {
     return this.#sessions !== undefined || (await this.#storedSessions.list()).length > 0;
   }
 
-  async #start(): Promise<void> {
+  async start(): Promise<void> {
     const { closing } = this;
     await this.#presence.enter().catch(async (cause) => {
       await this.close(false);
       const message = `The browser refuses Web Locks here: ${messageOf(cause)}`;
       throw new SandboxError("UNSUPPORTED_ENVIRONMENT", message, { cause });
     });
-    if (this.settings.persist) this.#presence.leaveWhileCached(closing);
+    if (this.settings.persist) this.#presence.followPage(closing);
+    // A tab that closes says nothing, so the others must find out for themselves that its contexts are asleep.
+    this.directory.onOwnerVanished = (info) => this.bus.emit("context", info);
+    this.bus.on("context", ({ id, state }) => state !== "asleep" && this.directory.watchOwner(id));
     this.bus.on("aborts", ({ contextId, log }) => this.#monitor.observe(contextId, log));
     this.directory.listed().then((records) => {
       if (!closing.aborted) for (const { id, abortLog } of records) this.#monitor.observe(id, abortLog);

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { freeWhenCollected } from "../async/finalize.js";
 import { createGuard, type Guard } from "../async/guard.js";
+import { ignore } from "../async/signals.js";
 import { functionsSchema, packagesSchema, readContextOptions } from "../context/options.js";
 import { infoOf } from "../context/record.js";
 import { checkEnvironment } from "../isolation/check-environment.js";
@@ -10,10 +11,11 @@ import type { Sandbox, SandboxOptions } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, eventSchema, sandboxNameSchema, workspaceSchema } from "../protocol/arguments.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
-import { deleteIndexedDb } from "../storage/indexed-db.js";
+import { deleteIndexedDb, openIndexedDb } from "../storage/indexed-db.js";
+import { openMemoryDb } from "../storage/memory-db.js";
 import { callTool, toolDefinitions } from "../tools/call-tool.js";
 import { contextHandle } from "./context-handle.js";
-import { Core } from "./core.js";
+import type { Core } from "./core.js";
 import { filesHandle } from "./files-handle.js";
 import { readSandboxOptions, type Settings } from "./options.js";
 import { sessionsHandle } from "./sessions-handle.js";
@@ -29,7 +31,7 @@ export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> 
 /** @internal Also for embed.html, which confines the settings that a page gives it. */
 export async function openSandbox(settings: Settings): Promise<Sandbox> {
   checkPagePolicy();
-  const core = await Core.open(settings);
+  const core = await openCore(settings);
   // Every handle holds the guard, so it is collected only when all of them are.
   const guard = createGuard(core.closing);
   return sandboxHandle(core, guard, freeWhenCollected(guard, "sandbox", core.close.bind(core)));
@@ -44,6 +46,23 @@ export async function deleteSandbox(name: string): Promise<void> {
   } catch (cause) {
     throw new SandboxError("STORAGE_FAILED", `The sandbox could not be deleted: ${messageOf(cause)}`, { cause });
   }
+}
+
+/** The host's code loads while the database opens. A page that only calls `connectSandbox` never needs it. */
+async function openCore(settings: Settings): Promise<Core> {
+  let core: Core | undefined;
+  const loading = import("./core.js");
+  loading.catch(ignore);
+  const database = settings.persist
+    ? await openIndexedDb(settings.name, (reason) => void core?.close(false, reason))
+    : openMemoryDb();
+  const { Core } = await loading.catch((cause) => {
+    database.close();
+    throw new SandboxError("CONNECTION_FAILED", `Sandtab could not load its scripts: ${messageOf(cause)}`, { cause });
+  });
+  core = new Core(settings, database);
+  await core.start();
+  return core;
 }
 
 function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox {

@@ -24,6 +24,9 @@ export interface Found {
 
 /** Makes, finds and ends contexts, whichever tab they are in. */
 export class Directory {
+  /** Called with a context whose owner, another tab, closed without putting it to sleep. */
+  onOwnerVanished: ((info: ContextInfo) => void) | undefined;
+  readonly #watched = new Set<string>();
   readonly #adds = new Pending();
   #lastCreatedAt = 0;
 
@@ -67,6 +70,18 @@ export class Directory {
     const savedRuns = checkpoint && !isOutdated ? checkpoint.runs : 0;
     const loss = rewind(structuredClone(record.ledger), savedRuns, { lostNames: [], notes: [] }, cause);
     return infoOf({ ...record, recovery: mergeRecoveries(record.recovery, loss) });
+  }
+
+  /** Waits for another tab's hold on a context to end, to call `onOwnerVanished` if need be. */
+  watchOwner(id: string): void {
+    if (this.owned.has(id) || this.#watched.has(id)) return;
+    this.#watched.add(id);
+    const check = async () => {
+      await this.locks.whenFree(contextLock(id), this.tab.closing).finally(() => this.#watched.delete(id));
+      const stored = await this.records.get(id);
+      if (stored && stored.state !== "asleep" && !this.owned.has(id)) this.onOwnerVanished?.(await this.info(id));
+    };
+    check().catch(ignore);
   }
 
   newRecord(settings: ContextSettings): ContextRecord {
@@ -150,6 +165,10 @@ export class Directory {
   }
 
   #current(stored: ContextRecord, isHeld: (lock: string) => boolean): ContextRecord {
-    return this.owned.get(stored.id)?.record ?? (isHeld(contextLock(stored.id)) ? stored : settleUnowned(stored));
+    const owned = this.owned.get(stored.id);
+    if (owned) return owned.record;
+    if (!isHeld(contextLock(stored.id))) return settleUnowned(stored);
+    this.watchOwner(stored.id);
+    return stored;
   }
 }

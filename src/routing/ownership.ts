@@ -33,6 +33,7 @@ export class Ownership {
     private readonly closing: AbortSignal,
   ) {
     bus.on("whoOwns", ({ contextId }) => {
+      if (presence.thawed) return;
       if (this.owned.has(contextId)) this.#announce(contextId);
       else if (this.#inTransit.has(contextId)) bus.send("inTransit", { contextId });
     });

@@ -1,5 +1,6 @@
 import { deleteDB, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
 import { ignore } from "../async/signals.js";
+import { delay } from "../async/timer.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Database, Transaction } from "./database.js";
 import { Journal } from "./journal.js";
@@ -12,6 +13,8 @@ const migrations: ((db: IDBPDatabase) => void)[] = [
       db.createObjectStore(table);
   },
 ];
+
+const RECONNECT_WAITS_MS = [50, 250, 1000, 4000];
 
 const databaseName = (sandbox: string) => `sandtab:${sandbox}`;
 
@@ -101,7 +104,7 @@ class IndexedDb implements Database {
         terminated: () => {
           if (this.#db !== db) return;
           this.#db = undefined;
-          this.connect().catch(ignore);
+          void this.#reconnect();
         },
       });
       this.#hasConnected = true;
@@ -118,6 +121,15 @@ class IndexedDb implements Database {
       throw new SandboxError("STORAGE_FAILED", `IndexedDB could not be opened (${messageOf(cause)}). ${advice}`, {
         cause,
       });
+    }
+  }
+
+  /** It finds out soon whether the storage was cleared. Opening fails for as long as the browser is clearing it. */
+  async #reconnect(): Promise<void> {
+    for (const wait of RECONNECT_WAITS_MS) {
+      await delay(wait);
+      if (this.#db || this.#closing.signal.aborted) return;
+      await this.connect().catch(ignore);
     }
   }
 

@@ -42,7 +42,8 @@ export class Peers {
       if (to !== presence.tabId) return;
       const peer = this.#peer(from);
       peer.missedPings = 0;
-      peer.link.receive(message);
+      if (presence.thawed) void presence.thawed.then(() => peer.link.receive(message));
+      else peer.link.receive(message);
     });
     // The other tabs take this one for closed, and will not answer what it has asked.
     presence.on("leave", () => {

@@ -11,6 +11,11 @@ import { type Locks, type Release, tabLock } from "./locks.js";
 export class Presence extends Emitter<{ leave: undefined }> {
   /** Pending while the page is in the cache. */
   returned: Promise<void> | undefined;
+  /**
+   * Set while the page is frozen. Chromium still gives such a page the other tabs' messages, although its workers and
+   * its storage stand still. It must not answer them, or they would wait for it.
+   */
+  thawed: Promise<unknown> | undefined;
   #release: Release | undefined;
 
   constructor(
@@ -24,8 +29,8 @@ export class Presence extends Emitter<{ leave: undefined }> {
     this.#release = await this.locks.acquire(tabLock(this.tabId));
   }
 
-  /** Only a sandbox that other tabs share needs this. */
-  leaveWhileCached(until: AbortSignal): void {
+  /** Follows the page into the cache and into a freeze. Only a sandbox that other tabs share needs this. */
+  followPage(until: AbortSignal): void {
     const onHide = ({ persisted }: PageTransitionEvent) => {
       if (!persisted) return;
       const shown = new Promise((resolve) => addEventListener("pageshow", resolve, { once: true, signal: until }));
@@ -33,7 +38,16 @@ export class Presence extends Emitter<{ leave: undefined }> {
       this.emit("leave", undefined);
       void this.close();
     };
+    const onFreeze = () => {
+      this.thawed = new Promise((resolve) =>
+        document.addEventListener("resume", resolve, { once: true, signal: until }),
+      );
+      void this.thawed.then(() => {
+        this.thawed = undefined;
+      });
+    };
     addEventListener("pagehide", onHide, { signal: until });
+    document.addEventListener("freeze", onFreeze, { signal: until });
   }
 
   async close(): Promise<void> {

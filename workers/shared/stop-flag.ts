@@ -9,6 +9,7 @@ const POLL_MS = 100;
  */
 export class StopFlag {
   #url: string | undefined;
+  #spentUrl: string | undefined;
   #reason: StopReason | undefined;
   #deadline = Infinity;
   #nextPoll = 0;
@@ -26,10 +27,10 @@ export class StopFlag {
     return this.#reason;
   }
 
-  /** Clears the flag. Without a URL it goes on watching the last one, unless that is spent. */
+  /** Clears the flag. Without a URL it goes on watching the last one. A URL that has said stop is not read again. */
   arm(timeoutMs: number, url: string | undefined = this.#url): void {
     const time = performance.now();
-    this.#url = url;
+    if (url !== this.#spentUrl) this.#url = url;
     this.#reason = undefined;
     this.#deadline = time + timeoutMs;
     this.#nextPoll = time + POLL_MS;
@@ -46,6 +47,7 @@ export class StopFlag {
     else if (time >= this.#nextPoll && this.#url !== undefined) {
       if (isRevoked(this.#url)) {
         this.#reason = "interrupt";
+        this.#spentUrl = this.#url;
         this.#url = undefined;
       }
       this.#nextPoll = performance.now() + POLL_MS;

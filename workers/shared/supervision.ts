@@ -9,6 +9,7 @@ const BACKGROUND_MS = 5000;
 export class Supervision {
   #works = 0;
   #timer: number | undefined;
+  readonly #onRest: (() => void)[] = [];
 
   /** `cancel` ends code that is waiting, and so cannot look at the flag. It is repeated until the work has ended. */
   constructor(
@@ -25,6 +26,8 @@ export class Supervision {
 
   /** Does work that may enter guest code. Work that starts during other work shares that one's deadline and signal. */
   async over<T>(work: () => T | Promise<T>, timeoutMs: number, signalUrl?: string): Promise<T> {
+    // A stop that is already under way was not meant for this work.
+    if (this.isBusy && this.flag.reason) await new Promise<void>((resolve) => this.#onRest.push(resolve));
     if (this.#works++ === 0) {
       this.flag.arm(timeoutMs, signalUrl);
       this.#timer = setInterval(() => this.#watch(), WATCH_MS);
@@ -32,8 +35,11 @@ export class Supervision {
     try {
       return await work();
     } finally {
-      if (--this.#works === 0) clearInterval(this.#timer);
-      this.rest();
+      if (--this.#works === 0) {
+        clearInterval(this.#timer);
+        this.rest();
+        for (const resume of this.#onRest.splice(0)) resume();
+      }
     }
   }
 
