@@ -182,13 +182,32 @@ test("stop erases a context's image, and close frees every frame and lock, even 
   await expect.poll(() => heldLocks(name)).toEqual([]);
 });
 
-test("a context never gets more network than the sandbox that wakes it allows", async () => {
+test("code gets the network of the sandbox that sent it, whichever one owns the context", async () => {
   const outside = inject("outsideOrigin");
   const wide = await openSandbox({ network: [outside] });
-  const ctx = await wide.createContext(js);
-  const probe = `await fetch("${outside}/hit/narrowed").then(() => "reached", () => "refused")`;
-  expect(await evaluate(ctx, probe)).toBe("'reached'");
-  await wide.close();
   const narrow = await openSandbox({ name: wide.testName });
-  expect(await evaluate(await narrow.getContext(ctx.id), probe)).toBe("'refused'");
+  const { id } = await wide.createContext(js);
+  const [fromWide, fromNarrow] = [await wide.getContext(id), await narrow.getContext(id)];
+  const token = crypto.randomUUID();
+  const reach = `fetch("${outside}/hit/${token}").then(() => "reached", () => "refused")`;
+  const probe = async (context) =>
+    JSON.parse((await evaluate(context, `JSON.stringify([++n, await ${reach}])`)).slice(1, -1));
+  await evaluate(
+    fromWide,
+    `import { on, send } from "sandtab"; var n = 0; on("try", async () => send("tried", await ${reach}))`,
+  );
+  expect([await probe(fromWide), await probe(fromNarrow), await probe(fromWide)]).toEqual([
+    [1, "reached"],
+    [2, "refused"],
+    [3, "reached"],
+  ]);
+  const tried = new Promise((resolve) => fromNarrow.on("tried", resolve));
+  await fromNarrow.send("try", null);
+  expect(await tried).toBe("refused");
+
+  await wide.close();
+  expect(await probe(fromNarrow)).toEqual([4, "refused"]);
+  const again = await openSandbox({ name: wide.testName, network: [outside] });
+  expect(await probe(await again.getContext(id))).toEqual([5, "reached"]);
+  expect(await (await fetch(`${outside}/hits/${token}`)).text()).toBe("3");
 });

@@ -1,7 +1,5 @@
-import puppeteer from "puppeteer-core";
 import { expect, onTestFinished, test } from "vitest";
-import { chromiumArgs, findChromium } from "../../scripts/browsers.js";
-import { launchChromium, loadSandbox, runIn, serveLibrary } from "../support/pages.js";
+import { launchChromium, launchRealChromium, loadSandbox, runIn, serveLibrary } from "../support/pages.js";
 
 const browser = await launchChromium();
 const url = await serveLibrary();
@@ -24,10 +22,8 @@ const NOISE = `var noise = (mb) => {
 }; 0`;
 
 test("JavaScript that exhausts memory kills the frames' process, and every context recovers", async () => {
-  // Playwright would report the whole page as crashed, and both drivers' default flags change the process model.
-  const args = [...chromiumArgs, "--headless", "--js-flags=--max-old-space-size=256", "about:blank"];
-  const real = await puppeteer.launch({ executablePath: findChromium(), ignoreDefaultArgs: true, args });
-  onTestFinished(() => real.close());
+  // Playwright would report the whole page as crashed.
+  const real = await launchRealChromium(["--js-flags=--max-old-space-size=256"], onTestFinished);
   const page = await loadSandbox(await real.newPage(), url);
   const [glutton, bystander] = [await createJs(page), await createJs(page)];
   for (const id of [glutton, bystander]) {
@@ -36,7 +32,10 @@ test("JavaScript that exhausts memory kills the frames' process, and every conte
   }
   const fatal = await runIn(page, glutton, "const hoard = []; for (;;) hoard.push(new Array(1e6).fill(0.5));");
   expect(fatal).toMatchObject({ abortReason: "crash", error: { message: expect.stringContaining("out of memory") } });
-  expect(await runIn(page, glutton, "kept")).toMatchObject({ result: "7", recovery: { lostRuns: 1 } });
+  expect(await runIn(page, glutton, "kept")).toMatchObject({
+    result: "7",
+    recovery: { lostRuns: 1, lostNames: ["hoard"] },
+  });
   expect((await runIn(page, bystander, "kept")).result).toBe("7");
 });
 
@@ -65,6 +64,17 @@ test("a full disk costs images, never files", async () => {
   await loadSandbox(page, url);
   expect((await runIn(page, id, "1")).recovery.lostNames).toContain("big");
   expect(await page.evaluate(() => sandbox.files().list())).toMatchObject([{ size: 3 }, { size: 10 * 2 ** 20 }]);
+});
+
+test("on a full disk, downloads make way before any variables do", async () => {
+  const { page, devtools } = await openTab();
+  await devtools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 20 * 2 ** 20 });
+  const id = await createJs(page);
+  await runIn(page, id, `${NOISE}; var big = noise(2); 0`);
+  await page.evaluate(async (id) => Promise.all([(await sandbox.getContext(id)).checkpoint(), sandbox.prefetch()]), id);
+  await page.evaluate(`${NOISE}; sandbox.files().write("f", noise(12))`);
+  await loadSandbox(page, url);
+  expect(await runIn(page, id, "big.length")).toMatchObject({ result: String(2 * 2 ** 20) });
 });
 
 test("a tab closed in mid-write and mid-checkpoint leaves the old or the new, whole", async () => {

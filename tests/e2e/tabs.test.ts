@@ -36,6 +36,22 @@ test("Python variables outlive a reload with no call to checkpoint", async () =>
   expect([woken.result, woken.recovery]).toEqual(["4", undefined]);
 });
 
+test("a reload during a long last cell keeps the work of the cells that were queued before it", async () => {
+  const page = await (await profile()).openTab();
+  const id = await create(page);
+  await page.evaluate(async (id) => {
+    const context = await sandbox.getContext(id);
+    const cells = ["a = 1", "def bump():\n    global c\n    c = 3", "b = a + 1"];
+    for (const code of cells) void context.run(code);
+    await new Promise((onOutput) => context.run("a = 7\nbump()\nprint(c)\nfor _ in range(10**15): pass", { onOutput }));
+  }, id);
+  await expect.poll(async () => (await infoIn(page, id)).unsavedRuns).toBe(1);
+  await loadSandbox(page, url);
+  const recovery = { lostRuns: 1, lostNames: ["a", "c"] };
+  expect((await infoIn(page, id)).recovery).toMatchObject(recovery);
+  expect(await runIn(page, id, "a, b")).toMatchObject({ result: "(1, 2)", recovery });
+});
+
 test("a reload straight after a run either keeps its variables or names them", async () => {
   const page = await (await profile()).openTab();
   const id = await create(page, { language: "javascript" });
@@ -76,6 +92,24 @@ test("another tab runs in, streams from, answers, interrupts and stops a context
   expect([await frameCount(owner), await owner.evaluate(() => sandbox.listContexts())]).toEqual([0, []]);
 });
 
+test("messages go to and from a context that another tab owns, into its run too", async () => {
+  const { openTab } = await profile();
+  const [owner, guest] = [await openTab(), await openTab()];
+  const id = await create(owner, { language: "javascript" });
+  await runIn(owner, id, `import { on, send } from "sandtab"; on("n", (n, buffers) => send("twice", 2 * n, buffers))`);
+  const waiting = runIn(owner, id, `await new Promise((resolve) => on("go", resolve))`);
+  await expect.poll(async () => (await infoIn(guest, id)).state).toBe("running");
+  const heard = await guest.evaluate(async (id) => {
+    const context = await sandbox.getContext(id);
+    const heard = [];
+    context.on("twice", (n, [bytes]) => heard.push([n, ...bytes]));
+    await Promise.all([1, 2, 3].map((n) => context.send("n", n, [Uint8Array.of(n)])));
+    await context.send("go", "on");
+    return heard.join(" ");
+  }, id);
+  expect([heard, (await waiting).result]).toEqual(["2,1 4,2 6,3", "'on'"]);
+});
+
 test("closing the owner ends its run as a crash, never replayed, and the queue goes on from the checkpoint", async () => {
   const { openTab } = await profile();
   const [owner, guest] = [await openTab(), await openTab()];
@@ -100,6 +134,16 @@ test("closing the owner ends its run as a crash, never replayed, and the queue g
   });
   expect(await guest.evaluate(() => starts)).toBe(1);
   expect((await guest.evaluate(() => sandbox.health())).contexts[0].aborts).toMatchObject([{ reason: "crash" }]);
+});
+
+test("a tab that only watches hears that a context fell asleep with its closed owner, and what was lost", async () => {
+  const { openTab } = await profile();
+  const [owner, watcher] = [await openTab(), await openTab()];
+  await watcher.evaluate(() => void sandbox.on("context", (info) => Object.assign(globalThis, { info })));
+  runIn(owner, await create(owner, { language: "javascript" }), "var n = 1; for (;;);").catch(() => {});
+  await expect.poll(() => watcher.evaluate(() => globalThis.info?.state)).toBe("running");
+  await owner.close();
+  await expect.poll(() => watcher.evaluate(() => info)).toMatchObject({ state: "asleep", recovery: { lostRuns: 1 } });
 });
 
 test("tabs that race for a key, and to wake its context, get one context with one worker", async () => {

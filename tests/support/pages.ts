@@ -1,4 +1,5 @@
 import { chromium } from "playwright";
+import puppeteer from "puppeteer-core";
 import { afterAll, inject } from "vitest";
 import { chromiumArgs, findChromium } from "../../scripts/browsers.js";
 import { serveStatic } from "../../scripts/static-server.js";
@@ -7,6 +8,14 @@ import { serveStatic } from "../../scripts/static-server.js";
 export async function launchChromium() {
   const browser = await chromium.launch({ executablePath: findChromium(), args: chromiumArgs });
   afterAll(() => browser.close());
+  return browser;
+}
+
+/** The same with the process model and the page lifecycle that users have, which both drivers' default flags change. */
+export async function launchRealChromium(flags = [], cleanUp = afterAll) {
+  const args = [...chromiumArgs, "--headless", ...flags, "about:blank"];
+  const browser = await puppeteer.launch({ executablePath: findChromium(), ignoreDefaultArgs: true, args });
+  cleanUp(() => browser.close());
   return browser;
 }
 

@@ -40,16 +40,17 @@ export const firefox = () =>
   });
 
 /** WebKitGTK's own browser, which needs a display. Not over WebDriver, whose sessions are private and store no Blobs. */
-export const webkit = () =>
-  provider("minibrowser", async (url) => {
-    const home = mkdtempSync(join(tmpdir(), "sandtab-webkit-"));
-    const env = { ...process.env, XDG_DATA_HOME: home, XDG_CACHE_HOME: home };
-    const browser = spawn(findWebKit(), [url], { env, stdio: "ignore" });
-    await once(browser, "spawn");
-    const ended = once(browser, "exit");
-    return async () => {
-      browser.kill();
-      await ended;
-      rmSync(home, { recursive: true, maxRetries: 5 });
-    };
-  });
+export async function openInWebKit(url) {
+  const home = mkdtempSync(join(tmpdir(), "sandtab-webkit-"));
+  const env = { ...process.env, XDG_DATA_HOME: home, XDG_CACHE_HOME: home };
+  const browser = spawn(findWebKit(), [url], { env, stdio: "ignore" });
+  await once(browser, "spawn");
+  const ended = once(browser, "exit");
+  return async () => {
+    browser.kill();
+    await ended;
+    rmSync(home, { recursive: true, maxRetries: 5 });
+  };
+}
+
+export const webkit = () => provider("minibrowser", openInWebKit);
