@@ -43,19 +43,34 @@ export async function listEvictable(tx: Transaction): Promise<Evictable[]> {
   ];
 }
 
-/** The first of the candidates that together free `bytes`. If all of them would not, there is no point in any. */
-export function enoughOf(candidates: Evictable[], bytes: number): Evictable[] {
+/**
+ * What to delete for a refused write of `bytes`, as steps after each of which the write is tried again. Downloads go
+ * while there is a fair chance that they make the room, and variables only where they are sure to.
+ */
+export function planEviction(candidates: Evictable[], bytes: number, freeBytes: number): Evictable[][] {
+  // Chromium reports a quota that it does not keep to. Then all that is known is that the write did not fit.
+  const isKnown = freeBytes < bytes;
+  const needed = isKnown ? bytes - freeBytes : bytes;
+  const replaceable = candidates.filter((it) => !it.holdsVariables);
+  const sure = enoughOf(candidates, needed);
+  const likely = enoughOf(replaceable, isKnown ? needed : needed / 2);
+  if (sure.length + likely.length === 0) return [];
+  const steps = [likely, replaceable.slice(likely.length), sure.filter((it) => it.holdsVariables)];
+  return steps.filter((step) => step.length > 0);
+}
+
+/** It is negative when the site is over its quota. */
+export async function estimateFreeBytes(): Promise<number> {
+  const { usage = 0, quota = Infinity } = (await navigator.storage?.estimate().catch(ignore)) ?? {};
+  return quota - usage;
+}
+
+/** The first of the candidates that together free `bytes`, or none if all of them would not. */
+function enoughOf(candidates: Evictable[], bytes: number): Evictable[] {
   let freed = 0;
   const last = candidates.findIndex(({ size }) => {
     freed += size;
     return freed >= bytes;
   });
   return candidates.slice(0, last + 1);
-}
-
-/** How much must go for a refused write of `bytes` to fit. Some browsers report a quota that they do not keep to. */
-export async function shortfall(bytes: number): Promise<number> {
-  const { usage = 0, quota = Infinity } = (await navigator.storage?.estimate().catch(ignore)) ?? {};
-  const missing = bytes - (quota - usage);
-  return missing > 0 ? missing : bytes;
 }

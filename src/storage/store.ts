@@ -1,7 +1,7 @@
 import { delay } from "../async/timer.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Database, Transaction } from "./database.js";
-import { EVICTABLE_TABLES, type Evictable, enoughOf, listEvictable, shortfall } from "./eviction.js";
+import { EVICTABLE_TABLES, type Evictable, estimateFreeBytes, listEvictable, planEviction } from "./eviction.js";
 import type { Table, Tables } from "./records.js";
 
 /** The browser gives back the space of deleted Blobs a little after the transaction. */
@@ -55,16 +55,8 @@ export class Store {
     this.db.close();
   }
 
-  /** Evicts what should be enough, and then, in case the estimate was too low, all else that can be had again. */
   async #writeMakingRoom<R>(tables: Table[], bytes: number, work: Work<R>, outranksVariables: boolean): Promise<R> {
-    const evictions = [
-      async () => {
-        const needed = await shortfall(bytes);
-        const mayGo = (it: Evictable) => !it.holdsVariables || (outranksVariables && !this.#evictedInVain);
-        return this.#evict((all) => enoughOf(all.filter(mayGo), needed));
-      },
-      () => this.#evict((all) => all.filter((it) => !it.holdsVariables)),
-    ];
+    let steps: Evictable[][] | undefined;
     for (let waits: number[] = []; ; ) {
       try {
         const result = await this.db.transact(tables, "readwrite", work);
@@ -73,7 +65,11 @@ export class Store {
       } catch (error) {
         if (!isDiskFull(error)) throw error;
         if (waits.length === 0) {
-          if (!(await evictions.shift()?.())) throw error;
+          steps ??= await this.#planEviction(bytes, outranksVariables && !this.#evictedInVain);
+          const step = steps.shift();
+          if (!step) throw error;
+          this.#evictedInVain ||= step.some((it) => it.holdsVariables);
+          await this.write(EVICTABLE_TABLES, (tx) => Promise.all(step.map(({ table, key }) => tx.delete(table, key))));
           waits = [...RECLAIM_WAITS_MS];
         }
         await delay(waits.shift() ?? 0);
@@ -81,15 +77,9 @@ export class Store {
     }
   }
 
-  /** Tells whether anything went. */
-  async #evict(choose: (all: Evictable[]) => Evictable[]): Promise<boolean> {
-    const chosen = await this.write(EVICTABLE_TABLES, async (tx) => {
-      const items = choose(await listEvictable(tx));
-      await Promise.all(items.map(({ table, key }) => tx.delete(table, key)));
-      return items;
-    });
-    this.#evictedInVain ||= chosen.some((it) => it.holdsVariables);
-    return chosen.length > 0;
+  async #planEviction(bytes: number, variablesMayGo: boolean): Promise<Evictable[][]> {
+    const [all, freeBytes] = await Promise.all([this.read(EVICTABLE_TABLES, listEvictable), estimateFreeBytes()]);
+    return planEviction(variablesMayGo ? all : all.filter((it) => !it.holdsVariables), bytes, freeBytes);
   }
 }
 
