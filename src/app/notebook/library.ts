@@ -11,7 +11,7 @@ import {
   writeCopyBeside,
 } from "../files/notebook-file.js";
 import { navigate, route } from "../navigation/route.js";
-import { attempt } from "../notices/notices.js";
+import { attempt, reportError } from "../notices/notices.js";
 import { contexts, sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
 import type { NotebookEntry, NotebookRecord } from "../storage/database.js";
@@ -25,6 +25,7 @@ import {
 } from "../storage/notebooks.js";
 import { NotebookDocument } from "./document.js";
 import { DEFAULT_WORKSPACE, freeName } from "./names.js";
+import { recordPins } from "./pins.js";
 
 export const WELCOME_ID = "welcome";
 
@@ -59,6 +60,9 @@ export async function openLibrary(): Promise<void> {
   onNotebookChange((id) => {
     refresh();
     documents.value.get(id)?.autosave.notice();
+  });
+  contexts.subscribe(() => {
+    for (const open of documents.peek().values()) recordPins(open, open.contextInfo.peek()).catch(reportError);
   });
   sandbox.on("output", ({ contextId, output, executionCount }) => {
     for (const { entry, runner } of documents.value.values()) {

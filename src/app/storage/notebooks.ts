@@ -96,6 +96,19 @@ export async function updateEntry(id: string, changes: Partial<NotebookEntry>): 
   announce(id);
 }
 
+/** It counts as a revision, so that the notebook's file is written again. */
+export async function updateShell(id: string, shell: NotebookShell): Promise<void> {
+  const transaction = (await database()).transaction(["notebooks", "shells"], "readwrite");
+  const record = await transaction.objectStore("notebooks").get(id);
+  if (!record) return;
+  await Promise.all([
+    transaction.objectStore("notebooks").put({ ...record, revision: record.revision + 1 }),
+    transaction.objectStore("shells").put(shell, id),
+    transaction.done,
+  ]);
+  announce(id);
+}
+
 export async function removeNotebook(id: string): Promise<void> {
   const transaction = (await database()).transaction(ALL_STORES, "readwrite");
   await Promise.all([
