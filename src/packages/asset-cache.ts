@@ -4,7 +4,7 @@ import { ignore } from "../async/signals.js";
 import type { Store } from "../storage/store.js";
 import { type Download, type DownloadOptions, download, type OnProgress, sha256 } from "./download.js";
 
-export interface Asset extends Pick<DownloadOptions, "anonymous" | "maxBytes"> {
+export interface Asset extends Pick<DownloadOptions, "anonymous" | "probes" | "maxBytes"> {
   url: string;
   sha256: string;
 }
@@ -23,13 +23,13 @@ export class AssetCache {
     private readonly fetchFile: Download = download,
   ) {}
 
-  get({ url, sha256: expected, anonymous, maxBytes }: Asset, onProgress?: OnProgress): Promise<Blob> {
+  get({ url, sha256: expected, ...options }: Asset, onProgress?: OnProgress): Promise<Blob> {
     return this.#loads.join(expected, async () => {
       const kept = await this.#read(expected);
       if (kept) return kept;
       // The second try passes over an HTTP cache that may hold the damaged copy.
       for (const cache of ["default", "reload"] as const) {
-        const data = await this.download(url, { cache, anonymous, maxBytes }, onProgress);
+        const data = await this.download(url, { ...options, cache }, onProgress);
         if ((await sha256(data)) === expected) return this.#keep(expected, data);
       }
       throw new Error(`${url} does not match its sha256, so it is damaged or from another version`);

@@ -16,6 +16,8 @@ export interface DownloadOptions {
   method?: "HEAD";
   /** Sends no cookies and no referrer, to any origin. */
   anonymous?: boolean;
+  /** After a failure, spends a second request to tell a refusal by CORS from a dead server. */
+  probes?: boolean;
   accept?: string;
   maxBytes?: number;
 }
@@ -34,7 +36,15 @@ export class DownloadError extends Error {
 /** Rejects with a DownloadError. */
 export async function download(
   url: string,
-  { signal, cache, method, anonymous, accept = "*/*", maxBytes = Infinity }: DownloadOptions & { signal: AbortSignal },
+  {
+    signal,
+    cache,
+    method,
+    anonymous,
+    probes,
+    accept = "*/*",
+    maxBytes = Infinity,
+  }: DownloadOptions & { signal: AbortSignal },
   onProgress?: OnProgress,
 ): Promise<Blob> {
   const controller = new AbortController();
@@ -45,7 +55,7 @@ export async function download(
   const tooLarge = () => new DownloadError("size", `it is over the limit of ${maxBytes / 2 ** 20} MB`);
   try {
     stall.start(STALL_MS);
-    const response = await fetch(url, init).catch(() => diagnose(url, init));
+    const response = await fetch(url, init).catch(() => diagnose(url, probes && init));
     if (!response.ok) throw new DownloadError(response.status, `the server answered ${response.status}`);
     const length = Number(response.headers.get("Content-Length"));
     if (length > maxBytes) throw tooLarge();
@@ -78,11 +88,11 @@ export function finalUrl(page: Blob): string | undefined {
 }
 
 /** `fetch` fails alike for a dead server and for one without CORS. Only the second answers a request that reads nothing. */
-async function diagnose(url: string, init: RequestInit): Promise<never> {
+async function diagnose(url: string, init: RequestInit | false | undefined): Promise<never> {
   if (globalThis.navigator?.onLine === false) throw new DownloadError("unreachable", "you are offline");
   const isForeign = globalThis.location && new URL(url, location.href).origin !== location.origin;
   const probe = { ...init, method: "HEAD", mode: "no-cors", cache: "no-store" } as const;
-  if (isForeign && (await fetch(url, probe).then(Boolean, () => false))) {
+  if (init && isForeign && (await fetch(url, probe).then(Boolean, () => false))) {
     throw new DownloadError("cors", "its server refuses this page by CORS");
   }
   throw new DownloadError("unreachable", "its server is unreachable, or you are offline");

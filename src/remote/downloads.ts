@@ -11,6 +11,7 @@ const downloadSchema = z.object({
   cache: z.optional(z.enum(["default", "reload", "no-cache"])),
   method: z.optional(z.literal("HEAD")),
   anonymous: z.optional(z.boolean()),
+  probes: z.optional(z.boolean()),
   accept: z.optional(z.string()),
   maxBytes: z.optional(z.number()),
 });

@@ -24,7 +24,13 @@ export class PackageIndex {
     const url = `${this.url}${name}/`;
     const key = `${url} for ${this.target.abi_version} ${this.target.python}`;
     const read = async () => {
-      const request = { cache: "no-cache", anonymous: true, accept: ACCEPT, maxBytes: limits.indexPageBytes } as const;
+      const request = {
+        cache: "no-cache",
+        anonymous: true,
+        probes: true,
+        accept: ACCEPT,
+        maxBytes: limits.indexPageBytes,
+      } as const;
       const page = await this.assets.download(url, request).catch((error) => this.#absent(error));
       return page ? parseProject(await page.text(), finalUrl(page) ?? url, name, this.target) : null;
     };
@@ -49,7 +55,7 @@ export class PackageIndex {
   async wheel(file: IndexFile, onProgress?: OnProgress): Promise<WheelContents & { data: Blob; sha256: string }> {
     if ((file.size ?? 0) > limits.wheelBytes) refuse(file, overLimit(limits.wheelBytes));
     const { url, fileName } = file;
-    const request = { anonymous: true, maxBytes: limits.wheelBytes };
+    const request = { anonymous: true, probes: true, maxBytes: limits.wheelBytes };
     try {
       const first = async () => this.assets.add(await this.assets.download(url, request, onProgress));
       const hash = file.sha256 ?? (await this.assets.remember(`sha256 of ${url}`, 0, first));
