@@ -41,16 +41,21 @@ export function IndexSetting() {
         />
         <Button type="submit" look="outline" label="Use" />
       </form>
+      <div class="field-row">
+        <Button look="outline" label="Turn off" disabled={!chosen} action={() => choose(undefined)} />
+        {siteIndex && (
+          <Button
+            look="outline"
+            label="Use the site's"
+            disabled={chosen === siteIndex}
+            action={() => choose(siteIndex)}
+          />
+        )}
+      </div>
       <p class="hint" role="status">
         {problem.value || (chosen !== activeIndex && "The change takes effect when you reload.")}
       </p>
-      <div class="field-row">
-        {chosen !== activeIndex && <Button look="outline" label="Reload now" action={() => location.reload()} />}
-        {chosen && <Button look="outline" label="Turn off" action={() => choose(undefined)} />}
-        {siteIndex && chosen !== siteIndex && (
-          <Button look="outline" label="Use the site's" action={() => choose(siteIndex)} />
-        )}
-      </div>
+      {chosen !== activeIndex && <Button look="outline" label="Reload now" action={() => location.reload()} />}
     </section>
   );
 }
