@@ -64,6 +64,7 @@ export default defineConfig({
       inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
       inTabs("live", ["tests/live/*.test.ts"]),
       inTabs("e2e-webkit", ["tests/e2e-webkit/*.test.ts"]),
+      inTabs("widgets", ["tests/widgets/*.test.ts"]),
       inTabs("install", ["tests/install/*.test.ts"]),
       inTabs("e2e-science", ["tests/e2e-science/*.test.ts"]),
     ],

@@ -125,6 +125,16 @@ const sections: Record<string, () => Promise<void>> = {
     row("JavaScript, await", await profile.run("stopLatency", "javascript", "await new Promise(() => {})"));
   },
 
+  async slider() {
+    if (!process.env.SANDTAB_PACKAGES) return console.log("\nSet SANDTAB_PACKAGES to measure a slider too.");
+    const { run, inDocument, onScreen } = await profile.run("slider", 100);
+    const target = 3 * run + 1000 / 60;
+    heading("median of 100", "ms", "target");
+    row("round trip of `1 + 1` after a pause", run, "");
+    row("a slider's move to its callback's text in the document", inDocument, "");
+    row("the same to the frame that paints it", onScreen, `${target.toFixed(1)}${onScreen > target ? ", missed" : ""}`);
+  },
+
   async size() {
     heading("for each context with a few variables", "live, MB", "asleep, MB", "stored, MB");
     for (const language of ["python", "javascript"] as const) {

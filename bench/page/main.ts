@@ -1,6 +1,7 @@
 import * as install from "./install.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
+import * as widgets from "./widgets.js";
 
 // The browser reports only tasks of 50 ms or more.
 const longTasks: number[] = [];
@@ -8,6 +9,6 @@ new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ dur
   type: "longtask",
 });
 
-const scenarios = { ...install, ...speed, ...scale, longTasks: async () => longTasks.splice(0) };
+const scenarios = { ...install, ...speed, ...scale, ...widgets, longTasks: async () => longTasks.splice(0) };
 export type Scenarios = typeof scenarios;
 Object.assign(globalThis, { scenarios });

@@ -65,7 +65,7 @@ async function bundleScript(input: string): Promise<{ bundled: string; inputs: s
     input,
     platform: "browser",
     transform: { target: "es2023", define: { "process.env.NODE_ENV": '"production"' } },
-    plugins: [importedText()],
+    plugins: [importedText(), noInnerFrames()],
   });
   try {
     const { output } = await bundle.generate({ format: "iife", minify: true, codeSplitting: false });
@@ -74,6 +74,16 @@ async function bundleScript(input: string): Promise<{ bundled: string; inputs: s
   } finally {
     await bundle.close();
   }
+}
+
+/** A frame that draws outputs shares the page's code for that, but can open no frame of its own. */
+function noInnerFrames(): BundlerPlugin {
+  const isFrame = (id: string) => id.startsWith(LIBRARY) || id === SEAL;
+  return {
+    name: "no-inner-frames",
+    resolveId: (id) => (isFrame(id) ? id : undefined),
+    load: (id) => (isFrame(id) ? "export let bootstrap, integrity, wrapperUrl; export default {};" : undefined),
+  };
 }
 
 /** `import text from "./file?raw"` or `?inline`, as in Vite, except that a style sheet's imports are not followed. */
@@ -90,6 +100,9 @@ function importedText(): BundlerPlugin {
       if (!query.test(id)) return;
       const file = id.replace(query, "");
       this.addWatchFile(file);
+      if (file.endsWith(".woff2")) {
+        return { code: `data:font/woff2;base64,${await readFile(file, "base64")}`, moduleType: "text" };
+      }
       return { code: await readFile(file, "utf8"), moduleType: "text" };
     },
   };

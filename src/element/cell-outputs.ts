@@ -1,3 +1,4 @@
+import type { Context } from "../protocol/api.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
 import { OutputArea } from "../render/output-area.js";
 import type { Member } from "./member.js";
@@ -12,9 +13,9 @@ export class CellOutputs {
   #latestRun = 0;
 
   /** Gives the area that shows a new run of `cell` in `view`, which it clears. */
-  begin(cell: Member, view: CellView): OutputArea {
+  begin(cell: Member, view: CellView, context: Context): OutputArea {
     view.clear();
-    const area = new OutputArea(view.output);
+    const area = new OutputArea(view.output, { context });
     view.onClear = () => area.set([]);
     // A setup cell is hidden, and so is what it prints later.
     if (!cell.markup.setup) this.#areas.set(cell, area);

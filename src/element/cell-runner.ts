@@ -77,7 +77,7 @@ export class CellRunner {
 
   /** Shows the run in `view`, as it happens. That is another cell's view when `cell` is a hidden setup cell. */
   async run(cell: Member, view: CellView, signal: AbortSignal): Promise<RunResult> {
-    const area = this.#outputs.begin(cell, view);
+    const area = this.#outputs.begin(cell, view, this.context);
     let executionCount: number | undefined;
     const ended = new AbortController();
     const showRunning = () => {
@@ -100,7 +100,7 @@ export class CellRunner {
           return line;
         },
       });
-      area.set(result.outputs);
+      area.update(result.outputs);
       executionCount = result.executionCount;
       view.status = result.success
         ? `Done in ${formatDuration(result.durationMs)}`

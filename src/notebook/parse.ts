@@ -5,6 +5,7 @@ import type { Metadata, Notebook } from "./model.js";
 import { invalid, normalize } from "./normalize.js";
 import { noteSpellings, quoteSpellings } from "./spellings.js";
 import { upgradeVersion3 } from "./version3.js";
+import { spreadWidgetState } from "./widgets.js";
 
 /** The largest notebook that `parseNotebook` opens, as UTF-8. */
 export const MAX_NOTEBOOK_BYTES = 200 * 2 ** 20;
@@ -61,8 +62,8 @@ export function parseNotebook(text: string): Notebook {
   const notebook = normalize(current);
   const quoted = quoteSpellings(json);
   // Version 3 also holds JSON inside its strings.
-  if (quoted === json && raw.nbformat === 4) return notebook;
+  if (quoted === json && raw.nbformat === 4) return spreadWidgetState(notebook);
   const twin = parsePythonJson(quoted) as Metadata;
   noteSpellings(notebook, normalize(raw.nbformat === 3 ? upgradeVersion3(twin, quoteSpellings) : twin));
-  return notebook;
+  return spreadWidgetState(notebook);
 }

@@ -2,6 +2,7 @@ import type { Output } from "../protocol/outputs.js";
 import type { Cell, Metadata, Notebook } from "./model.js";
 import { mapValues, normalize } from "./normalize.js";
 import { withSpellings } from "./spellings.js";
+import { gatherWidgetState } from "./widgets.js";
 
 function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
@@ -28,7 +29,7 @@ function splitCell(cell: Cell): object {
 /** The text of a valid nbformat 4.5 file, laid out as Jupyter does it. What is invalid is repaired as on opening. */
 export function serializeNotebook(notebook: Notebook): string {
   return withSpellings(
-    normalize({ ...notebook }),
+    gatherWidgetState(normalize({ ...notebook })),
     (valid) => `${JSON.stringify({ ...valid, cells: valid.cells.map(splitCell) }, null, 1)}\n`,
   );
 }

@@ -68,7 +68,7 @@ const viewers: Record<string, Viewer> = {
 /** The richest form of a MIME bundle that can be shown. */
 export function bundleView(data: unknown, metadata: unknown, options: ViewOptions): HTMLElement[] {
   const bundle = isRecord(data) ? data : {};
-  const live = liveView(bundle, options, (still) => richView(still, metadata, options));
+  const live = liveView(bundle, metadata, options, (still) => richView(still, metadata, options));
   if (live) return live;
   const rich = richView(bundle, metadata, options);
   return rich ? [rich] : plainView(bundle, options);

@@ -7,6 +7,7 @@ import type { MarkdownOptions, ViewOptions } from "./options.js";
 import { OutputArea } from "./output-area.js";
 import { STYLED_TAG, type StyledElement } from "./styled.js";
 import { block, themeCss } from "./theme.js";
+import { withStillWidgets } from "./widgets/still.js";
 
 const POLICY =
   "default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
@@ -41,7 +42,7 @@ function serialize(container: HTMLElement): string {
 export function outputsToHtml(outputs: readonly Output[]): string {
   const container = h("div");
   const options: ViewOptions = { whole: true };
-  new OutputArea(container, options).set(outputs);
+  new OutputArea(container, options).set(withStillWidgets(outputs));
   return serialize(container);
 }
 
@@ -65,7 +66,7 @@ export async function cellsToHtml(cells: readonly CellToSave[]): Promise<string>
     const section = container.appendChild(h("section"));
     if (cell_type === "markdown") section.append(block("markdown", markdownView(source, options)));
     else {
-      new OutputArea(section, options).set(outputs);
+      new OutputArea(section, options).set(withStillWidgets(outputs));
       section.prepend(h("pre", { className: "sandtab-source" }, source));
     }
   }

@@ -1,7 +1,8 @@
 // Recognises the outputs that move or respond. What shows them loads only once there is one.
 
 import { provenanceOf } from "../outputs/provenance.js";
-import { joinLines } from "../protocol/nbformat.js";
+import { isRecord, joinLines } from "../protocol/nbformat.js";
+import { WIDGET_STATE, widgetIn } from "../protocol/widgets.js";
 import { chartIn } from "./charts/kinds.js";
 import { note } from "./dom.js";
 import { later } from "./later.js";
@@ -20,6 +21,7 @@ const SCRIPT_ELEMENTS = /<script\b.*?(<\/script>|$)/gis;
 /** Undefined for an ordinary bundle. `stillView` shows a bundle as if it were one. */
 export function liveView(
   bundle: Bundle,
+  metadata: unknown,
   options: ViewOptions,
   stillView: (bundle: Bundle) => HTMLElement | undefined,
 ): HTMLElement[] | undefined {
@@ -31,6 +33,16 @@ export function liveView(
     view: (it: Module) => Promise<HTMLElement> | HTMLElement,
     height = 0,
   ) => [later(module.then(view), height, pendingImages)];
+
+  const framed = options.inFrame?.(bundle);
+  if (framed) return [framed];
+
+  const root = widgetIn(bundle);
+  if (root !== undefined && !whole) {
+    const look = isRecord(metadata) ? metadata[WIDGET_STATE] : undefined;
+    const plain = joinLines(bundle["text/plain"]) ?? "";
+    return load(import("./widgets/view.js"), (it) => it.widgetView({ root, look, plain }, options));
+  }
 
   const chart = chartIn(bundle);
   if (chart) {
@@ -45,8 +57,9 @@ export function liveView(
   if (javascript || SCRIPT.test(html)) {
     const still = stillView({ ...bundle, "text/html": html.replace(SCRIPT_ELEMENTS, "") });
     const content = html ? { html } : { javascript };
-    const rest = whole
-      ? [note("This output has a script of its own, which a saved page does not run.")]
+    const place = whole ? "a saved page" : options.inFrame && "an Output widget";
+    const rest = place
+      ? [note(`This output has a script of its own, which ${place} does not run.`)]
       : load(import("./scripted/view.js"), (it) => it.scriptedView(content, still, options, provenanceOf(bundle)));
     return still ? [still, ...rest] : rest;
   }

@@ -1,4 +1,11 @@
+import type { Context } from "../protocol/api.js";
+import type { WidgetState } from "../protocol/widgets.js";
+
 export interface RenderOptions extends MarkdownOptions {
+  /** Makes widgets live. Without it they show their saved state. */
+  context?: Context;
+  /** Called a moment after a live widget has changed, with the state that `withWidgetState` stores in its output. */
+  onWidgetState?(modelId: string, state: WidgetState): void;
   /** Turns `File "<cell N>", line L` and `<cell N>:L:C` in errors and on stderr into buttons that call this. */
   onTracebackLine?(cell: number, line: number): void;
   /** Whether outputs that bring their own script, such as Bokeh's, may run it. Charts bring none. Default "ask". */
@@ -15,6 +22,8 @@ export interface MarkdownOptions {
 export interface ViewOptions extends RenderOptions {
   /** The result will be saved as markup, where no button works: leave nothing folded away. */
   whole?: boolean;
+  /** Set inside a sealed frame, which can open no other: it draws the bundles that would each have had one. */
+  inFrame?(bundle: Record<string, unknown>): HTMLElement | undefined;
   /** Collects a promise for each image, chart or player that is still to come. */
   pendingImages?: Promise<void>[];
 }

@@ -1,6 +1,7 @@
 import { OutputList } from "../outputs/output-list.js";
 import { joinLines } from "../protocol/nbformat.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
+import { widgetIdOf } from "../protocol/widgets.js";
 import { action, formatCount } from "./dom.js";
 import type { RenderOptions, ViewOptions } from "./options.js";
 import { type OutputView, outputView } from "./output.js";
@@ -102,6 +103,9 @@ export class OutputArea {
 
   #redraw(drawn: Drawn | undefined, output: Output): Drawn {
     if (drawn && isSame(drawn.output, output)) return drawn;
+    // A live widget follows its context, so a newer saved look is no reason to start its frame again.
+    const widget = this.#options.context && widgetIdOf(output);
+    if (drawn && widget && widget === widgetIdOf(drawn.output)) return drawn;
     const added = drawn?.stream && addedText(drawn.output, output);
     if (!drawn || added === undefined) return { ...outputView(output, this.#options), output };
     drawn.stream?.write(added);

@@ -105,6 +105,21 @@ describe.each([
     expect(seen).toEqual({ connections: 0, requests: 0 });
   });
 
+  test("an HTML widget makes no connection, even when its link is clicked", async () => {
+    const page = await open(servers.plain);
+    const { url, seen } = await listen();
+    const value = `<link rel=preconnect href=${url}><img src=${url} hidden><iframe src=${url}></iframe>
+      <meta http-equiv=refresh content="0;${url}"><style>@import url(${url}); a { background: url(${url}) }
+      body { min-height: 77px; max-height: 77px }</style><a href=${url} style="display: block; height: 60px">Link</a>`;
+    const state = { a: { model_module: "@jupyter-widgets/controls", model_name: "HTMLModel", state: { value } } };
+    const type = (kind) => `application/vnd.jupyter.widget-${kind}+json`;
+    await render(page, "a", [display({ [type("view")]: { model_id: "a" } }, { [type("state")]: { state } })]);
+    await expect.poll(() => heights(page)).toEqual(["77px"]);
+    await page.mouse.click(25, 55);
+    await sleep(GRACE_MS);
+    expect(seen).toEqual({ connections: 0, requests: 0 });
+  });
+
   test("an output's script sends no request, and opens only the connections that are documented", async () => {
     const { connected, sent } = await probeScriptTier(await open(servers.plain));
     expect(sent).toEqual([]);

@@ -1,9 +1,10 @@
-import { Braces, ChartLine, Droplets, type IconNode, OctagonX, Ruler } from "lucide";
+import { Braces, ChartLine, Droplets, type IconNode, OctagonX, Ruler, SlidersHorizontal } from "lucide";
 import type { Language } from "sandtab";
 import { createCell, createNotebook, type Notebook } from "sandtab/notebook";
 import beamCheck from "../../../examples/sessions/beam_check.py?raw";
 import pipeLoss from "../../../examples/sessions/pipe-loss.js?raw";
 import { storeNotebook, WELCOME_ID } from "../notebook/library.js";
+import chartsAndWidgets from "./charts-and-widgets.md?raw";
 import { type Copy, fileCopy, notebookCopy } from "./copies.js";
 import dataAnalysis from "./data-analysis.md?raw";
 import javascript from "./javascript.md?raw";
@@ -34,6 +35,7 @@ export const calculations: Example[] = [
 
 export const examples: Example[] = [
   notebookExample("Data analysis", "pandas and matplotlib", ChartLine, dataAnalysis),
+  notebookExample("Charts and widgets", "Plotly, Altair and sliders", SlidersHorizontal, chartsAndWidgets),
   notebookExample("JavaScript", "await, tables and SVG", Braces, javascript, "javascript"),
   notebookExample("A runaway loop", "Stop it, keep your variables", OctagonX, runawayLoop),
   ...calculations,

@@ -34,6 +34,9 @@ export class NotebookDocument {
   readonly variablesStamp = computed((): string =>
     [this.contextInfo.value?.id, this.runner.finishedRuns.value, this.#restarts.value].join(),
   );
+  /** Changes when the notebook's context is replaced, stopped or restarted. */
+  readonly contextStamp = computed((): string => [this.contextInfo.value?.id, this.#restarts.value].join());
+  #widgetContext?: { stamp: string; handle: Promise<Context | undefined> };
   /** All but the cells. It changes only when the notebook's file does. */
   shell: NotebookShell;
 
@@ -82,6 +85,13 @@ export class NotebookDocument {
     } catch (error) {
       if (!hasCode(error, "CONTEXT_NOT_FOUND")) throw error;
     }
+  }
+
+  /** One handle for all widgets, so that their views agree. A new one has them ask again whether they still exist. */
+  widgetContext(): Promise<Context | undefined> {
+    const stamp = this.contextStamp.peek();
+    if (this.#widgetContext?.stamp !== stamp) this.#widgetContext = { stamp, handle: this.existingContext() };
+    return this.#widgetContext.handle;
   }
 
   async connect(): Promise<Context> {

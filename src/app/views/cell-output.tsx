@@ -12,6 +12,7 @@ import { Progress } from "../ui/progress.js";
 import { useWorkspaceLinks } from "./cell-links.js";
 import type { CellProps } from "./cell-props.js";
 import { ScrollBox } from "./cell-scroll-box.js";
+import { useWidgetOptions } from "./cell-widgets.js";
 
 export function CellOutputs({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
@@ -22,6 +23,7 @@ export function CellOutputs({ cell, notebook }: CellProps) {
     return withoutPrompt(cell.liveOutputs.value ?? cell.outputs.value, question?.prompt ?? "");
   }).value;
   const { options, version } = useWorkspaceLinks({ cell, notebook });
+  const widgets = useWidgetOptions({ cell, notebook }, outputs);
 
   function onTracebackLine(count: number, line: number) {
     notebook.runner.outputs.flush();
@@ -31,11 +33,11 @@ export function CellOutputs({ cell, notebook }: CellProps) {
   }
 
   useLayoutEffect(() => {
-    area.current = new OutputArea(element.current as HTMLElement, { ...options, onTracebackLine });
+    area.current = new OutputArea(element.current as HTMLElement, { ...options, ...widgets, onTracebackLine });
     area.current.set([]);
-  }, [version]);
+  }, [version, widgets?.context]);
 
-  useLayoutEffect(() => area.current?.update(outputs), [outputs, version]);
+  useLayoutEffect(() => widgets && area.current?.update(outputs), [outputs, version, !widgets, widgets?.context]);
 
   return (
     <>

@@ -168,7 +168,6 @@ test.each([
   ["%%bash\necho hi", "%%bash is unavailable"],
   ["x = 1\n%%time\nx", "%%time must be the first line"],
   ["%%writefile\nx", "name one file"],
-  ["import ipywidgets", "Widgets are unavailable"],
   ["%pip install no-such-package", "no-such-package"],
   ["%pip install --target x tiny", "--target"],
 ])("%j is an error", async (code, message) => {

@@ -125,11 +125,7 @@ test("the stand-in has IPython's older paths, and says what it lacks", async () 
   expect((await python.run("import IPython.core.magic")).error.message).toContain("%pip install ipython");
 });
 
-test("a widget says that it is unavailable, and a probe for widgets finds none", async () => {
-  const view = "{'application/vnd.jupyter.widget-view+json': {'model_id': 'a'}}";
-  expect(await dataOf(`having(_repr_mimebundle_=lambda self, **_: ${view})`)).toEqual([
-    { "text/plain": expect.stringContaining("Widgets are unavailable") },
-  ]);
+test("a probe for widgets finds none until they are installed", async () => {
   expect(await evaluate(python, "import importlib.util\nimportlib.util.find_spec('ipywidgets') is None")).toBe("True");
 });
 

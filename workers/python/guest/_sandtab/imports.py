@@ -15,7 +15,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import frames, hooks, host, libraries, wheels
+from . import frames, hooks, host, libraries, wheels, widgets
 from .event_loop import can_block
 
 # These import whatever their caller names.
@@ -39,6 +39,7 @@ def install() -> None:
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _FolderGuard)
     sys.meta_path.append(_Fetcher)
     libraries.install()
+    widgets.install()
 
 
 def forget_answers() -> None:
@@ -50,6 +51,9 @@ async def prefetch(tree: ast.AST) -> None:
     missing = set(_missing_from(tree, set()))
     if _is_pyarrow_due(tree, missing):
         missing.add("pyarrow")
+    # It draws with ipywidgets, which tqdm does not list as a dependency.
+    if "tqdm.notebook" in _imported_by(tree) and not _is_installed("ipywidgets"):
+        missing.add("ipywidgets")
     if names := sorted(missing):
         await _fetch(names)
         if len(names) > 1 and _answers[names[0]]:  # Find out which of them failed.

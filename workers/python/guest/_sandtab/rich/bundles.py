@@ -9,9 +9,8 @@ from typing import Any
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 """Data by MIME type, and metadata."""
 
-NO_WIDGETS = "Widgets are unavailable in Sandtab. Ask for values with input(), or with a form in a session."
+NO_WIDGETS = "No module named 'ipywidgets'. Run %pip install ipywidgets, which needs a package index."
 
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 _PLAIN_TYPES = frozenset({bool, bytes, complex, dict, float, frozenset, int, list, set, str, tuple, type(None)})
 _METHODS = {
     "text/html": "_repr_html_",
@@ -60,8 +59,6 @@ def encode(data: Mapping[str, Any], metadata: Mapping[str, Any] | None = None) -
     """Gives a bundle as nbformat stores it: JSON types as plain data, the rest as text, binary in base64."""
     if not isinstance(data, Mapping):
         raise TypeError(f"A MIME bundle must be a dict, not {type(data).__name__}")
-    if _WIDGET in data:
-        return {"text/plain": NO_WIDGETS}, {}
     encoded = {key: _encode_value(key, value) for key, value in data.items() if value is not None}
     return encoded, json.loads(to_json(dict(metadata or {}), "The metadata"))
 

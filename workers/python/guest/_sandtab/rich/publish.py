@@ -1,15 +1,45 @@
 """Sends displays to the page, with the signatures that IPython gives these functions."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, Protocol
 
 from _sandtab import host
 
 from .bundles import Bundle, bundle_of, encode
 
 _captures: list[list[Bundle]] = []
+
+
+class Screen(Protocol):
+    """Where displays go: the `host` module, or an Output widget."""
+
+    def display(self, data: host.Bundle, metadata: host.Bundle) -> None: ...
+    def update_display(self, display_id: str, data: host.Bundle, metadata: host.Bundle) -> None: ...
+    def clear_output(self, wait: bool) -> None: ...
+
+
+diversion: ContextVar[Any] = ContextVar("diversion", default=None)
+"""A `Screen` that takes the page's place while it `is_open`, and then gives way to its `outer` one."""
+
+on_the_way_out: list[Callable[[Bundle, bool], None]] = []
+"""Each may add to a bundle that is going to the page, and is told whether that is a cell's result."""
+
+
+def screen() -> Screen:
+    found = diversion.get() or host
+    while not getattr(found, "is_open", True):
+        found = found.outer
+    return found
+
+
+def _prepared(bundle: Bundle, is_result: bool = False) -> Bundle:
+    if screen() is host:
+        for prepare in on_the_way_out:
+            prepare(bundle, is_result)
+    return bundle
 
 
 class DisplayHandle:
@@ -84,9 +114,9 @@ def publish_display_data(
     if _captures:
         _captures[-1].append((data, metadata))
     elif update:
-        host.update_display(str(display_id), data, metadata)
+        screen().update_display(str(display_id), *_prepared((data, metadata)))
     else:
-        host.display(data, metadata)
+        screen().display(*_prepared((data, metadata)))
 
 
 def clear_output(wait: bool = False) -> None:
@@ -94,7 +124,7 @@ def clear_output(wait: bool = False) -> None:
     if _captures:
         _captures[-1].clear()
     else:
-        host.clear_output(wait)
+        screen().clear_output(wait)
 
 
 def format_result(value: object) -> Bundle | None:
@@ -102,7 +132,8 @@ def format_result(value: object) -> Bundle | None:
     if _captures:
         display(value)
         return None
-    return bundle_of(value)
+    bundle = bundle_of(value)
+    return bundle and _prepared(bundle, is_result=True)
 
 
 @contextmanager
