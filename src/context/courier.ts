@@ -1,5 +1,5 @@
 import { Pending } from "../async/pending.js";
-import { ignore } from "../async/signals.js";
+import { ignore, onAbort } from "../async/signals.js";
 import type { Kernel } from "../kernel/kernel.js";
 import type { GuestTopics, Message } from "../protocol/channel.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
@@ -17,7 +17,6 @@ export class Courier {
   onFinished: (() => void) | undefined;
   readonly #underWay = new Pending();
   readonly #receipts = new Map<number, (receipt: Receipt) => void>();
-  readonly #watchdogs = new Set<Watchdog>();
   #lastId = 0;
   /** Deliveries whose async listeners are still at work. */
   #unfinished = 0;
@@ -36,32 +35,32 @@ export class Courier {
     return this.#underWay.size === 0;
   }
 
-  /** Resolves once the listeners have been called. `runEnded` is given for a message that joins a run under way. */
-  deliver(message: Message, runEnded?: Promise<unknown>): Promise<void> {
-    return this.#underWay.track(this.#deliver(message, runEnded));
+  /**
+   * Resolves once the listeners have been called. `stop` interrupts those that do not return soon, and `runEnded` is
+   * given for a message that joins a run under way.
+   */
+  deliver(message: Message, stop: AbortSignal, runEnded?: Promise<unknown>): Promise<void> {
+    return this.#underWay.track(this.#deliver(message, stop, runEnded));
   }
 
   settled(): Promise<void> {
     return this.#underWay.settled();
   }
 
-  /** Stops listeners that hold the worker between runs. */
-  async interrupt(): Promise<void> {
+  /** No delivery is waiting for an async listener, but it sees the stop signal too if it is looping. */
+  async interruptUnfinished(): Promise<void> {
     const { worker } = this.kernel;
-    for (const watchdog of this.#watchdogs) watchdog.stop("interrupt");
-    if (this.#watchdogs.size > 0) return this.settled();
     if (this.#unfinished === 0) return;
-    // No delivery is waiting for an async listener, but it sees the signal too if it is looping.
     worker.raise();
     await worker.collectFiles();
   }
 
-  async #deliver(message: Message, runEnded: Promise<unknown> | undefined): Promise<void> {
+  async #deliver(message: Message, stop: AbortSignal, runEnded?: Promise<unknown>): Promise<void> {
     const { keeper } = this;
     await keeper.countRun();
     // A run goes on seeing the files as they were when it started.
     const incoming = runEnded ? [] : await this.mirror.incoming();
-    const { names, files } = await this.#exchange(message, incoming, runEnded).catch((cause) => {
+    const { names, files } = await this.#exchange(message, incoming, stop, runEnded).catch((cause) => {
       const text = `The worker ended before its listeners had finished with the message, because ${messageOf(cause)}`;
       throw new SandboxError("CONTEXT_CREATION_FAILED", text, { cause });
     });
@@ -69,7 +68,12 @@ export class Courier {
     if (files.length > 0) await this.inbox.storeLateFiles(files);
   }
 
-  async #exchange(message: Message, files: FileChange[], runEnded: Promise<unknown> | undefined): Promise<Receipt> {
+  async #exchange(
+    message: Message,
+    files: FileChange[],
+    stop: AbortSignal,
+    runEnded?: Promise<unknown>,
+  ): Promise<Receipt> {
     const { worker, channel } = this.kernel;
     const { timeoutMs } = this.keeper.record;
     if (!runEnded) await worker.pinging;
@@ -83,9 +87,9 @@ export class Courier {
     const early = runEnded && (await Promise.race([receipt, runEnded.then(ignore)]));
     if (early) return early;
     const watchdog = new Watchdog(worker, timeoutMs);
-    this.#watchdogs.add(watchdog);
+    const unsubscribe = onAbort(stop, () => watchdog.stop("interrupt"));
     return receipt.finally(() => {
-      this.#watchdogs.delete(watchdog);
+      unsubscribe();
       watchdog.dismiss();
     });
   }

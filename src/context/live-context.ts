@@ -1,4 +1,4 @@
-import { abortable, ignore, onAbort } from "../async/signals.js";
+import { ignore, onAbort } from "../async/signals.js";
 import { logSuccess } from "../health/abort-log.js";
 import { isWithinNetwork, narrow } from "../isolation/network.js";
 import type { Message } from "../protocol/channel.js";
@@ -19,6 +19,8 @@ import type { Awake } from "./waker.js";
 /** A context in the tab that owns it. Each command is a method, and `Turns` decides when it gets the worker. */
 export class LiveContext {
   #currentRun: AbortController | undefined;
+  /** Stops the listeners of every message that has come so far. Later messages get a new one. */
+  #stopListeners = new AbortController();
   /** Set while a run is in the worker. */
   #sentRun: { awake: Awake; ended: Promise<unknown> } | undefined;
   /** Messages that are waiting for a turn. They give it up to join a run that starts first. */
@@ -74,18 +76,19 @@ export class LiveContext {
 
   /** A message joins the run that is in the worker, which may be waiting for it. Otherwise it takes a turn. */
   async send(message: Message, caller: Caller): Promise<void> {
+    const stop = this.#stopListeners.signal;
     await caller.begin?.(0);
     for (;;) {
       const run = this.#sentRun;
       if (run && isWithinNetwork(run.awake.network, caller.maxNetwork)) {
-        return run.awake.courier.deliver(message, run.ended).finally(() => this.turns.settle());
+        return run.awake.courier.deliver(message, stop, run.ended).finally(() => this.turns.settle());
       }
       const place = new AbortController();
       this.#waitingMessages.add(place);
       try {
         return await this.turns.take(async () => {
           this.#waitingMessages.delete(place);
-          await (await this.#wakeFor(caller)).courier.deliver(message);
+          await (await this.#wakeFor(caller)).courier.deliver(message, stop);
         }, place.signal);
       } catch (error) {
         if (!place.signal.aborted) throw error;
@@ -118,14 +121,13 @@ export class LiveContext {
   async interrupt(): Promise<boolean> {
     this.turns.checkOpen();
     const run = this.#currentRun;
-    run?.abort();
-    await Promise.all([run && this.turns.current, this.turns.lifecycle.awake?.courier.interrupt()]);
+    await Promise.all([run && this.turns.current, this.#stopGuestCode()]);
     this.turns.settle();
     return run !== undefined;
   }
 
   restart(caller: Caller): Promise<void> {
-    this.#stopGuestCode();
+    void this.#stopGuestCode();
     return this.turns.take(async () => {
       const { keeper, turns } = this;
       await turns.endUnsaved(() => turns.lifecycle.discard(new Error("the context was restarted")));
@@ -143,7 +145,7 @@ export class LiveContext {
     this.turns.checkOpen();
     const isInUse = ifUnusedSince !== undefined && (this.#currentRun || this.record.lastUsed > ifUnusedSince);
     if (isInUse) return this.turns.settle();
-    this.#stopGuestCode();
+    void this.#stopGuestCode();
     await this.turns.takeLast(() => this.#erase());
   }
 
@@ -165,7 +167,7 @@ export class LiveContext {
   /** The sandbox is closing. A temporary context ends with it. */
   async close(save: boolean): Promise<void> {
     if (this.turns.isTemporaryHere && this.isActive) await this.stop().catch(ignore);
-    this.#stopGuestCode();
+    void this.#stopGuestCode();
     await this.turns.close(save);
   }
 
@@ -179,7 +181,7 @@ export class LiveContext {
     this.#currentRun = controller;
     try {
       await this.turns.checkpointBefore(order);
-      const awake = await abortable(this.#wakeFor(caller), caller.signal);
+      const awake = await this.#wakeFor(caller);
       return await performRun(this.keeper, awake, order, caller, (ended) => {
         this.#sentRun = { awake, ended };
         void ended.then(() => {
@@ -209,13 +211,17 @@ export class LiveContext {
   }
 
   /** Guest code gets the context's network within the ceiling of whoever asked, not of the tab that owns it. */
-  #wakeFor({ maxNetwork }: Caller): Promise<Awake> {
-    return this.turns.wake(narrow(this.record.network, maxNetwork));
+  #wakeFor({ maxNetwork, signal }: Caller): Promise<Awake> {
+    return this.turns.wake(narrow(this.record.network, maxNetwork), signal);
   }
 
-  #stopGuestCode(): void {
+  /** Resolves once no listener holds the worker. It never rejects. */
+  async #stopGuestCode(): Promise<void> {
     this.#currentRun?.abort();
-    void this.turns.lifecycle.awake?.courier.interrupt();
+    this.#stopListeners.abort();
+    this.#stopListeners = new AbortController();
+    const courier = this.turns.lifecycle.awake?.courier;
+    await Promise.all([courier?.settled(), courier?.interruptUnfinished()]);
   }
 
   /** A scratch workspace goes with the last context in it. */

@@ -1,5 +1,5 @@
 import { Queue } from "../async/queue.js";
-import { ignore } from "../async/signals.js";
+import { abortable, ignore } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
 import { isWithinNetwork, type Network, sameNetwork } from "../isolation/network.js";
@@ -91,10 +91,13 @@ export class Turns implements LifecycleListener {
     return this.#add(job);
   }
 
-  /** Gives a worker whose frame has this policy. One that has another is put to sleep first. Call it during a turn. */
-  async wake(network: Network): Promise<Awake> {
-    let awake = this.lifecycle.awake ?? (await this.lifecycle.wake(network));
-    if (!sameNetwork(awake.network, network)) awake = await this.#replace(awake, network);
+  /**
+   * Gives a worker whose frame has this policy. One that has another is put to sleep first. Call it during a turn. The
+   * signal ends only the wait for a worker to start, which is safe to leave going on.
+   */
+  async wake(network: Network, signal?: AbortSignal): Promise<Awake> {
+    let awake = this.lifecycle.awake ?? (await abortable(this.lifecycle.wake(network), signal));
+    if (!sameNetwork(awake.network, network)) awake = await this.#replace(awake, network, signal);
     this.#usedWith = awake.network;
     return awake;
   }
@@ -189,7 +192,7 @@ export class Turns implements LifecycleListener {
   }
 
   /** If the state cannot be saved, the old worker serves on where it may do no more than was asked. */
-  async #replace(awake: Awake, network: Network): Promise<Awake> {
+  async #replace(awake: Awake, network: Network, signal?: AbortSignal): Promise<Awake> {
     try {
       if (this.#isUnsavable) throw new Error("a paused generator cannot be saved");
       await (await this.snapshot())?.stored;
@@ -200,7 +203,7 @@ export class Turns implements LifecycleListener {
       throw new SandboxError("CONTEXT_CREATION_FAILED", message, { cause });
     }
     this.lifecycle.discard(new Error("its network policy changed"));
-    return this.lifecycle.wake(network);
+    return abortable(this.lifecycle.wake(network), signal);
   }
 
   async #sleep(): Promise<void> {

@@ -91,9 +91,13 @@ export class Link {
     }
   }
 
-  /** Stops waiting for our calls, which reject with `reason`. The link stays open. */
+  /** Aborts our calls, which reject at once with `reason`. The link stays open. */
   dropCalls(reason: Error): void {
-    for (const { reject, exchange } of this.#pending.values()) if (exchange) reject(reason);
+    for (const [id, { reject, exchange }] of this.#pending) {
+      if (!exchange) continue;
+      this.#send({ type: "abort", id });
+      reject(reason);
+    }
   }
 
   /** Rejects all that is pending and all later calls with `reason`, and aborts the calls being served. */

@@ -1,4 +1,4 @@
-import { abortable } from "../async/signals.js";
+import { abortable, ignore } from "../async/signals.js";
 import type { Caller } from "../context/caller.js";
 import { abandonedRun } from "../context/results.js";
 import type { Network } from "../isolation/network.js";
@@ -12,6 +12,9 @@ import type { Ownership } from "./ownership.js";
 
 /** How long an owner holds up its context for a caller that does not confirm its command, as a frozen tab will not. */
 const CONFIRM_MS = 4000;
+
+/** What an owner answers when that has happened. Nothing has run, so the caller sends the command again. */
+const NOT_BEGUN = "not begun";
 
 /** A command on its way to another tab. A tab that runs the first release sends no `maxNetwork`. */
 interface Forwarded {
@@ -60,14 +63,16 @@ export class Router {
   }
 
   /** Tries again whenever the owner changes. A run or a message that an owner had begun is never sent again. */
-  async #deliver(id: string, command: Command, caller: Caller): Promise<unknown> {
+  async #deliver(id: string, command: Command, caller: Caller, wasSilent = false): Promise<unknown> {
     const { ownership } = this;
-    for (let wasSilent = false; ; ) {
+    for (;;) {
       this.closing.throwIfAborted();
       const owner = ownership.owned.get(id) ?? (await ownership.locate(id, wasSilent));
       try {
-        if (typeof owner === "string") return await this.#forward(owner, id, command, caller);
-        if (ownership.owned.get(id) === owner) return await dispatch(owner, command, caller);
+        if (typeof owner === "string") {
+          const result = await this.#forward(owner, id, command, caller);
+          if (result !== NOT_BEGUN) return result;
+        } else if (ownership.owned.get(id) === owner) return await dispatch(owner, command, caller);
       } catch (error) {
         const ownerIsGone =
           typeof owner === "string" ? hasCode(error, "SANDBOX_CLOSED") : error instanceof OwnershipLost;
@@ -90,13 +95,16 @@ export class Router {
     const exchange = { signal, note: caller.onOutput, ask } as Exchange;
     try {
       const result = await this.peers.call(tab, { id, command, maxNetwork } satisfies Forwarded, exchange);
-      if (command.type !== "send" || begunAs !== undefined) return result;
+      if (command.type !== "send" || begunAs !== undefined || result === NOT_BEGUN) return result;
       throw new SandboxError(
         "UNSUPPORTED_ENVIRONMENT",
         "The tab that has this context runs an older Sandtab: reload it",
       );
     } catch (error) {
       if (begunAs === undefined || !hasCode(error, "SANDBOX_CLOSED")) throw error;
+      // The work is about to be reported as lost, so the silent owner must not be able to finish it at its thaw.
+      if (error instanceof TabSilent)
+        await this.#deliver(id, { type: "checkpoint" }, { maxNetwork }, true).catch(ignore);
       if (command.type === "run") return abandonedRun(begunAs, this.closing.aborted);
       this.closing.throwIfAborted();
       const message = "The tab that has this context closed or froze, so its listeners may not have had the message";
@@ -108,13 +116,20 @@ export class Router {
     const { id, command, maxNetwork = this.maxNetwork } = forwarded;
     const context = this.ownership.owned.get(id);
     if (!context) throw new OwnershipLost();
-    const begin = (executionCount: number) =>
-      abortable(
-        ask({ kind: "begin", executionCount } satisfies Asked) as Promise<void>,
-        AbortSignal.timeout(CONFIRM_MS),
-      );
+    let isUnconfirmed = false;
+    const begin = async (executionCount: number) => {
+      const patience = AbortSignal.timeout(CONFIRM_MS);
+      try {
+        await abortable(ask({ kind: "begin", executionCount } satisfies Asked) as Promise<void>, patience);
+      } finally {
+        isUnconfirmed = patience.aborted;
+      }
+    };
     const caller = { maxNetwork, signal, onOutput: note, ask: ask as Caller["ask"], begin };
-    const result = await dispatch(context, command, caller);
+    const result = await dispatch(context, command, caller).catch((error) => {
+      if (!isUnconfirmed) throw error;
+    });
+    if (isUnconfirmed) return NOT_BEGUN;
     // The other tab knows the context only from the store. A message changes nothing there that it could ask for.
     if (command.type !== "send") await context.flush();
     return result;

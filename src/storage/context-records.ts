@@ -57,8 +57,10 @@ export class ContextRecords {
 
   /** Notes at once how many runs the record has, and which names they bound. Returns whether that worked. */
   writeJournal(record: ContextRecord, names: string[]): boolean {
-    const { revision = 0, ledger, executionCount } = record;
-    return this.journal?.write(journalKey(record), { revision, runs: ledger.runs, executionCount, names }) ?? false;
+    const { revision = 0, ledger, executionCount, recovery } = record;
+    return (
+      this.journal?.write(journalKey(record), { revision, runs: ledger.runs, executionCount, names, recovery }) ?? false
+    );
   }
 
   clearJournal(record: ContextRecord): void {
@@ -68,8 +70,8 @@ export class ContextRecords {
   #withJournal(record: ContextRecord): ContextRecord {
     const entry = this.journal?.read(journalKey(record));
     if (!entry || entry.revision <= (record.revision ?? 0)) return record;
-    const { revision, runs, executionCount, names } = entry;
+    const { revision, runs, executionCount, names, recovery } = entry;
     const unconfirmed = [...(record.ledger.unconfirmed ?? []), ...names];
-    return { ...record, revision, executionCount, ledger: { ...record.ledger, runs, unconfirmed } };
+    return { ...record, revision, executionCount, recovery, ledger: { ...record.ledger, runs, unconfirmed } };
   }
 }

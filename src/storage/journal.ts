@@ -1,3 +1,5 @@
+import type { Recovery } from "../protocol/api.js";
+
 /** What a context has done since its record was last stored. */
 export interface JournalEntry {
   /** The record's revision when this was written. The entry counts only if the stored record is older. */
@@ -5,6 +7,8 @@ export interface JournalEntry {
   runs: number;
   executionCount: number;
   names: string[];
+  /** A loss that was found on waking, and that no result has reported yet. */
+  recovery?: Recovery;
 }
 
 /**

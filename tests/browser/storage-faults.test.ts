@@ -49,6 +49,19 @@ test("a value that could not be stored is named when the old one comes back", as
   expect(await woken.run("balance")).toMatchObject({ result: "100", executionCount: 3, recovery });
 });
 
+test("that loss is still named after a wake that ran nothing and could store nothing", async () => {
+  const { sandbox, context, reopen } = await savedBalance();
+  const mend = breakTables("put");
+  await evaluate(context, "balance = 5");
+  await sandbox.close();
+  const looker = await openSandbox({ name: sandbox.testName });
+  await (await looker.getContext(context.id)).variables();
+  await looker.close();
+  mend();
+  const recovery = { lostRuns: 1, lostNames: ["balance"] };
+  expect(await (await reopen()).run("balance")).toMatchObject({ result: "100", recovery });
+});
+
 test("with no way left to say that the checkpoint is behind, the code does not run", async () => {
   const { context } = await savedBalance();
   const mend = breakTables("put");

@@ -157,3 +157,14 @@ test("a JavaScript listener that is a closure is named as lost", async () => {
   const woken = await (await openSandbox({ name: first.testName })).getContext(ctx.id);
   expect((await woken.run("1")).recovery.message).toContain('A listener for "count" could not be saved');
 });
+
+test("a restart does not wait for a looping listener whose message is still waking the context", async () => {
+  const { prelude, spin } = guests.javascript;
+  const first = await openSandbox();
+  const { id } = await first.createContext({ name: "spins", language: "javascript", timeoutMs: Infinity });
+  await evaluate(await first.getContext(id), `${prelude}\n${spin}`);
+  await first.close();
+  const ctx = await (await openSandbox({ name: first.testName })).getContext(id);
+  await Promise.all([ctx.send("spin", 1), ctx.restart()]);
+  expect(await evaluate(ctx, "typeof seen")).toBe("'undefined'");
+});

@@ -23,6 +23,7 @@ function setUp(...owners) {
     send: hold(({ topic }) => topic),
     interrupt: async () => false,
     restart: async () => {},
+    checkpoint: async () => {},
     flush: async () => {},
   };
   let tab = "here";
@@ -83,10 +84,26 @@ test("a run or a message that its owner had begun is never sent again", async ()
     ask({ kind: "begin", executionCount: 7 });
     throw new TabSilent();
   };
-  const { router, calls } = setUp(diesAfterBeginning, diesAfterBeginning, "here");
+  const takenOver = vi.fn(async () => {});
+  const { router, calls, locate } = setUp(diesAfterBeginning, takenOver, diesAfterBeginning, "here");
   expect((await router.send("id", run("once"))).result).toMatchObject({ abortReason: "crash", executionCount: 7 });
   await expect(router.send("id", send("once"))).rejects.toMatchObject({ code: "CONTEXT_CREATION_FAILED" });
-  expect(calls).toEqual([]);
+  expect([calls, locate.mock.calls.map(([, wasSilent]) => wasSilent)]).toEqual([[], [false, true, false, true]]);
+  expect(takenOver.mock.calls.map(([{ command }]) => command.type)).toEqual(["checkpoint"]);
+});
+
+test("a command that its sender confirmed too late is sent again", async () => {
+  const owner = setUp();
+  vi.spyOn(AbortSignal, "timeout").mockReturnValueOnce(AbortSignal.abort());
+  const forward = (request, exchange) =>
+    owner.peers.serve(request, { ...exchange, ask: async (it) => exchange.ask(it) });
+  const sent = setUp(forward, forward).router.send("id", send("late"));
+  for (const index of [0, 1]) {
+    await nextTask();
+    const { caller, resolve, reject } = owner.calls[index];
+    caller.begin(0).then(() => resolve(`try ${index}`), reject);
+  }
+  expect(await sent).toBe("try 1");
 });
 
 test("a context that this tab loses with a command in hand passes it on, with this tab's ceiling", async () => {
