@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { build } from "rolldown";
 import { afterAll, expect, inject, onTestFinished, test } from "vitest";
+import { indexedFilesOf, loopbackIndex } from "../../scripts/loopback-index.js";
 import { serveStatic } from "../../scripts/static-server.js";
 import { buildWheel } from "../support/build-wheel.js";
 import { launchChromium } from "../support/pages.js";
@@ -47,10 +48,11 @@ const generated = {
 
 await build({ input: { client: "@modelcontextprotocol/client" }, platform: "browser", output: { dir: OUT } });
 const mounts = { "/lib/": "dist/lib", "/bundled/": OUT, ...(packages && { "/packages/": packages }) };
+const index = loopbackIndex(indexedFilesOf(packages));
 const server = await serveStatic(mounts, (request, response) => {
   const [type, body] = generated[request.url] ?? [];
   if (type) response.writeHead(200, { "Content-Type": type }).end(body);
-  return Boolean(type);
+  return Boolean(type) || index(request, response);
 });
 afterAll(() => server.close());
 const profile = await (await launchChromium()).newContext();
