@@ -5,6 +5,7 @@ import type { PackageAnswer, Wheel } from "../../src/protocol/packages.js";
 import type { HostLink } from "../shared/host-link.js";
 import { installedVersions, mountWheels, removePackage } from "./files/wheels.js";
 import type { FileSystem } from "./pyodide/file-system.js";
+import { packageLoader } from "./pyodide/package-loader.js";
 
 /** What guest/_sandtab/wheels.py calls a `Report`. */
 export interface Report {
@@ -58,24 +59,12 @@ export class Installer {
     return wheels.map(({ name, version }, place) => ({ name, version, replacedModules: replaced[place] ?? [] }));
   }
 
-  /** What takes the place of these members of `pyodide_js`, whose own would fetch by themselves. */
-  get loader() {
-    const { files } = this;
-    const loaded = ({ added, refusal }: Report) => {
-      if (refusal) throw new Error(refusal);
-      return added.map(({ name, version }) => ({ name, version }));
-    };
-    return {
-      loadPackage: (names: string | Iterable<string>) =>
-        this.installLines(typeof names === "string" ? [names] : Array.from(names, String)).then(loaded),
-      loadPackagesFromImports: (code: string) =>
-        this.installModules(Array.from(code.matchAll(/^\s*(?:import|from) +(\w+)/gm), ([, name = ""]) => name)).then(
-          loaded,
-        ),
-      get loadedPackages() {
-        return Object.fromEntries(Object.keys(installedVersions(files)).map((name) => [name, "sandtab"]));
-      },
-    };
+  installedNames(): string[] {
+    return Object.keys(installedVersions(this.files));
+  }
+
+  get loader(): object {
+    return packageLoader(this);
   }
 
   async #carryOut(answer: Exclude<PackageAnswer, { need: string }>): Promise<Report> {

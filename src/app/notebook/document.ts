@@ -8,6 +8,7 @@ import { Autosave } from "./autosave.js";
 import { CellList } from "./cell-list.js";
 import { Loss } from "./loss.js";
 import { folderOf } from "./names.js";
+import { installPins } from "./pins.js";
 import { Runner } from "./runner.js";
 
 /** An open notebook. It goes on running and saving while another is shown. */
@@ -37,7 +38,7 @@ export class NotebookDocument {
   /** Changes when the notebook's context is replaced, stopped or restarted. */
   readonly contextStamp = computed((): string => [this.contextInfo.value?.id, this.#restarts.value].join());
   #widgetContext?: { stamp: string; handle: Promise<Context | undefined> };
-  /** All but the cells. It changes only when the notebook's file does. */
+  /** All but the cells. It changes only when the notebook's file or its pins do. */
   shell: NotebookShell;
 
   constructor(record: NotebookRecord, { cells, ...shell }: Notebook) {
@@ -108,6 +109,7 @@ export class NotebookDocument {
       const context = await sandbox.createContext(options);
       if (contextId)
         this.loss.report("The notebook's context was stopped, so it now runs in another, with no network.");
+      await installPins(context, this.shell);
       await this.update({ contextId: context.id });
       return context;
     } finally {

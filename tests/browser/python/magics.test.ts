@@ -155,7 +155,7 @@ test.each([
   ["!cat missing.txt", "missing.txt: No such file"],
   ["!cat 'open", "unclosed '"],
   ["!head -n x d/n.csv", "-n takes a number"],
-  ["!pip uninstall tiny", "pip uninstall is unavailable"],
+  ["!pip download tiny", "pip download is unavailable"],
 ])("%j warns and goes on", async (code, warning) => {
   expect(await python.run(`${code}\n1`)).toMatchObject({
     result: "1",

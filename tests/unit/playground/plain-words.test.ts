@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { readCode, readContextOptions, readSandboxOptions } from "../../../src/api/options.js";
+import { readCode, readSandboxOptions } from "../../../src/api/options.js";
 import { messageOf } from "../../../src/app/notices/notices.js";
 import { plainOutput } from "../../../src/app/notices/plain-words.js";
+import { readContextOptions } from "../../../src/context/options.js";
 import { normalizePath } from "../../../src/protocol/paths.js";
 
 const context = (options) => () =>
