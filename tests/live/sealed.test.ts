@@ -115,6 +115,8 @@ describe.each([
     const type = (kind) => `application/vnd.jupyter.widget-${kind}+json`;
     await render(page, "a", [display({ [type("view")]: { model_id: "a" } }, { [type("state")]: { state } })]);
     await expect.poll(() => heights(page)).toEqual(["77px"]);
+    await sleep(GRACE_MS);
+    expect(seen.connections).toBe(0);
     await page.mouse.click(25, 55);
     await sleep(GRACE_MS);
     expect(seen).toEqual({ connections: 0, requests: 0 });

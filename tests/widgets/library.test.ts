@@ -214,7 +214,7 @@ w.VBox([
 ])`,
   );
   await expect.poll(() => view.locator("b", { hasText: "kept" }).count()).toBe(5);
-  expect(await view.locator("body").locator("link, iframe, meta, [onerror]").count()).toBe(0);
+  expect(await view.locator("body").locator("link, iframe, meta, [onerror], [href]").count()).toBe(0);
   await view.getByText("kept").first().click();
   await page.waitForTimeout(500);
   expect(connections).toBe(0);

@@ -1,10 +1,12 @@
 import { serve } from "../sealed/inside.js";
 import { Manager } from "./frame/manager.js";
+import { disarmLinks } from "./frame/markup.js";
 import { addStyles } from "./frame/styles.js";
 import type { FromWidgetFrame, ToWidgetFrame } from "./messages.js";
 
 serve<ToWidgetFrame, FromWidgetFrame>((page) => {
   addStyles();
+  disarmLinks(page.root);
   const manager = new Manager(page);
   return {
     receive(message) {

@@ -12,6 +12,16 @@ export function sanitizeDescription(html: string): string {
   return DOMPurify.sanitize(html, { ALLOWED_TAGS, ALLOWED_ATTR: ["class", "style", "title"] });
 }
 
+/** A browser connects to a link's host as soon as the pointer is on it, so links keep their address only as a tooltip. */
+export function disarmLinks(root: HTMLElement): void {
+  new MutationObserver(() => {
+    for (const link of root.querySelectorAll<HTMLAnchorElement>("a[href]")) {
+      if (/^(https?|mailto):/.test(link.href)) link.title = link.href;
+      link.removeAttribute("href");
+    }
+  }).observe(root, { subtree: true, childList: true });
+}
+
 /** Draws the formulas in an element's text. The stock views would look for MathJax. */
 function typeset(element: HTMLElement, text?: string): void {
   if (text !== undefined) element.textContent = text;
