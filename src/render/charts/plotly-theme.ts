@@ -1,16 +1,14 @@
 import { isRecord } from "../../protocol/nbformat.js";
 import type { Theme } from "../sealed/messages.js";
-import type { Spec } from "./check-spec.js";
 
 /** The colours of plotly.py's default template, which is sent with every figure whose author chose none. */
 const DEFAULT = { text: "#2a3f5f", panel: "#E5ECF6", lines: "white", cells: "#EBF0F8", header: "#C8D4E3" };
 const DARK = { panel: "rgba(255, 255, 255, 0.06)", lines: "rgba(255, 255, 255, 0.16)" };
 
-/** The template for a figure on this page. One whose author chose a template or a background is left as it is. */
-export function templateFor(layout: Spec, { dark, color, background }: Theme): unknown {
-  const { template } = layout;
+/** The template for a figure on this page. One that its author chose is left as it is. */
+export function templateFor(template: unknown, { dark, color, background }: Theme): unknown {
   const given = isRecord(template) && isRecord(template.layout) ? template.layout : undefined;
-  if (layout.paper_bgcolor || layout.plot_bgcolor || (given && given.plot_bgcolor !== DEFAULT.panel)) return template;
+  if (given && given.plot_bgcolor !== DEFAULT.panel) return template;
   const swaps = new Map<unknown, string>([
     [DEFAULT.text, color],
     [DEFAULT.panel, DARK.panel],

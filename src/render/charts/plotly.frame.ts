@@ -1,5 +1,6 @@
 import Plotly from "plotly.js-strict-dist-min";
 import { isRecord } from "../../protocol/nbformat.js";
+import { chartTheme } from "./chart-theme.js";
 import type { Spec } from "./check-spec.js";
 import { provideDrawer, saveImage } from "./draw.js";
 import { templateFor } from "./plotly-theme.js";
@@ -57,7 +58,7 @@ provideDrawer("plotly", async (element, spec, page) => {
     modeBarButtonsToAdd: [save, ...[given.modeBarButtonsToAdd ?? []].flat()],
   };
   const template = () => {
-    const themed = Object(templateFor(layout, page.theme));
+    const themed = Object(templateFor(layout.template, chartTheme([data, { ...layout, template: null }], page.theme)));
     return element.clientWidth < NARROW_PX ? { ...themed, layout: { ...themed.layout, ...NARROW_LAYOUT } } : themed;
   };
   const links = removeLinks(element);

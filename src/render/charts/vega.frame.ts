@@ -3,6 +3,7 @@ import embed, { type Config, type Result, vega } from "vega-embed";
 import { messageOf } from "../../protocol/errors.js";
 import { formatCount, h } from "../dom.js";
 import type { Theme } from "../sealed/messages.js";
+import { chartTheme } from "./chart-theme.js";
 import type { Spec } from "./check-spec.js";
 import { type Drawer, provideDrawer, saveImage } from "./draw.js";
 import css from "./vega.css?raw";
@@ -11,9 +12,8 @@ const MAX_GENERATED_ROWS = 200_000;
 
 document.head.append(h("style", {}, css));
 
-/** A spec that sets its own background keeps Vega's dark text, which was chosen to go with it. */
-function configFor(spec: Spec, { dark, color, background }: Theme): Config {
-  if (spec.background ?? Object(spec.config).background) return {};
+/** What the spec sets itself outweighs this. */
+function configFor({ dark, color, background }: Theme): Config {
   if (!dark) return { background };
   const [line, grid] = ["rgba(255, 255, 255, 0.45)", "rgba(255, 255, 255, 0.14)"];
   const text = { fill: color };
@@ -56,7 +56,7 @@ async function show(element: HTMLElement, spec: Spec, mode: "vega" | "vega-lite"
     mode,
     ast: true,
     actions: false,
-    config: configFor(spec, theme),
+    config: configFor(chartTheme(spec, theme)),
     tooltip: { theme: theme.dark ? "dark" : "light" },
     patch: checkSequences,
     loader,

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { chartTheme } from "../../../src/render/charts/chart-theme.js";
 import { checkSpec } from "../../../src/render/charts/check-spec.js";
 import { chartIn } from "../../../src/render/charts/kinds.js";
 import { templateFor } from "../../../src/render/charts/plotly-theme.js";
@@ -32,8 +33,17 @@ test("a spec that is too deep or too long is refused", () => {
 test("a dark page changes Plotly's default template, and none that an author chose", () => {
   const dark = { dark: true, color: "ivory", background: "black" };
   const template = { layout: { plot_bgcolor: "#E5ECF6", paper_bgcolor: "white", font: { color: "#2a3f5f" } } };
-  expect(templateFor({ template }, dark).layout).toMatchObject({ paper_bgcolor: "black", font: { color: "ivory" } });
-  expect(templateFor({ template, paper_bgcolor: "pink" }, dark)).toBe(template);
+  expect(templateFor(template, dark).layout).toMatchObject({ paper_bgcolor: "black", font: { color: "ivory" } });
   const chosen = { layout: { plot_bgcolor: "white" } };
-  expect(templateFor({ template: chosen }, dark)).toBe(chosen);
+  expect(templateFor(chosen, dark)).toBe(chosen);
+});
+
+test.each([
+  [{ marker: { color: "tomato" } }, true],
+  [{ line: { color: "black" } }, false],
+  [{ cells: { fill: { color: "lavender" } } }, false],
+  [{ legend: { bgcolor: "white" } }, false],
+  [{ background: "ivory" }, false],
+])("on a dark page, %j is dark: %s", (authored, dark) => {
+  expect(chartTheme(authored, { dark: true }).dark).toBe(dark);
 });
