@@ -10,9 +10,13 @@ from types import ModuleType
 from _sandtab import hooks
 
 _ADAPTERS = {
+    "altair": ".altair_charts:adapt",
+    "bokeh.io": ".bokeh_plots:adapt",
     "http.client": ".http_client:adapt",
+    "itables.javascript": ".itables_tables:adapt",
     "matplotlib.text": ".cjk_fonts:adapt",
     "micropip": "_sandtab.packages:route_micropip",
+    "plotly.io._renderers": ".plotly_figures:adapt",
     "pyarrow": ".late_pyarrow:adapt",
     "sympy.interactive.printing": ".sympy_printing:adapt",
 }
