@@ -32,7 +32,7 @@ export function liveView(
     module: Promise<Module>,
     view: (it: Module) => Promise<HTMLElement> | HTMLElement,
     height = 0,
-  ) => [later(module.then(view), height, pendingImages)];
+  ) => [later(module.then(view, refuseOffline), height, pendingImages)];
 
   const framed = options.inFrame?.(bundle);
   if (framed) return [framed];
@@ -69,4 +69,8 @@ export function liveView(
   if (!type) return;
   const url = `data:${type};base64,${joinLines(bundle[type])}`;
   return load(import("./media/clips.js"), (it) => it.clipView(type.startsWith("audio") ? "audio" : "video", url));
+}
+
+function refuseOffline(cause: unknown): never {
+  throw new Error("the code that shows it could not be downloaded. Reload the page when you are online.", { cause });
 }

@@ -2,6 +2,8 @@ import { h, note } from "../dom.js";
 import type { ViewOptions } from "../options.js";
 import { sanitize } from "../sanitize.js";
 
+/** Clips and images aside. */
+const MAX_MARKUP_CHARS = 1_000_000;
 const DATA_URL = /^data:((?:audio|video)\/[\w.+-]+)[^,]*;base64,\s*/i;
 /**
  * How WAV, Ogg, FLAC, MP3, AAC, WebM and MP4 begin. Browsers go by the bytes and not by the stated type, and would
@@ -26,6 +28,7 @@ export function clipView(kind: "audio" | "video", url: string): HTMLElement {
 
 /** Markup, sanitised as any other, with a player of ours for each of its `<audio>` and `<video>`. */
 export function markupWithClips(html: string, options: ViewOptions): HTMLElement {
+  if (html.replace(/;base64,[\w+/=]+/g, "").length > MAX_MARKUP_CHARS) throw new Error("its markup is too large");
   const parsed = new DOMParser().parseFromString(`<body>${html}`, "text/html");
   const players = [...parsed.querySelectorAll("audio, video")].map((clip, index) => {
     const source = clip.getAttribute("src") ?? clip.querySelector("source")?.getAttribute("src") ?? "";
