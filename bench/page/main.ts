@@ -1,3 +1,4 @@
+import * as charts from "./charts.js";
 import * as install from "./install.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
@@ -9,6 +10,6 @@ new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ dur
   type: "longtask",
 });
 
-const scenarios = { ...install, ...speed, ...scale, ...widgets, longTasks: async () => longTasks.splice(0) };
+const scenarios = { ...charts, ...install, ...speed, ...scale, ...widgets, longTasks: async () => longTasks.splice(0) };
 export type Scenarios = typeof scenarios;
 Object.assign(globalThis, { scenarios });
