@@ -60,6 +60,8 @@ export default defineConfig({
       mergeConfig(inBrowser("webkit", ["tests/browser/**/*.test.ts"], "webkit", webkit()), {
         test: { setupFiles: "tests/support/webkit-lacks.ts" },
       }),
+      inBrowser("desktop", ["tests/desktop/*.test.ts"], "chromium", chromium()),
+      inBrowser("desktop-firefox", ["tests/desktop/*.test.ts"], "firefox", firefox()),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
       inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
       inTabs("live", ["tests/live/*.test.ts"]),

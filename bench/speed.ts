@@ -135,6 +135,12 @@ const sections: Record<string, () => Promise<void>> = {
     row("the same to the frame that paints it", onScreen, `${target.toFixed(1)}${onScreen > target ? ", missed" : ""}`);
   },
 
+  async threads() {
+    heading("work", "in threads, ms", "serial, ms", "ratio", "target");
+    const { threaded, serial } = await profile.run("busyThreads");
+    compare("three busy threads", threaded, serial, 1.3);
+  },
+
   async size() {
     heading("for each context with a few variables", "live, MB", "asleep, MB", "stored, MB");
     for (const language of ["python", "javascript"] as const) {

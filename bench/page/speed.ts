@@ -111,3 +111,21 @@ export async function stopLatency(language: Language, code: string): Promise<num
   });
   return worst;
 }
+
+/** The same three loops one after another, and then in three threads: the best of five rounds. */
+export async function busyThreads(): Promise<{ serial: number; threaded: number }> {
+  await using sandbox = await openSandbox();
+  await using context = await sandbox.createContext({ name: "threads" });
+  await evaluate(context, "from threading import Thread\ndef spin(): return sum(i * i % 7 for i in range(1_000_000))");
+  const ways = {
+    serial: "for _ in range(3): spin()",
+    threaded: "team = [Thread(target=spin) for _ in range(3)]\nfor t in team: t.start()\nfor t in team: t.join()",
+  };
+  const best = { serial: Infinity, threaded: Infinity };
+  await repeat(5, async () => {
+    for (const way of ["serial", "threaded"] as const) {
+      best[way] = Math.min(best[way], await time(() => evaluate(context, ways[way])));
+    }
+  });
+  return best;
+}

@@ -29,6 +29,9 @@ export class Inbox {
     kernel.channel.on("output", (outputs, parentRunId) => {
       for (const output of outputs) this.#show(output, parentRunId);
     });
+    kernel.channel.on("aside", (outputs, parentRunId) => {
+      for (const output of outputs) this.#publish(output, parentRunId);
+    });
   }
 
   /** Stores what timers, tasks and listeners wrote. No run can report a failure, so it is printed. */
@@ -45,6 +48,10 @@ export class Inbox {
       return;
     }
     this.run?.overhear(output);
+    this.#publish(output, parentRunId);
+  }
+
+  #publish(output: GuestOutput, parentRunId: number | undefined): void {
     const cell = parentRunId ? { executionCount: parentRunId } : {};
     this.bus.publish("output", { contextId: this.#contextId, output: toEvent(output), ...cell });
   }

@@ -40,6 +40,8 @@ export interface GuestTopics {
   /** The names that the cell's code assigns. They are sent before it runs, in case its worker never reports again. */
   assigns: string[];
   output: GuestOutput[];
+  /** The output of an earlier run's thread, which the run under way does not overhear. */
+  aside: GuestOutput[];
   request: { requestId: number; request: GuestRequest };
   message: Message;
   /** The listeners have been called. `unfinished` says that some are async, and that `finished` will follow. */

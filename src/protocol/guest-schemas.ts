@@ -70,6 +70,7 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
   started: z.null(),
   assigns: names,
   output: outputs,
+  aside: outputs,
   request: z.object({
     requestId: z.number(),
     request: z.discriminatedUnion("kind", [

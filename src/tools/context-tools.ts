@@ -45,6 +45,7 @@ export const contextTools = {
     description:
       "Run code in a context, like a notebook cell. Variables persist, top-level await works, and the last expression is the result. " +
       "Python packages such as numpy, pandas and matplotlib load when imported, %pip install gets others, and charts come back as images. " +
+      "numpy's default integer has 32 bits and wraps silently: give dtype='int64' for large sums. " +
       'The working directory holds the files of list_files; JavaScript reaches them with `import { files } from "sandtab"`. ' +
       "There is no shell, and no network unless the page allowed it. After an error or a timeout the variables are still there.",
     input: {

@@ -5,6 +5,7 @@ import { installedVersions } from "./files/wheels.js";
 import { sendRequest, sendRequestBlocking } from "./http.js";
 import { Installer } from "./installer.js";
 import type { Pyodide } from "./pyodide/pyodide.js";
+import type { Scheduler } from "./scheduler.js";
 
 const NEXT_STEP_MS = 2000;
 
@@ -15,17 +16,27 @@ interface Callbacks {
   finish(outcomeJson: string): void;
   /** Asks for one turn of the event loop. A delay replaces the last delay asked for. */
   wake(delayMs: number): void;
+  /** Asks for a new stack, on which to call `run_thread`. */
+  startThread(ident: number): void;
+  /** Asks for a call of `ring` after this delay, in place of the last one asked for. */
+  setAlarm(delayMs?: number): void;
 }
 
 /** The module `_sandtab_js`. Python keeps nothing from it but text and numbers, since an image would lose the rest. */
-export function createBridge(pyodide: Pyodide, { output, stop, host }: Services, callbacks: Callbacks) {
+export function createBridge(
+  pyodide: Pyodide,
+  { output, stop, host }: Services,
+  scheduler: Scheduler,
+  callbacks: Callbacks,
+) {
   const installer = new Installer(pyodide.files, host);
   let parentRunId: number | undefined;
   output.findParent = () => parentRunId;
   return {
     ...callbacks,
-    setParent(runId: number | undefined) {
+    setParent(runId: number | undefined, isAside: boolean) {
       parentRunId = runId;
+      output.isAside = isAside;
     },
     display: (bundleJson: string) => output.display(JSON.parse(bundleJson)),
     updateDisplay: (id: string, bundleJson: string) => output.update(id, JSON.parse(bundleJson)),
@@ -64,7 +75,18 @@ export function createBridge(pyodide: Pyodide, { output, stop, host }: Services,
       block(ms);
       return stop.check() !== undefined;
     },
+    /** Says what the `run_sync` that comes next is to wait for. */
+    prepareToSuspend: (key: number, timeoutMs: number) =>
+      pyodide.threadState.waitFor(scheduler.suspend(key, timeoutMs)),
+    resume: (key: number) => scheduler.resume(key),
+    beginTurn: () => scheduler.beginTurn(),
+    setSlice: (ms?: number) => scheduler.setSlice(ms),
+    switchThreadState: (from: number, to: number) => pyodide.threadState.switch(from, to),
+    clearThreadState: () => pyodide.threadState.clear(),
+
     expectSlowCode: () => pyodide.signals.expectSlowCode(),
+    heapBytes: () => pyodide.heap.bytes.length,
+    heapLimit: () => pyodide.heap.limit,
     guardStack: () => pyodide.guardStack(),
     canSuspend: () => pyodide.canSuspend,
     isLost: (value: unknown) => pyodide.references.isLost(value),

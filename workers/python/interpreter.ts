@@ -11,13 +11,11 @@ import { restoreSnapshot, takeSnapshot } from "./image/snapshot.js";
 import { FILE } from "./pyodide/file-system.js";
 import { Pyodide, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
+import { MOST_DELAY_MS, Scheduler } from "./scheduler.js";
 
 /** The functions of guest/_sandtab/kernel.py. */
-const entryPoints = ["start", "tick", "deliver", "cancel", "freeze", "open_context"] as const;
+const entryPoints = ["start", "tick", "deliver", "run_thread", "ring", "cancel", "freeze", "open_context"] as const;
 type EntryPoint = (typeof entryPoints)[number];
-
-/** The longest delay that `setTimeout` takes. */
-const MOST_DELAY_MS = 2 ** 31 - 1;
 
 /** How long a checkpoint gives tasks to leave a synchronous wait that has ended, such as a closed question. */
 const UNWIND_MS = 200;
@@ -30,9 +28,11 @@ export class Interpreter {
   readonly #bridge: object;
   readonly #streams: StandardStreams;
   readonly #channel = new MessageChannel();
+  readonly #scheduler = new Scheduler();
   #entries!: Record<EntryPoint, PyFunction>;
   #job: { resolve(outcomeJson: string): void; reject(error: unknown): void } | undefined;
   #timer: number | undefined;
+  /** Of the main thread. Other threads do not keep a checkpoint from being taken, and are dead in it. */
   #callsUnderWay = 0;
 
   private constructor(
@@ -42,7 +42,10 @@ export class Interpreter {
     pyodide.onFatal((error) => this.#fail(error));
     this.#channel.port1.onmessage = () => this.#enter("tick");
     this.#streams = new StandardStreams(pyodide.files, services);
-    this.#bridge = createBridge(pyodide, services, {
+    this.#bridge = createBridge(pyodide, services, this.#scheduler, {
+      startThread: (ident) =>
+        this.#scheduler.enqueue(() => this.#entries.run_thread.callPromising(ident).catch((it) => this.#fail(it))),
+      setAlarm: (delayMs) => this.#scheduler.setAlarm(() => this.#enter("ring"), delayMs),
       flush: () => {
         pyodide.flush();
         this.#streams.flush();
@@ -78,10 +81,11 @@ export class Interpreter {
 
     const kernel = pyodide.import<EntryPoint>("_sandtab.kernel");
     interpreter.#entries = Object.fromEntries(entryPoints.map((name) => [name, kernel[name]])) as typeof kernel;
-    pyodide.signals.start(() => {
+    const shouldStop = () => {
       interpreter.#streams.flush();
       return services.stop.check() !== undefined;
-    });
+    };
+    pyodide.signals.start(shouldStop, () => interpreter.#scheduler.isTurnOver);
     return interpreter;
   }
 
@@ -113,7 +117,7 @@ export class Interpreter {
     return takeSnapshot(this.pyodide, this.#bridge, request);
   }
 
-  #enter(name: "start" | "tick", ...args: string[]): void {
+  #enter(name: "start" | "tick" | "ring", ...args: string[]): void {
     this.#suspendable(name, ...args).catch((error) => this.#fail(error));
   }
 
@@ -121,6 +125,7 @@ export class Interpreter {
   async #suspendable(name: EntryPoint, ...args: unknown[]): Promise<unknown> {
     const entry = this.#entries[name];
     this.#callsUnderWay++;
+    this.#scheduler.beginTurn();
     try {
       return await (this.pyodide.canSuspend ? entry.callPromising(...args) : entry(...args));
     } finally {
@@ -130,6 +135,7 @@ export class Interpreter {
 
   #fail(error: unknown): void {
     this.#channel.port1.close();
+    this.#scheduler.close();
     clearTimeout(this.#timer);
     if (this.#job) this.#job.reject(error);
     else this.services.host.fatal(error);

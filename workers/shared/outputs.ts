@@ -7,7 +7,9 @@ import { OutputBuffer } from "./output-buffer.js";
 export class Outputs {
   /** The engine sets this. It gives the run that started the code now running, where the engine can tell. */
   findParent: () => number | undefined = () => undefined;
-  readonly #buffers = new Map<number, OutputBuffer>();
+  /** The engine sets this while a thread prints, which no later run is to overhear. */
+  isAside = false;
+  readonly #buffers = new Map<number | string, OutputBuffer>();
   #latestRunId = 0;
 
   constructor(private readonly channel: Channel) {}
@@ -56,10 +58,11 @@ export class Outputs {
   }
 
   #bufferOf(runId: number): OutputBuffer {
-    let buffer = this.#buffers.get(runId);
+    const [key, topic] = this.isAside ? ([`aside ${runId}`, "aside"] as const) : ([runId, "output"] as const);
+    let buffer = this.#buffers.get(key);
     if (!buffer) {
-      buffer = new OutputBuffer((outputs) => this.channel.post("output", outputs, runId));
-      this.#buffers.set(runId, buffer);
+      buffer = new OutputBuffer((outputs) => this.channel.post(topic, outputs, runId));
+      this.#buffers.set(key, buffer);
     }
     return buffer;
   }

@@ -203,11 +203,4 @@ done`;
     const { stdout } = await python.run("import threading\nthreading.Thread(target=print, args=['ran']).start()");
     expect(stdout).toBe("ran\n");
   });
-
-  test.for(["import queue\nqueue.Queue().get()", "import threading\nthreading.Thread(daemon=True).start()"])(
-    "what needs real threads says so: %s",
-    async (code) => {
-      expect((await python.run(code)).error.message).toContain("one thread");
-    },
-  );
 });

@@ -34,6 +34,31 @@ test.for(["while True: pass", "import asyncio\nawait asyncio.sleep(1000)"])("cod
   expect(result.error.traceback).toMatch(/<cell .*TimeoutError/s);
 });
 
+test("threads that need not take turns run one after another, and the rest fail their cell", async () => {
+  const simple = `
+import queue, threading
+from concurrent.futures import ThreadPoolExecutor
+jobs, done, mine = queue.Queue(), [], threading.local()
+def work():
+    mine.name = "worker"
+    done.extend(iter(jobs.get, None))
+worker = threading.Thread(target=work)
+worker.start()
+for job in (1, 2, None): jobs.put(job)
+worker.join()
+threading.Thread(target=print, args=["unjoined"]).start()
+done, vars(mine), [*ThreadPoolExecutor().map(abs, [-3])]`;
+  expect(await python.run(simple)).toMatchObject({ result: "([1, 2], {}, [3])", stdout: "unjoined\n" });
+  const bounded = `
+jobs = queue.Queue(2)
+pair = [threading.Thread(target=it) for it in (lambda: [*map(jobs.put, [1, 2, 3, 4, 5, None])], work)]
+for thread in pair: thread.start()
+for thread in pair: thread.join()`;
+  for (const code of [bounded, "queue.Queue().get()", "threading.Thread(daemon=True).start()"]) {
+    expect((await python.run(code)).error.message).toContain("JSPI");
+  }
+});
+
 test("recursion through C is an ordinary error", async () => {
   const code = "import functools\ndef f(): functools.partial(f)()\nf()";
   expect(await python.run(code)).toMatchObject({ abortReason: "error", error: { name: "RecursionError" } });

@@ -99,6 +99,22 @@ const patches: { why: string; find: string; replace: string }[] = [
     find: "await new Promise(d=>API.scheduleCallback(d,0))",
     replace: "await 0",
   },
+  {
+    why: "every stack starts at the top, where the guard against recursion expects it, however many are suspended",
+    find: "const threshold=taskSizeTotal/taskSizeCount*.8;",
+    replace: "return setStackPosition(stackTop);const threshold=0;",
+  },
+  {
+    why: "`run_sync` waits by way of asyncio's loop, which does not turn while the main thread waits for another",
+    find: "try{return await(x??y)}",
+    replace: "try{return await(Module.waits?.pop()??x??y)}",
+  },
+  {
+    why: "a ctypes callback runs beneath a JavaScript frame, and pre-empting it there would be fatal",
+    find: "convertJsFunctionToWasm(trampoline,sig)",
+    replace: `convertJsFunctionToWasm((...args)=>{var could=validSuspender.value;validSuspender.value=false;
+      try{return trampoline(...args)}finally{validSuspender.value=could}},sig)`,
+  },
 ];
 
 /** Turns the module into one function expression. Throws unless every patch applies in exactly one place. */

@@ -3,6 +3,7 @@ import { Heap } from "./heap.js";
 import { Linker } from "./linker.js";
 import { References, type SavedReferences } from "./references.js";
 import { Signals } from "./signals.js";
+import { ThreadState } from "./thread-state.js";
 import type { Imports, PyFunction, PyodideModule } from "./types.js";
 import { patchWasm } from "./wasm-patch.js";
 
@@ -19,6 +20,7 @@ const C_STACK_BYTES = 288 * 1024;
 export class Pyodide {
   readonly files: FileSystem;
   readonly references: References;
+  readonly threadState: ThreadState;
 
   private constructor(
     private readonly module: PyodideModule,
@@ -28,6 +30,7 @@ export class Pyodide {
   ) {
     this.files = new FileSystem(module);
     this.references = new References(module);
+    this.threadState = new ThreadState(module);
   }
 
   /** Instantiates the WebAssembly. Python is not running until `start` or `resume`. */

@@ -2,6 +2,8 @@ import { type Imports, type PyodideModule, wrapImport } from "./types.js";
 
 /** Stopping uses SIGXCPU, which leaves guest code free to handle SIGINT. */
 const STOP_SIGNAL = 24;
+/** Threads are pre-empted by SIGVTALRM. */
+const TURN_SIGNAL = 26;
 /** CPython resets its countdown to this value just before it asks for signals. */
 const CPYTHON_STRIDE = 50;
 const LONGEST_STRIDE = 128;
@@ -21,6 +23,8 @@ const { now } = Date;
  */
 export class Signals {
   #shouldStop = () => false;
+  #isTurnOver = () => false;
+  #endsTurn = false;
   #stride = 0;
   #askedAt = 0;
   #otherAsks = 0;
@@ -32,8 +36,9 @@ export class Signals {
     wrapImport(imports, "_Py_CheckEmscriptenSignals_Helper", () => () => this.#ask());
   }
 
-  start(shouldStop: () => boolean): void {
+  start(shouldStop: () => boolean, isTurnOver: () => boolean): void {
     this.#shouldStop = shouldStop;
+    this.#isTurnOver = isTurnOver;
     this.module.HEAPU8[this.module._Py_EMSCRIPTEN_SIGNAL_HANDLING] = 1;
   }
 
@@ -45,6 +50,11 @@ export class Signals {
   #ask(): number {
     // A longer countdown passes through this value too. Mistaking it for one that ran out only costs a clock reading.
     const ranOut = this.module.HEAP32[this.module.__Py_emscripten_signal_clock >>> 2] === CPYTHON_STRIDE;
+    if (ranOut && this.#endsTurn) {
+      this.#endsTurn = false;
+      this.#setStride(this.#stride);
+      return TURN_SIGNAL;
+    }
     if (!ranOut && ++this.#otherAsks % OTHER_ASKS_PER_READING !== 0) return 0;
     const time = now();
     const elapsed = time - this.#askedAt;
@@ -53,10 +63,17 @@ export class Signals {
     if (elapsed === 0) return 0;
     this.#askedAt = time;
     try {
+      if (this.#isTurnOver()) this.#endTurnAtNextStep();
       return this.#shouldStop() ? STOP_SIGNAL : 0;
     } catch {
       return 0; // The stack is nearly used up, and a throw through the interpreter would be fatal.
     }
+  }
+
+  /** C code asks for signals too, in places where no other thread may run, such as the middle of a buffered write. */
+  #endTurnAtNextStep(): void {
+    this.#endsTurn = true;
+    this.module.HEAP32[this.module.__Py_emscripten_signal_clock >>> 2] = 0;
   }
 
   #setStride(stride: number): void {

@@ -108,10 +108,12 @@ export interface PyodideModule {
   HEAPU8: Uint8Array<ArrayBuffer>;
   HEAP32: Int32Array;
   jspiSupported: boolean;
+  validSuspender: { value: boolean };
   growMemory(size: number): 1 | undefined;
   UTF8ToString(address: number): string;
   _calloc(size: number, count: number): number;
   _sbrk(increment: number): number;
+  _Py_DecRef(object: number): void;
   _PyThreadState_Get(): number;
   _PyUnstable_ThreadState_SetStackProtection(threadState: number, start: number, size: number): number;
   _fflush(stream: number): number;
@@ -136,6 +138,7 @@ export interface PyodideModule {
   callMain(args: string[]): void;
   allocateLibrary(size: number): number;
   relinking: boolean;
+  waits?: Promise<void>[];
   clockOffset: number;
 }
 

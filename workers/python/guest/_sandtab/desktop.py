@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from types import ModuleType
 
 from . import errors, hooks
 
@@ -24,6 +25,22 @@ def install() -> None:
     sys.executable = "python"  # For `!{sys.executable} -m pip`.
     sys.excepthook = lambda _type, error, _traceback: errors.print_exception(error)
     hooks.after_import("hashlib", lambda module: vars(module).setdefault("pbkdf2_hmac", pbkdf2_hmac))
+    hooks.after_import("locale", _refuse_missing_locales)
+
+
+def _refuse_missing_locales(locale: ModuleType) -> None:
+    """The C library accepts any name, and goes on formatting as in the C locale."""
+    native = locale._setlocale
+
+    def setlocale(category: int, name: str | None = None, /) -> object:
+        # What it returns for all categories at once lists each one's name.
+        names = {part.rpartition("=")[2] for part in (name or "C").split(";")}
+        if not names <= {"C", "POSIX", "C.UTF-8", "C.utf8"}:
+            raise locale.Error("unsupported locale setting: only C and C.UTF-8 are installed")
+        return native(category, "C.UTF-8" if name == "" else name)
+
+    setlocale(locale.LC_CTYPE, "")
+    vars(locale)["_setlocale"] = setlocale
 
 
 def pbkdf2_hmac(hash_name: str, password: bytes, salt: bytes, iterations: int, dklen: int | None = None) -> bytes:

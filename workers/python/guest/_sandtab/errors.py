@@ -49,7 +49,11 @@ def describe_stop(reason: str, where: BaseException | None) -> RunError:
 
 
 def print_exception(error: BaseException) -> None:
-    sys.stderr.write("".join(_summarize(error).format()))
+    sys.stderr.write(format_exception(error))
+
+
+def format_exception(error: BaseException) -> str:
+    return "".join(_summarize(error).format())
 
 
 def print_stop(reason: str, where: BaseException) -> None:

@@ -6,15 +6,16 @@ import math
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Executor
 from contextvars import Context
 from typing import Any
 
 import _sandtab_js as js
 import pyodide.ffi
-from pyodide.ffi import can_run_sync, run_sync
+from pyodide.ffi import can_run_sync
 from pyodide.webloop import PyodideFuture, PyodideTask, WebLoop
 
-from . import parents
+from . import parents, scheduler, thread_loop
 
 
 class Loop(WebLoop):  # type: ignore[misc]
@@ -29,6 +30,8 @@ class Loop(WebLoop):  # type: ignore[misc]
         self._cancelled_timers = 0
         self._turn_requested = False
         self._stopped = asyncio.Event()
+        self._executor: Executor | None = None
+        self._threads_waiting = 0
 
     def call_soon(self, callback: Callable[..., object], *args: Any, context: Context | None = None) -> asyncio.Handle:
         handle = asyncio.Handle(callback, args, self, context)
@@ -59,10 +62,39 @@ class Loop(WebLoop):  # type: ignore[misc]
         return factory(self, coro, **options) if factory else PyodideTask(coro, loop=self, **options)
 
     def run_until_complete[T](self, future: Awaitable[T]) -> T:
-        return block_on(future, "run_until_complete()")
+        doing = "run_until_complete()"
+        require_blocking(future, doing)
+        return self.wait_for(asyncio.ensure_future(future, loop=self))
+
+    def wait_for[T](self, future: asyncio.Future[T]) -> T:
+        """Suspends the caller while the loop goes on. For another thread's sake, it goes on even if cells are busy."""
+        waiter = scheduler.Waiter(holds_loop=scheduler.current is not scheduler.main)
+        future.add_done_callback(lambda _: waiter.wake())
+        if waiter.thread is scheduler.main:
+            self.blocked_on.add(future)
+        self._threads_waiting += waiter.holds_loop
+        try:
+            self._request_turn()
+            waiter.wait()
+        finally:
+            self._threads_waiting -= waiter.holds_loop
+            if waiter.thread is scheduler.main:
+                self.blocked_on.discard(future)
+                self.enter()
+        return future.result()
+
+    def run_in_executor(self, executor: Executor | None, function: Callable[..., object], *args: Any) -> Any:
+        if executor is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            executor = self._executor = self._executor or ThreadPoolExecutor(thread_name_prefix="asyncio")
+        return asyncio.wrap_future(executor.submit(function, *args), loop=self)
+
+    def set_default_executor(self, executor: Executor) -> None:
+        self._executor = executor
 
     def run_forever(self) -> None:
-        block_on(self._stopped.wait(), "run_forever()")
+        self.run_until_complete(self._stopped.wait())
         self._stopped.clear()
 
     def stop(self) -> None:
@@ -74,9 +106,13 @@ class Loop(WebLoop):  # type: ignore[misc]
         js.guardStack()
         self.step_started = time.monotonic()
 
-    def turn(self, run_step: Callable[[asyncio.Handle], None]) -> None:
-        self.enter()
+    def turn(self, run_step: Callable[[asyncio.Handle], None]) -> bool:
+        """Whether it ran. As on a desktop, no callback overtakes synchronous code of the main thread."""
         self._turn_requested = False
+        if scheduler.is_main_busy() and not self._threads_waiting:
+            scheduler.on_main_free.add(self._request_turn)
+            return False
+        self.enter()
         now = self.time()
         while self._timers and self._timers[0].when() <= now:
             self._ready.append(heapq.heappop(self._timers))
@@ -91,11 +127,13 @@ class Loop(WebLoop):  # type: ignore[misc]
                 self.step_started = time.monotonic()
                 parents.switch_to(handle.get_context().get(parents.run_id))
                 run_step(handle)
+        return True
 
     def forget_timers(self) -> int:
         """For a restored copy, whose browser knows of no request. Returns how many were waiting."""
         waiting = sum(not timer.cancelled() for timer in self._timers)
         self._timers.clear()
+        self._threads_waiting = 0
         self._turn_requested = False
         self._request_turn()
         return waiting
@@ -120,11 +158,17 @@ loop = Loop()
 
 
 def install() -> None:
-    """Makes `loop` the only one, whatever asks for a new loop."""
+    """Makes `loop` the main thread's only one, whatever asks for a new loop."""
     policy: Any = asyncio.events._get_event_loop_policy()
-    policy.new_event_loop = policy.get_event_loop = lambda: loop
+    policy.new_event_loop = lambda: loop if is_main_thread() else thread_loop.ThreadLoop()
+    policy.get_event_loop = lambda: loop if is_main_thread() else thread_loop.get()
+    policy.set_event_loop = thread_loop.choose
     pyodide.ffi.run_sync = block_on  # So that a stop can end the wait.
     loop.enter()
+
+
+def is_main_thread() -> bool:
+    return scheduler.current is scheduler.main
 
 
 def can_block() -> bool:
@@ -135,24 +179,12 @@ def require_blocking(awaitable: object, doing: str) -> None:
     if not can_block():
         if asyncio.iscoroutine(awaitable):
             awaitable.close()
-        if js.canSuspend():
-            raise RuntimeError(f"{doing} cannot block inside a function that JavaScript called. Use await instead.")
-        raise RuntimeError(f"{doing} needs JavaScript Promise Integration (JSPI), which this browser lacks.")
+        raise scheduler.refusal(doing)
 
 
 def block_on[T](awaitable: Awaitable[T], doing: str = "Waiting for a result") -> T:
     """Waits from synchronous code, while other tasks run. `doing` names the wait in the error where that cannot be."""
     require_blocking(awaitable, doing)
-    future = asyncio.ensure_future(awaitable, loop=loop)
-    # The outcome stays on this side: through JavaScript, an exception would be converted twice.
-    done = loop.create_future()
-    future.add_done_callback(lambda _: done.set_result(None))
-    loop.blocked_on.add(future)
-    parents.switch_to(None)
-    try:
-        run_sync(done)
-    finally:
-        loop.blocked_on.discard(future)
-        loop.enter()
-        parents.switch_to(parents.run_id.get())
-    return future.result()
+    if is_main_thread() or (asyncio.isfuture(awaitable) and awaitable.get_loop() is loop):
+        return loop.wait_for(asyncio.ensure_future(awaitable, loop=loop))
+    return thread_loop.run_until_complete(awaitable)

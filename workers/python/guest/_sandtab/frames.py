@@ -15,10 +15,13 @@ _HIDDEN = (OURS, f"{SITE_PACKAGES}sandtab/", *_PYODIDE, *_JAVASCRIPT, *_PLUMBING
 # An exception from nowhere would leave these with a task that never wakes, or a job that never reports.
 _CRITICAL = (
     *(f"{OURS}{name}.py" for name in ("errors", "event_loop", "frames", "jobs", "kernel", "runners", "stopping")),
-    *(f"{OURS}{name}.py" for name in ("listeners", "parents")),
+    *(f"{OURS}{name}.py" for name in ("alarms", "listeners", "parents", "scheduler", "thread_loop")),
     f"{STANDARD_LIBRARY}asyncio/",
     *_PYODIDE,
 )
+_THREADS = f"{OURS}threads/"
+# In that package, these call the user's function, which may itself be the standard library's.
+_CALLERS_OF_WORK = ("body", "work", "_call_at_once")
 
 
 def outward(frame: FrameType | None) -> Iterator[FrameType]:
@@ -32,6 +35,15 @@ def is_hidden(filename: str) -> bool:
     return filename.startswith(_HIDDEN)
 
 
+def is_users(frame: FrameType | None) -> bool:
+    """The standard library is as much the user's as whatever called it."""
+    for each in outward(frame):
+        filename = each.f_code.co_filename
+        if is_hidden(filename) or not is_standard(filename):
+            return not is_hidden(filename)
+    return False
+
+
 def is_standard(filename: str) -> bool:
     return filename.startswith((STANDARD_LIBRARY, "<frozen "))
 
@@ -42,6 +54,9 @@ def is_interruptible(frame: FrameType | None) -> bool:
         filename = each.f_code.co_filename
         if filename.startswith(_CRITICAL):
             return False
-        if not is_standard(filename):
+        if filename.startswith(_THREADS):
+            return each is not frame and each.f_code.co_name in _CALLERS_OF_WORK
+        is_generated = filename == "<string>" and each.f_code.co_name == "__init__"  # As for a dataclass.
+        if not is_standard(filename) and not is_generated:
             return True
     return False

@@ -11,7 +11,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import errors, hooks, host, stopping
+from . import alarms, errors, hooks, host, scheduler, stopping, threads
 from .event_loop import loop
 
 type Outcome = dict[str, Any]
@@ -28,13 +28,14 @@ _context = copy_context()
 _reserve: list[bytes] = []
 
 
-def start(job: Job, conclude: Callable[[], Outcome] | None = None) -> None:
+def start(job: Job, run_id: int | None, conclude: Callable[[], Outcome] | None = None) -> None:
     """A job that never awaits has reported by the time this returns.
 
     With `conclude` it is a cell of sorts: the after-cell hooks run, and then that adds to its outcome.
     """
+    scheduler.wait_for_main()
     loop.enter()
-    asyncio.Task(_report(job, conclude), loop=loop, context=_context, name="cell", eager_start=True)
+    asyncio.Task(_report(job, run_id, conclude), loop=loop, context=_context, name="cell", eager_start=True)
 
 
 def run_step(handle: asyncio.Handle) -> None:
@@ -51,10 +52,10 @@ def run_step(handle: asyncio.Handle) -> None:
         stopping.end_step()
 
 
-async def _report(job: Job, conclude: Callable[[], Outcome] | None) -> None:
+async def _report(job: Job, run_id: int | None, conclude: Callable[[], Outcome] | None) -> None:
     report = _OUT_OF_MEMORY
     try:
-        outcome = await _supervise(job, conclude is not None)
+        outcome = await _supervise(job, run_id, conclude is not None)
         report = dumps(outcome | conclude() if conclude else outcome)
     except MemoryError:
         pass
@@ -66,23 +67,32 @@ async def _report(job: Job, conclude: Callable[[], Outcome] | None) -> None:
         js.finish(report)
 
 
-async def _supervise(job: Job, is_cell: bool) -> Outcome:
+async def _supervise(job: Job, run_id: int | None, is_cell: bool) -> Outcome:
     outcome: Outcome = {}
     failure: BaseException | None = None
     if not _reserve:
         with suppress(MemoryError):
             _reserve.append(bytes(_RESERVE_BYTES))
-    stopping.begin_job()
+    stopping.begin_job(run_id)
     try:
         outcome = await job()
     except BaseException as error:
         if isinstance(error, MemoryError):
             _reserve.clear()
         failure = error
+    if is_cell and scheduler.threads and not js.stopReason():
+        try:
+            await threads.let_short_ones_finish()
+        except BaseException as error:
+            failure = failure or error
     hooks_ran = not js.stopReason()
     if is_cell and hooks_ran:
         hooks.run_after_cell()
     reason, interrupt = stopping.end_job()
+    if reason:
+        alarms.cancel()
+    if reason and scheduler.threads:
+        await threads.let_stopped_ones_end()
     if is_cell and not hooks_ran:
         hooks.run_after_cell()
 

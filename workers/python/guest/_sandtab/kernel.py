@@ -12,18 +12,23 @@ from typing import Any
 import _sandtab_js as js
 
 from . import (
+    alarms,
+    debugger,
     desktop,
     errors,
     event_loop,
+    history,
     host,
     imports,
     introspect,
     jobs,
     listeners,
+    magics,
     parents,
     recovery,
     rich,
     runners,
+    scheduler,
     shell,
     stopping,
     streams,
@@ -33,10 +38,24 @@ from . import (
 from .event_loop import loop
 from .jobs import Outcome
 
-for _part in (event_loop, runners, stopping, streams, desktop, threads, imports, rich):
+for _part in (
+    magics,
+    history,
+    event_loop,
+    runners,
+    stopping,
+    streams,
+    desktop,
+    threads,
+    alarms,
+    debugger,
+    imports,
+    rich,
+):
     _part.install()
 
 cancel = stopping.cancel_job
+run_thread = threads.run
 
 # Nearly all who import the first go on to import the second, which takes the longer.
 _PRELOADED_WITH = {"matplotlib": "matplotlib.pyplot"}
@@ -47,18 +66,26 @@ def start(job_json: str) -> None:
     job = loads(job_json)
     if job["kind"] == "cell" or job["kind"].startswith("session"):
         bindings = shell.Bindings()
-        jobs.start(lambda: _perform(job), lambda: {"names": bindings.changes()})
+        jobs.start(lambda: _perform(job), job.get("runId"), lambda: {"names": bindings.changes()})
     else:
-        jobs.start(lambda: _perform(job))
+        jobs.start(lambda: _perform(job), job.get("runId"))
 
 
 def tick() -> None:
-    loop.turn(jobs.run_step)
-    _leave()
+    if loop.turn(jobs.run_step):
+        _leave()
+
+
+def ring() -> None:
+    """The alarm is due. A main thread that is running or waiting calls the handler itself."""
+    alarms.ring_if_due()
+    if not scheduler.main.waiters and not scheduler.main.is_preempted:
+        loop.call_soon(scheduler.run_errands, None)
 
 
 def deliver(topic: str, data_json: str, *buffers: Any) -> str:
     """Calls the listeners of a message, whether or not a job is under way. Returns what `Engine.deliver` does."""
+    scheduler.wait_for_main()
     loop.enter()
     bindings = shell.Bindings()
     tasks = listeners.notify(topic, data_json, [buffer.to_bytes() for buffer in buffers])

@@ -7,13 +7,15 @@ import random
 import sys
 import tempfile
 from collections.abc import Callable
+from threading import Thread
+from threading import enumerate as running_threads
 from types import FunctionType, ModuleType
 from typing import Any
 
 import _sandtab_js as js
 from pyodide.ffi import JsProxy
 
-from . import shell
+from . import alarms, shell, threads
 from .event_loop import loop
 
 _MOST_OBJECTS_SEARCHED = 200_000
@@ -46,6 +48,13 @@ def settle_checkpoint(lost_files: list[dict[str, Any]], lost_objects: bool) -> d
             del shell.namespace[name]
     if lost_objects:
         notes.append("JavaScript objects that Python held are gone, and using one raises an error.")
+
+    alive = [name for name, it in shell.namespace.items() if issubclass(type(it), Thread) and it in running_threads()]
+    if lost_threads := threads.forget_all():
+        notes.append(f"Threads that were running have ended: {', '.join(sorted(lost_threads))}.")
+    names += [name for name in alive if not shell.namespace[name].is_alive()]
+    if alarms.cancel():
+        notes.append("A pending alarm was cancelled.")
 
     tasks = asyncio.all_tasks(loop)
     for task in tasks:

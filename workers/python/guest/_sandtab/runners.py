@@ -1,4 +1,4 @@
-"""`asyncio.run` and `asyncio.Runner` on the one loop, which is already running and outlives them."""
+"""`asyncio.run` and `asyncio.Runner` on the shared loop, which is already running and outlives them."""
 
 import asyncio
 import functools
@@ -6,13 +6,17 @@ from collections.abc import Awaitable
 from contextvars import Context, ContextVar, copy_context
 from typing import Any, Self
 
-from .event_loop import block_on, loop, require_blocking
+from .event_loop import block_on, can_block, is_main_thread, loop, require_blocking
 
 _owner: ContextVar[Runner] = ContextVar("runner")
 
 
 class Runner:
     """Closing it cancels the tasks that were started under it, and no others."""
+
+    def __new__(cls, **options: Any) -> Any:
+        """Another thread has a loop of its own, and so can have asyncio's own runner."""
+        return super().__new__(cls) if is_main_thread() or not can_block() else asyncio.runners.Runner(**options)
 
     def __init__(self, *, debug: bool | None = None, loop_factory: object = None) -> None:
         self._context = copy_context()
@@ -45,7 +49,7 @@ class Runner:
 def install() -> None:
     @functools.wraps(asyncio.runners.run)
     def run(main: Any, *, debug: bool | None = None, loop_factory: object = None) -> Any:
-        with Runner() as runner:
+        with Runner(debug=debug, loop_factory=loop_factory) as runner:
             return runner.run(main)
 
     vars(asyncio).update(run=run, Runner=Runner)

@@ -13,7 +13,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import imports, magics, rich
+from . import history, imports, magics, rich
 from .assignments import assigned_by
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
@@ -23,7 +23,6 @@ namespace: dict[str, Any] = vars(_main)
 namespace["__builtins__"] = builtins
 
 _flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-_last_result: object = None
 
 
 async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
@@ -31,8 +30,13 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
     typed = code.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # An entry with no time is never checked against a file.
     linecache.cache[filename] = (len(typed), None, [f"{line}\n" for line in typed.split("\n")], filename)
-    source = magics.transform(typed)
-    tree = _parse(source, filename)
+    history.record_input(execution_count, typed)
+    with magics.round_cell(typed, execution_count):
+        return await _run(magics.transform(typed), filename, execution_count)
+
+
+async def _run(source: str, filename: str, execution_count: int) -> dict[str, Any]:
+    tree = magics.transform_tree(_parse(source, filename))
     parts = [part for part in _compile(tree, source, filename) if part]
     if "import" in source:
         await imports.prefetch(tree)
@@ -48,7 +52,7 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
             value = await value
     if value is None:
         return {}
-    _remember(value)
+    history.record_result(execution_count, value, namespace)
     bundle = rich.format_bundle(value)
     return {"result": {"data": bundle[0], "metadata": bundle[1]}} if bundle else {}
 
@@ -88,13 +92,6 @@ def _ends_with_semicolon(statement: ast.stmt, source: str) -> bool:
         return False
     line = source.split("\n")[(statement.end_lineno or 1) - 1]
     return line.encode()[statement.end_col_offset :].lstrip().startswith(b";")
-
-
-def _remember(value: object) -> None:
-    """Leaves alone a `_` that the user has bound, as for gettext."""
-    global _last_result
-    if namespace.get("_", _last_result) is _last_result:
-        namespace["_"] = _last_result = value
 
 
 class Bindings:

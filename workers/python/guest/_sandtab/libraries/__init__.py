@@ -25,7 +25,7 @@ _ADAPTERS = {
 def install() -> None:
     for module_name, adapter in _ADAPTERS.items():
         hooks.after_import(module_name, _lazily(*adapter.split(":")))
-    # Its monitor is a daemon thread, which only hurries a bar that has stalled.
+    # Its monitor only hurries a bar that has stalled, and would be named as a lost thread after every reload.
     hooks.after_import("tqdm.std", lambda module: setattr(module.tqdm, "monitor_interval", 0))
     # Its own test calls get_ipython, which libraries are refused. In a notebook it shows HTML.
     hooks.after_import("rich.console", lambda module: setattr(module, "_is_jupyter", lambda: True))

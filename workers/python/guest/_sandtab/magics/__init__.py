@@ -1,12 +1,15 @@
 """IPython's additions to Python: magics, `!` commands, `obj?`, `get_ipython` and a stand-in for its package.
 
-Importing this package makes them available to cells. The magics themselves load when one first runs.
+The magics themselves load when one first runs, and IPython itself when they are not enough.
 """
 
 from . import ipython_imports, ipython_shell
+from .handover import round_cell, transform_tree
 from .rewrite import transform
 
-__all__ = ["transform"]
+__all__ = ["install", "round_cell", "transform", "transform_tree"]
 
-ipython_shell.install()
-ipython_imports.install()
+
+def install() -> None:
+    ipython_shell.install()
+    ipython_imports.install()

@@ -1,18 +1,21 @@
-"""Lets code written for Jupyter import IPython without fetching it."""
+"""Lets code written for Jupyter import IPython, and fetches it only for what the stand-in lacks."""
 
 import builtins
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import FrameType, ModuleType
+from typing import Any
 
-from _sandtab import hooks
+from _sandtab import frames, hooks
 from _sandtab.rich import publish
 from _sandtab.rich.bundles import NO_WIDGETS
 
-from .ipython_shell import Shell, shell
+from . import handover
+from .ipython_shell import shell
 
 _STAND_IN = str(Path(__file__).with_name("stand_in") / "__init__.py")
 
@@ -24,11 +27,12 @@ def install() -> None:
     hooks.after_import("IPython.core.display_functions", _connect_real_ipython)
 
 
-def get_ipython() -> Shell:
+def get_ipython() -> Any:
     """The object that runs magics."""
-    if is_library(sys._getframe(1)):
+    caller = sys._getframe(1)
+    if is_library(caller) and not caller.f_globals.get("__name__", "").startswith("IPython."):
         raise NameError("name 'get_ipython' is not defined")
-    return shell
+    return handover.real or shell
 
 
 def is_library(caller: FrameType) -> bool:
@@ -46,8 +50,11 @@ class _Finder:
         if name == "ipywidgets":
             raise ModuleNotFoundError(NO_WIDGETS, name=name)
         if name.startswith("IPython.") and _is_standing_in():
-            message = f"Sandtab stands in for IPython.display, but not {name}. Run %pip install ipython to get it."
-            raise ModuleNotFoundError(message, name=name)
+            importer = next(it for it in frames.outward(sys._getframe()) if not frames.is_hidden(it.f_code.co_filename))
+            if is_library(importer):  # It is finding out whether IPython is there, and will do without.
+                message = f"Sandtab stands in for IPython.display, but not {name}. Run %pip install ipython to get it."
+                raise ModuleNotFoundError(message, name=name)
+            return ModuleSpec(name, _RealModule())  # type: ignore[arg-type]
         return None
 
     def invalidate_caches(self) -> None:
@@ -55,6 +62,22 @@ class _Finder:
         if _is_standing_in() and PathFinder.find_spec("IPython"):
             for name in [name for name in sys.modules if name.partition(".")[0] == "IPython"]:
                 del sys.modules[name]
+
+
+class _RealModule:
+    """Replaces the stand-in with IPython, and the module that it was given with IPython's own."""
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        name = module.__name__
+        del sys.modules[name]
+        try:
+            handover.load()
+        except handover.Unavailable as error:
+            raise ModuleNotFoundError(f"{name} is unavailable. {error}", name=name) from None
+        import_module(name)
 
 
 def _is_standing_in() -> bool:

@@ -9,26 +9,24 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
+from _sandtab import debugger
 from _sandtab.rich import figures
 from _sandtab.rich.publish import publish_display_data
 
-from . import capture, command_line, describe, files, timing
+from . import capture, command_line, describe, files, handover, timing
 from .invocation import Invocation, UsageError
 
 
 def call_line(name: str, line: str, caller: FrameType) -> Any:
     if name.startswith("%"):
         raise UsageError(f"%{name} must be the first line of its cell")
-    if name not in LINE_MAGICS and name in CELL_MAGICS:
+    if name not in LINE_MAGICS and name in CELL_MAGICS and not (handover.real and handover.real.find_line_magic(name)):
         raise UsageError(f"%{name} is a cell magic: write %%{name} on the first line of a cell")
-    return LINE_MAGICS.get(name, ignore)(Invocation(name, line, caller))
+    return LINE_MAGICS.get(name, hand_over)(Invocation(name, line, caller))
 
 
 def call_cell(name: str, line: str, cell: str, caller: FrameType) -> Any:
-    if name not in CELL_MAGICS:
-        known = ", ".join(f"%%{name}" for name in CELL_MAGICS)
-        raise UsageError(f"%%{name} is unavailable in Sandtab, so the cell did not run. The cell magics are {known}.")
-    return CELL_MAGICS[name](Invocation(name, line, caller, cell))
+    return CELL_MAGICS.get(name, hand_over)(Invocation(name, line, caller, cell))
 
 
 def wrapper(name: str, line: str, caller: FrameType) -> AbstractContextManager[None]:
@@ -42,9 +40,35 @@ def run_wrapped(call: Invocation) -> Any:
         return call.execute(tree)
 
 
-def ignore(call: Invocation) -> None:
-    """Has no effect in Sandtab."""
-    print(f"Warning: %{call.name} {call.line}".rstrip(), "is unavailable in Sandtab and was ignored.", file=sys.stderr)
+def hand_over(call: Invocation) -> Any:
+    """Has IPython run it. A line magic that cannot be had is only a warning, as a notebook often does without it."""
+    try:
+        real = handover.load()
+        if not (real.find_line_magic if call.cell is None else real.find_cell_magic)(call.name):
+            raise handover.Unavailable("IPython has no magic of that name.")
+        if call.name == "load_ext" and not real.has_extension(call.line):
+            raise handover.Unavailable("No such extension is installed.")
+    except handover.Unavailable as why:
+        if call.cell is not None:
+            raise UsageError(f"%%{call.name} is unavailable in Sandtab, so the cell did not run. {why}") from None
+        print(
+            f"Warning: %{call.name} {call.line}".rstrip(),
+            "is unavailable in Sandtab and was ignored.",
+            why,
+            file=sys.stderr,
+        )
+        return None
+    return real.run_own_magic(call)
+
+
+def debug(call: Invocation) -> None:
+    """%debug [code]: opens the debugger where the last cell failed, or steps through the code."""
+    if code := "\n".join(filter(None, (call.line, call.cell))):
+        debugger.step_through(call.parse(code, is_body=not call.line), call.caller)
+    elif error := getattr(sys, "last_exc", None):
+        debugger.post_mortem(error)
+    else:
+        raise call.error("no cell has failed yet")
 
 
 def matplotlib(call: Invocation) -> None:
@@ -56,11 +80,11 @@ def matplotlib(call: Invocation) -> None:
 
 
 def config(call: Invocation) -> None:
-    """%config InlineBackend.figure_format = "png" | "retina" | "jpeg" | "svg". Other settings are ignored."""
+    """%config InlineBackend.figure_format = "png" | "retina" | "jpeg" | "svg". Other settings are IPython's."""
     if match := re.match(r"InlineBackend\.figure_formats?\s*=([^#]*)", call.line):
         figures.set_format(*re.findall(r"\w+", match[1]))
     else:
-        ignore(call)
+        hand_over(call)
 
 
 def env(call: Invocation) -> object:
@@ -83,7 +107,7 @@ def pinfo(call: Invocation) -> None:
     elif magic := LINE_MAGICS.get(name) or CELL_MAGICS.get(name):
         print(getattr(magic, "func", magic).__doc__)
     else:
-        print(f"{call.line} is unavailable in Sandtab.")
+        hand_over(call)
 
 
 def show_as(mime_type: str, call: Invocation) -> None:
@@ -100,6 +124,7 @@ LINE_MAGICS: dict[str, Callable[[Invocation], Any]] = {
     "cat": command_line.alias,
     "cd": files.cd,
     "config": config,
+    "debug": debug,
     "env": env,
     "ls": command_line.alias,
     "matplotlib": matplotlib,
@@ -116,6 +141,7 @@ LINE_MAGICS: dict[str, Callable[[Invocation], Any]] = {
 
 CELL_MAGICS: dict[str, Callable[[Invocation], Any]] = {
     "capture": run_wrapped,
+    "debug": debug,
     "file": files.writefile,
     "html": partial(show_as, "text/html"),
     "javascript": partial(show_as, "application/javascript"),

@@ -1,0 +1,10 @@
+import { test } from "vitest";
+import cases from "../fixtures/cases/desktop.json";
+import { runCase } from "../support/cases.js";
+import { sharedSandbox } from "../support/sandbox.js";
+
+const { context } = await sharedSandbox();
+
+test.for(cases)("$id", async (each) => {
+  await runCase(await context(), each);
+});

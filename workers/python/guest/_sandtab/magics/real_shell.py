@@ -1,0 +1,140 @@
+"""IPython's own shell, on the cells' namespace. It supplies magics and extensions, and Sandtab still runs the cells."""
+
+import builtins
+import importlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import mkdtemp
+from types import FrameType
+from typing import Any
+
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.extensions import BUILTINS_EXTS
+from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
+from traitlets.config import Config
+
+from _sandtab import debugger, errors, frames, history
+from _sandtab.rich import figures, publish
+
+from .invocation import Invocation
+from .rewrite import SHELL_NAME
+
+_OURS_TO_BIND = ("In", "Out", "_", "__", "___", "exit", "quit", "open", "get_ipython")
+
+
+class _Publisher(DisplayPublisher):  # type: ignore[misc]
+    def publish(self, data: Any, metadata: Any = None, source: object = None, **options: Any) -> None:
+        publish.publish_display_data(
+            data, metadata, transient=options.get("transient"), update=options.get("update", False)
+        )
+
+    def clear_output(self, wait: bool = False) -> None:
+        publish.clear_output(wait)
+
+
+class SandtabShell(InteractiveShell):  # type: ignore[misc]
+    """The built-in magics and commands stay in charge of their names, and call `run_own_magic` for the rest."""
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name == "colors":  # It calls this while it is being made.
+            return super().run_line_magic(magic_name, line)
+        return _built_in().run_line_magic(magic_name, line, _caller())
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        return _built_in().run_cell_magic(magic_name, line, cell, _caller())
+
+    def system(self, cmd: str) -> None:
+        self.run_line_magic("system", cmd)
+
+    def getoutput(self, cmd: str, *_args: object, **_options: object) -> Any:
+        return self.run_line_magic("sx", cmd)
+
+    def run_own_magic(self, call: Invocation) -> Any:
+        if call.cell is None:
+            return super().run_line_magic(call.name, call.line)
+        return super().run_cell_magic(call.name, call.line, call.cell)
+
+    def has_extension(self, line: str) -> bool:
+        name = line.partition("#")[0].strip()
+        try:
+            importlib.import_module(f"IPython.extensions.{name}" if name in BUILTINS_EXTS else name)
+        except ModuleNotFoundError as error:
+            return not f"{name}.".startswith(f"{error.name}.")
+        return True
+
+    def get_local_scope(self, _stack_depth: int) -> Any:
+        return _caller().f_locals
+
+    def var_expand(self, cmd: str, *_args: object, **_options: object) -> str:
+        return Invocation("", cmd, _caller()).expanded()
+
+    def showtraceback(self, exc_tuple: Any = None, *_args: object, **_options: object) -> None:
+        if error := (exc_tuple[1] if exc_tuple else sys.exception() or getattr(sys, "last_exc", None)):
+            errors.print_exception(error)
+
+    def enable_gui(self, gui: object = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: object = None) -> tuple[None, str]:
+        figures.use_inline()
+        return None, "inline"
+
+    def reset(self, new_session: bool = True, aggressive: bool = False) -> None:
+        for name in [it for it in self.user_ns if not it.startswith("__") and it not in ("_ih", "_oh", "_dh")]:
+            del self.user_ns[name]
+        history.forget_results()
+
+    @contextmanager
+    def announce_cell(self, code: str, execution_count: int) -> Iterator[None]:
+        self.execution_count = execution_count
+        result = ExecutionResult(info := ExecutionInfo(code, True, False, True, None, transformed_cell=code))
+        result.execution_count = execution_count
+        self.events.trigger("pre_execute")
+        self.events.trigger("pre_run_cell", info)
+        try:
+            yield
+        except Exception as error:
+            result.error_in_exec = error
+            if self.call_pdb:
+                debugger.post_mortem(error)
+            raise
+        finally:
+            self.events.trigger("post_execute")
+            self.events.trigger("post_run_cell", result)
+
+
+def start() -> Any:
+    main = sys.modules["__main__"]
+    namespace = vars(main)
+    users = dict(namespace)
+    settings = {"display_pub_class": _Publisher, "colors": "nocolor"}
+    config = Config(InteractiveShell=settings, HistoryManager={"enabled": False})
+    InteractiveShell.clear_instance()
+    shell = SandtabShell.instance(
+        user_module=main, user_ns=namespace, config=config, ipython_dir=mkdtemp(prefix="ipython")
+    )
+    for name in _OURS_TO_BIND:
+        namespace.pop(name, None)
+    namespace.update(users, _ih=history.inputs, _oh=history.results)
+    shell.user_ns_hidden = {name: value for name, value in namespace.items() if name.startswith("_")}
+    shell.history_manager.input_hist_raw = shell.history_manager.input_hist_parsed = history.inputs
+    shell.history_manager.output_hist = history.results
+    shell.set_hook("show_in_pager", lambda _shell, data, *_args, **_options: _print_page(data))
+    return shell
+
+
+def _print_page(data: Any) -> None:
+    print(data["text/plain"] if isinstance(data, dict) else data)
+
+
+def _built_in() -> Any:
+    return getattr(builtins, SHELL_NAME)
+
+
+def _caller() -> FrameType:
+    """The nearest frame that is neither ours nor IPython's."""
+    ipython = f"{frames.SITE_PACKAGES}IPython/"
+    stack = list(frames.outward(sys._getframe()))
+    outside = (it for it in stack if not frames.is_hidden(name := it.f_code.co_filename) and ipython not in name)
+    return next(outside, stack[-1])
