@@ -18,7 +18,7 @@ export function hasNetwork(): boolean {
 
 /** Replaces `fetch` with one whose network errors name their cause. */
 export function explainFetchFailures(): void {
-  globalThis.fetch = async function fetch(input, init) {
+  const explained: typeof nativeFetch = async function fetch(input, init) {
     const request = new Request(input, init);
     try {
       return await nativeFetch(request);
@@ -28,6 +28,8 @@ export function explainFetchFailures(): void {
       throw error;
     }
   };
+  // A proxy passes for the browser's own, which is how an image knows that the next worker will have it too.
+  globalThis.fetch = new Proxy(explained, {});
 }
 
 /** For a failure that cannot wait for a probe. */

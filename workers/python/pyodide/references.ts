@@ -17,7 +17,8 @@ type PlainError = { type: keyof typeof errorTypes; message: string; stack?: stri
  */
 const errorTypes = { Error, RangeError, ReferenceError, SyntaxError, TypeError };
 
-const ENGINE_ERROR_KEYS = ["stack", ...Reflect.ownKeys(new Error("any"))];
+/** `contextlib` sets `__traceback__` on any error that passes through it. */
+const ENGINE_ERROR_KEYS = ["stack", "__traceback__", ...Reflect.ownKeys(new Error("any"))];
 
 export interface SavedReferences {
   slots: Slot[];
