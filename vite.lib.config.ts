@@ -2,7 +2,7 @@ import { defineConfig } from "vite";
 import { sandtab } from "./scripts/vite/index.js";
 
 const entries = Object.fromEntries(
-  ["element", "mcp", "notebook", "render"].map((name) => [name, `src/${name}/index.ts`]),
+  ["agents", "element", "mcp", "notebook", "render"].map((name) => [name, `src/${name}/index.ts`]),
 );
 
 // Not Vite's library mode, which leaves ES modules unminified: pages load these files as they are.

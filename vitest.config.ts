@@ -63,6 +63,11 @@ export default defineConfig({
       inBrowser("desktop", ["tests/desktop/*.test.ts"], "chromium", chromium()),
       inBrowser("desktop-firefox", ["tests/desktop/*.test.ts"], "firefox", firefox()),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
+      inBrowser("agents", ["tests/agents/*.test.ts"], "chromium", chromium()),
+      mergeConfig(inBrowser("agents-remote", ["tests/agents/*.test.ts"], "chromium", chromium()), {
+        test: { provide: { remote: true } },
+      }),
+      inTabs("e2e-agents", ["tests/e2e-agents/*.test.ts"]),
       inTabs("e2e", ["tests/e2e/**/*.test.ts"]),
       inTabs("live", ["tests/live/*.test.ts"]),
       inTabs("e2e-webkit", ["tests/e2e-webkit/*.test.ts"]),

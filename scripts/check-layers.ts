@@ -12,6 +12,7 @@ const LAYERS = [
   "remote",
   "api",
   "sessions tools",
+  "functions",
   "routing",
   "context",
   "kernel health",
@@ -25,8 +26,8 @@ const LAYERS = [
 const ENTRY_POINTS: Record<string, string[]> = {
   app: [],
   element: ["protocol", "async", "remote", "api", "packages", "render"],
-  agents: ["protocol", "async"],
-  mcp: ["protocol", "async"],
+  agents: ["protocol", "async", "tools"],
+  mcp: ["protocol", "async", "tools"],
   cli: ["protocol", "async", "packages"],
 };
 

@@ -3,6 +3,7 @@ export { SandboxTool, type SandboxToolInput, type SandboxToolOptions } from "./a
 export type * from "./protocol/api.js";
 export { type ErrorCode, SandboxError } from "./protocol/errors.js";
 export type * from "./protocol/files.js";
+export type { DescribedFunction, FunctionCall } from "./protocol/functions.js";
 export type * from "./protocol/health.js";
 export type { AbortReason, Completion, RunError, Variable } from "./protocol/kernel.js";
 export type { MimeBundle, Output, OutputEdit } from "./protocol/outputs.js";

@@ -3,13 +3,17 @@ import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import type { Guard } from "../async/guard.js";
 import { packagesSchema, readContextOptions } from "../context/options.js";
+import { abortingCalls, type Grants } from "../functions/grants.js";
+import type { Offer } from "../functions/offer.js";
+import { profileOf } from "../functions/profile.js";
+import { narrow } from "../isolation/network.js";
 import { languages } from "../languages.js";
 import { markFresh } from "../outputs/provenance.js";
 import type { Context, ContextOptions, RunOptions } from "../protocol/api.js";
 import { askForInput, readMessage, topicSchema } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
+import type { FunctionCall } from "../protocol/functions.js";
 import type { Question } from "../protocol/kernel.js";
-import { limits } from "../protocol/limits.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
 import { functionSchema, signalSchema, validate } from "../protocol/validate.js";
 import type { Command } from "../routing/commands.js";
@@ -23,37 +27,53 @@ type Functions = ContextOptions["functions"];
 
 const installOptionsSchema = z.optional(z.object({ signal: z.optional(signalSchema) }));
 
-/** `created` says that this handle made the context, and so stops it when disposed of. */
-export function contextHandle(
-  core: Core,
-  guard: Guard,
-  { record: { id, workspace, network }, created }: Found,
+/** What the handles of one sandbox object share. */
+export interface Shared {
+  core: Core;
+  guard: Guard;
+  grants: Grants;
+}
+
+/** `find` is called once the functions have been checked, so that bad ones leave no context behind. */
+export async function contextHandle(
+  shared: Shared,
   functions: Functions,
-): Context {
+  find: () => Promise<Found>,
+): Promise<Context> {
+  const { core, guard, grants } = shared;
+  const offer = await grants.offer(functions);
+  // `created` says that this handle made the context, and so stops it when disposed of.
+  const { record, created } = await find();
+  const { id, workspace } = record;
+  const network = narrow(record.network, core.settings.maxNetwork);
+  grants.remember(id, functions);
   const { router, directory } = core;
   const send = <C extends Command>(command: C, callbacks?: Callbacks) => router.send(id, command, callbacks);
-  const fresh = (output: Output | OutputEdit) => markFresh(output, network === "*");
-  const stop = () => guard(() => send({ type: "stop" }));
+  const fresh = (output: Output | OutputEdit) => markFresh(output, record.network === "*");
+  const stop = () => guard(() => send({ type: "stop" }).then(() => grants.forget(id)));
   return {
     id,
     files: filesHandle(core.workspaces, guard, workspace),
+    profile: profileOf({ ...record, network }, core.settings.indexes, offer),
     info: () => guard(() => directory.info(id)),
     run: (code, options) =>
-      guard(async () => {
-        const { signal, onInput, onOutput, folder, ...settings } = readRunOptions(options);
-        const task = { kind: "cell", code: readCode(code), folder } as const;
-        const callbacks: Callbacks = {
-          signal,
-          onOutput: onOutput && ((output) => notify(onOutput, fresh(output))),
-          ask: (question) => answer(question, onInput, functions),
-        };
-        const { result } = await send(
-          { type: "run", task, ...settings, interactive: onInput !== undefined },
-          callbacks,
-        );
-        result.outputs.forEach(fresh);
-        return result;
-      }),
+      guard(() =>
+        abortingCalls(async (calls) => {
+          const { signal, onInput, onOutput, folder, ...settings } = readRunOptions(options);
+          const task = { kind: "cell", code: readCode(code), folder, catalog: offer?.catalog } as const;
+          const callbacks: Callbacks = {
+            signal,
+            onOutput: onOutput && ((output) => notify(onOutput, fresh(output))),
+            ask: (question) => answer(question, onInput, offer, { signal: calls, contextId: id }),
+          };
+          const { result } = await send(
+            { type: "run", task, ...settings, interactive: onInput !== undefined },
+            callbacks,
+          );
+          result.outputs.forEach(fresh);
+          return result;
+        }),
+      ),
     interrupt: () => guard(async () => void (await send({ type: "interrupt" }))),
     restart: () => guard(() => send({ type: "restart" })),
     checkpoint: () => guard(() => send({ type: "checkpoint" })),
@@ -68,7 +88,7 @@ export function contextHandle(
             `language: a fork of this context is ${languages[parent.language].label} too`,
           );
         }
-        return contextHandle(core, guard, await directory.fork(copy, settings), settings.functions);
+        return contextHandle(shared, settings.functions, () => directory.fork(copy, settings));
       }),
     install: (requirements, options) =>
       guard(async () => {
@@ -107,19 +127,10 @@ export function contextHandle(
 async function answer(
   question: Question,
   onInput: RunOptions["onInput"],
-  functions: Functions = {},
+  offer: Offer | undefined,
+  call: FunctionCall,
 ): Promise<string | null> {
   if (question.kind === "input") return askForInput(onInput, question);
-  const { name, argsJson } = question;
-  const target = Object.hasOwn(functions, name) ? functions[name] : undefined;
-  if (!target) {
-    const known = Object.keys(functions).join(", ") || "none";
-    throw new Error(`The page gave this context no function named ${JSON.stringify(name)}. It gave: ${known}`);
-  }
-  return withinLimit(JSON.stringify(await target(JSON.parse(withinLimit(argsJson)))) ?? "null");
-}
-
-function withinLimit(json: string): string {
-  if (json.length <= limits.jsonChars) return json;
-  throw new SandboxError("LIMIT_EXCEEDED", `A call carries at most ${limits.jsonChars / 2 ** 20} MB of JSON each way`);
+  if (offer) return offer.answer(question.name, question.argsJson, call);
+  throw new Error(`The page gave this context no function named ${JSON.stringify(question.name)}. It gave: none`);
 }

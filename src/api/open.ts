@@ -1,40 +1,41 @@
 import * as z from "zod/mini";
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { freeWhenCollected } from "../async/finalize.js";
-import { createGuard, type Guard } from "../async/guard.js";
+import { createGuard } from "../async/guard.js";
 import { ignore } from "../async/signals.js";
-import { functionsSchema, packagesSchema, readContextOptions } from "../context/options.js";
+import { attachSchema, packagesSchema, readContextOptions } from "../context/options.js";
 import { infoOf } from "../context/record.js";
+import { Grants } from "../functions/grants.js";
+import { profileOf } from "../functions/profile.js";
 import { checkEnvironment } from "../isolation/check-environment.js";
 import { checkPagePolicy } from "../isolation/page-policy.js";
-import type { Sandbox, SandboxOptions } from "../protocol/api.js";
+import type { Profile, Sandbox, SandboxOptions } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, eventSchema, sandboxNameSchema, workspaceSchema } from "../protocol/arguments.js";
-import { messageOf, SandboxError } from "../protocol/errors.js";
+import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { deleteIndexedDb, openIndexedDb } from "../storage/indexed-db.js";
 import { openMemoryDb } from "../storage/memory-db.js";
-import { callTool, toolDefinitions } from "../tools/call-tool.js";
-import { contextHandle } from "./context-handle.js";
+import { toolsOf } from "../tools/call-tool.js";
+import { contextHandle, type Shared } from "./context-handle.js";
 import type { Core } from "./core.js";
 import { filesHandle } from "./files-handle.js";
 import { readSandboxOptions, type Settings } from "./options.js";
 import { sessionsHandle } from "./sessions-handle.js";
 
-const attachSchema = z.optional(z.object({ functions: functionsSchema }));
-
 /** Opens the sandbox of that name in this page. Starts no worker until one is needed or preloaded. */
 export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> {
   checkEnvironment();
-  return openSandbox(readSandboxOptions(options));
+  return openSandbox(readSandboxOptions(options), new Grants(options?.functions));
 }
 
 /** @internal Also for embed.html, which confines the settings that a page gives it. */
-export async function openSandbox(settings: Settings): Promise<Sandbox> {
+export async function openSandbox(settings: Settings, grants = new Grants()): Promise<Sandbox> {
   checkPagePolicy();
+  const profile = profileOf(settings, settings.indexes, await grants.offer());
   const core = await openCore(settings);
   // Every handle holds the guard, so it is collected only when all of them are.
   const guard = createGuard(core.closing);
-  return sandboxHandle(core, guard, freeWhenCollected(guard, "sandbox", core.close.bind(core)));
+  return sandboxHandle({ core, guard, grants }, profile, freeWhenCollected(guard, "sandbox", core.close.bind(core)));
 }
 
 /** Erases all that the sandbox of that name has stored. Wherever it is open, it closes. */
@@ -58,26 +59,27 @@ async function openCore(settings: Settings): Promise<Core> {
     : openMemoryDb();
   const { Core } = await loading.catch((cause) => {
     database.close();
-    throw new SandboxError("CONNECTION_FAILED", `Sandtab could not load its scripts: ${messageOf(cause)}`, { cause });
+    return scriptsFailed(cause);
   });
   core = new Core(settings, database);
   await core.start();
   return core;
 }
 
-function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox {
+function sandboxHandle(shared: Shared, profile: Profile, onClosed: () => void): Sandbox {
+  const { core, guard, grants } = shared;
   const { directory } = core;
   const sandbox: Sandbox = {
     createContext: (options) =>
       guard(async () => {
         const settings = readContextOptions(options, core.settings);
-        return contextHandle(core, guard, await directory.create(settings), settings.functions);
+        return contextHandle(shared, settings.functions, () => directory.create(settings));
       }),
     getContext: (id, options) =>
       guard(async () => {
         const functions = validate(attachSchema, options, "options")?.functions;
-        const record = await directory.get(validate(z.string(), id, "id"));
-        return contextHandle(core, guard, { record, created: false }, functions);
+        validate(z.string(), id, "id");
+        return contextHandle(shared, functions, async () => ({ record: await directory.get(id), created: false }));
       }),
     listContexts: () => guard(async () => (await directory.listed()).map((record) => infoOf(record))),
     files: (workspace = DEFAULT_WORKSPACE) => filesHandle(core.workspaces, guard, workspace),
@@ -85,8 +87,7 @@ function sandboxHandle(core: Core, guard: Guard, onClosed: () => void): Sandbox 
     prefetch: (packages = []) => guard(() => core.prefetch(validate(packagesSchema, packages, "packages"))),
     sessions: sessionsHandle(core, guard),
     health: () => guard(() => core.health()),
-    tools: toolDefinitions,
-    callTool: (name, args, options) => callTool(sandbox, name, args, options),
+    ...toolsOf(() => sandbox, profile, grants),
     on(event, listener) {
       validate(eventSchema, event, "event");
       validate(functionSchema(), listener, "listener");

@@ -1,7 +1,7 @@
 // Where the options of a sandbox and of a run become checked and complete.
 
 import * as z from "zod/mini";
-import { checkWithin, networkSchema, packagesSchema, policy } from "../context/options.js";
+import { checkWithin, functionsSchema, networkSchema, packagesSchema, policy } from "../context/options.js";
 import { parseNetwork } from "../isolation/network.js";
 import type { Download } from "../packages/download.js";
 import type { RunOptions, SandboxOptions } from "../protocol/api.js";
@@ -39,6 +39,7 @@ const sandboxSchema = z.partial(
     maxWorkers: count(1),
     safeDirs: z.array(z.string()),
     maxNetwork: networkSchema,
+    functions: functionsSchema,
     health: z.partial(
       z.strictObject({
         abortsPerHour: abortCount,
@@ -62,7 +63,9 @@ const runSchema = z.partial(
   }),
 );
 
-export type Settings = Required<Omit<SandboxOptions, "assetsUrl" | "packagesUrl" | "indexes" | "preload" | "health">> &
+export type Settings = Required<
+  Omit<SandboxOptions, "assetsUrl" | "packagesUrl" | "indexes" | "preload" | "health" | "functions">
+> &
   Pick<SandboxOptions, "assetsUrl" | "packagesUrl" | "indexes"> & {
     preload?: string[];
     health: HealthRules;
@@ -81,7 +84,7 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
     indexes: given.indexes && { ...given.indexes, pypi: indexUrl(given.indexes.pypi, "indexes.pypi") },
     preload: given.preload && (given.preload.packages ?? []),
     timeoutMs: given.timeoutMs ?? 300_000,
-    memoryLimitMb: given.memoryLimitMb ?? 2048,
+    memoryLimitMb: given.memoryLimitMb ?? limits.defaultMemoryMb,
     network: checkWithin(network, maxNetwork),
     maxNetwork,
     idleTimeoutMs: given.idleTimeoutMs ?? 600_000,

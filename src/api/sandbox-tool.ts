@@ -47,7 +47,7 @@ export class SandboxTool implements Disposable, AsyncDisposable {
     const description =
       `Run ${label} in a private sandbox, and work with its files. execute_code runs \`content\` like a notebook cell: variables ` +
       "persist and the last expression is the result. create_file writes `content` to `filename`, read_file reads it, " +
-      "list_files lists the working directory, and get_status describes the sandbox.";
+      "list_files lists the working directory (/mnt/data), and get_status describes the sandbox.";
     this.definition = { name: "sandbox", description, ...actionSchemas };
   }
 

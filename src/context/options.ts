@@ -8,7 +8,7 @@ import type { ContextOptions, HostFunction, Policy } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, nameSchema, workspaceSchema } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
-import { durationSchema, functionSchema, validate } from "../protocol/validate.js";
+import { durationSchema, validate } from "../protocol/validate.js";
 
 /** Of a workspace that is erased with the last context in it. */
 export const SCRATCH_PREFIX = "sandtab-scratch-";
@@ -16,7 +16,13 @@ export const SCRATCH_PREFIX = "sandtab-scratch-";
 export const packagesSchema = z.array(z.string().check(z.trim(), z.minLength(1)));
 export const languageSchema = z.enum(languageNames);
 export const descriptionSchema = z.string().check(z.maxLength(limits.descriptionChars));
-export const functionsSchema = z.optional(z.record(z.string(), functionSchema<HostFunction>()));
+const hostFunctionSchema = z.custom<HostFunction>(
+  (value) => typeof value === "function" || typeof Object(value).run === "function",
+  "expected a function, or an object with a run function",
+);
+export const functionsSchema = z.optional(z.record(z.string(), hostFunctionSchema));
+/** The options of `getContext`, and that part of any other options. */
+export const attachSchema = z.optional(z.object({ functions: functionsSchema }));
 
 export const networkSchema = z.union([z.literal("*"), z.array(z.string())], 'expected a list of origins, or "*"');
 export const policy = { timeoutMs: durationSchema, memoryLimitMb: durationSchema, network: networkSchema };

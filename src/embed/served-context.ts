@@ -12,10 +12,13 @@ export class ServedContext {
   static async from(options: unknown, make: (options: never) => Promise<Context>): Promise<ServedContext> {
     const served = new ServedContext();
     const functions = (options as { functions?: unknown } | null | undefined)?.functions;
-    attach(functions, (name) => async (value: unknown) => {
+    const callPage = (name: string) => async (value: unknown) => {
       const [run] = served.#runs;
       return JSON.parse(String((await run?.ask({ kind: "call", name, value } satisfies Question)) ?? null));
-    });
+    };
+    attach(functions, callPage);
+    // A described function is an object, with a `run`.
+    for (const [name, field] of Object.entries(Object(functions))) attach(field, () => callPage(name));
     served.#context = await make(options as never);
     return served;
   }

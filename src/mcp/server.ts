@@ -9,9 +9,12 @@ import {
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import { asyncDispose } from "../async/dispose.js";
+import { chartTypeOf } from "../protocol/chart-types.js";
+import type { Output, OutputEdit } from "../protocol/outputs.js";
+import { selectTools } from "../tools/select.js";
 import { ProgressReporter } from "./progress.js";
 import { toMcpResult } from "./result.js";
-import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
+import type { ToolSelection, ToolSource } from "./tools.js";
 import { type McpTransport, MessagePortTransport } from "./transport.js";
 
 export interface McpConnection extends AsyncDisposable {
@@ -35,8 +38,15 @@ async function call(sandbox: ToolSource, name: string, args: object, { mcpReq }:
     mcpReq.notify({ method: "notifications/progress", params: { progressToken, ...params } }).catch(() => {});
   const progress = progressToken === undefined ? undefined : new ProgressReporter(notify);
   try {
-    const onOutput = progress?.add.bind(progress);
-    return toMcpResult(await sandbox.callTool(name, args, { signal: mcpReq.signal, onOutput }));
+    const charts: { mimeType: string; spec: unknown }[] = [];
+    const onOutput = (output: Output | OutputEdit) => {
+      progress?.add(output);
+      const mimeType = "data" in output && chartTypeOf(output.data);
+      if (mimeType) charts.push({ mimeType, spec: output.data[mimeType] });
+    };
+    const result = toMcpResult(await sandbox.callTool(name, args, { signal: mcpReq.signal, onOutput }));
+    // `_meta` reaches the client's app and not its model.
+    return charts.length > 0 ? { ...result, _meta: { "sandtab/charts": charts } } : result;
   } finally {
     progress?.stop();
   }
@@ -48,11 +58,16 @@ export async function serveMcp(
   target: McpTransport | MessagePort,
   options: ToolSelection = {},
 ): Promise<McpConnection> {
-  const tools = selectTools(sandbox, options);
+  const tools = selectTools(sandbox.tools, options.tools);
   const createServer = () => {
     const server = new McpServer({ name: "sandtab", version }, { capabilities: { tools: { listChanged: false } } });
-    for (const { name, description, inputSchema, outputSchema } of tools) {
-      const definition = { description, inputSchema: toSchema(inputSchema), outputSchema: toSchema(outputSchema) };
+    for (const { name, description, inputSchema, outputSchema, annotations } of tools) {
+      const definition = {
+        description,
+        annotations,
+        inputSchema: toSchema(inputSchema),
+        outputSchema: toSchema(outputSchema),
+      };
       server.registerTool(name, definition, (args, context) => call(sandbox, name, args, context));
     }
     return server;

@@ -1,5 +1,6 @@
+import { selectTools } from "../tools/select.js";
 import { toMcpResult } from "./result.js";
-import { selectTools, type ToolSelection, type ToolSource } from "./tools.js";
+import type { ToolSelection, ToolSource } from "./tools.js";
 
 export interface WebMcpOptions extends ToolSelection {
   /** Unregisters the tools, and interrupts their calls under way. */
@@ -18,7 +19,7 @@ interface ModelContext {
       name: string;
       description: string;
       inputSchema: object;
-      annotations: { untrustedContentHint: boolean };
+      annotations: { untrustedContentHint: boolean; readOnlyHint?: boolean };
       execute(input: object, call?: { signal?: AbortSignal }): Promise<unknown>;
     },
     options: { signal: AbortSignal },
@@ -30,7 +31,7 @@ interface ModelContext {
  * registered nothing, where `document.modelContext` does not exist or `signal` has aborted.
  */
 export async function registerWebMcp(sandbox: ToolSource, options: WebMcpOptions = {}): Promise<boolean> {
-  const tools = selectTools(sandbox, options);
+  const tools = selectTools(sandbox.tools, options.tools);
   const modelContext = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
   if (!modelContext || options.signal?.aborted) return false;
 
@@ -38,14 +39,14 @@ export async function registerWebMcp(sandbox: ToolSource, options: WebMcpOptions
   const withSignal = (own: AbortSignal, other?: AbortSignal) => (other ? AbortSignal.any([own, other]) : own);
   const signal = withSignal(failed.signal, options.signal);
   try {
-    for (const { name, description, inputSchema } of tools) {
+    for (const { name, description, inputSchema, annotations } of tools) {
       await modelContext.registerTool(
         {
           name,
           description,
           inputSchema,
           // Output, files and even the names of contexts may have been written by guest code.
-          annotations: { untrustedContentHint: true },
+          annotations: { untrustedContentHint: true, readOnlyHint: annotations?.readOnlyHint },
           async execute(input, call) {
             const answer = await sandbox.callTool(name, input, { signal: withSignal(signal, call?.signal) });
             return options.results === "mcp" ? toMcpResult(answer) : answer;

@@ -3,6 +3,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import type { Files } from "./files.js";
+import type { DescribedFunction } from "./functions.js";
 import type { Alert, Health, HealthRules } from "./health.js";
 import type { AbortReason, Completion, RunError, Variable } from "./kernel.js";
 import type { Output, OutputEdit } from "./outputs.js";
@@ -41,6 +42,8 @@ export interface SandboxOptions extends Policy {
   /** The most that a context may ask for in `network`, which is then only the default. `network` by default. */
   maxNetwork?: string[] | "*";
   health?: Partial<HealthRules>;
+  /** Callable from every run that this sandbox object starts. A context's own function of the same name wins. */
+  functions?: Record<string, HostFunction>;
 }
 
 /** The sandbox sets defaults. A context stores its own policy, and may narrow `network`, never widen it. */
@@ -117,7 +120,17 @@ export interface ContextOptions extends Policy {
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: the argument is whatever JSON the guest sent, and each function declares its own
-export type HostFunction = (args: any) => unknown;
+export type HostFunction = ((args: any) => unknown) | DescribedFunction;
+
+/** What the description of `run_code` is made from. It does not change in a handle's life. */
+export interface Profile extends Required<Pick<Policy, "network" | "memoryLimitMb">> {
+  /** Absent for a whole sandbox. */
+  language?: Language;
+  /** Whether pip has an index, or the only projects that it may install from there. */
+  pypi: boolean | string[];
+  /** How to call the page's functions, with their signatures. Empty if there are none. */
+  manual: string;
+}
 
 /** A package from an index, down to its file. */
 export interface Pin {
@@ -157,6 +170,7 @@ export interface Context extends AsyncDisposable {
   readonly id: string;
   /** The files of its workspace. */
   readonly files: Files;
+  readonly profile: Profile;
   info(): Promise<ContextInfo>;
   /** Runs of one context go in call order. What guest code does wrong is a result, never a rejection. */
   run(code: string, options?: RunOptions): Promise<RunResult>;
@@ -244,6 +258,8 @@ export interface ToolDefinition {
   description: string;
   inputSchema: object;
   outputSchema: object;
+  /** As in MCP. */
+  annotations?: { readOnlyHint: boolean; destructiveHint: boolean };
 }
 
 export interface ToolCallOptions {

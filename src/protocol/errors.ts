@@ -60,3 +60,8 @@ export function fromWireError({ code, message }: WireError): Error {
 export function hasCode(error: unknown, code: ErrorCode): error is SandboxError {
   return error instanceof SandboxError && error.code === code;
 }
+
+/** For the `catch` of an import that loads part of the library on first use. */
+export function scriptsFailed(cause: unknown): never {
+  throw new SandboxError("CONNECTION_FAILED", `Sandtab could not load its scripts: ${messageOf(cause)}`, { cause });
+}

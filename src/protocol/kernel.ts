@@ -59,7 +59,8 @@ export interface OpenReport {
 }
 
 export type Task =
-  | { kind: "cell"; code: string; executionCount: number; folder?: string }
+  /** `catalog` is the `FunctionInfo` of each function that the cell may call, as JSON text. */
+  | { kind: "cell"; code: string; executionCount: number; folder?: string; catalog?: string }
   /** `wheels` are installed as given; `requirements` are resolved as `%pip install` would. */
   | { kind: "install"; wheels: Wheel[]; requirements: string[] }
   /** Imports modules ahead of a shared image, binding no names. */

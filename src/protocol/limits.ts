@@ -12,6 +12,8 @@ export const limits = {
   unpackedWheelBytes: 1024 * MB,
   /** A project's page in an index, or a wheel's metadata. */
   indexPageBytes: 32 * MB,
+  /** The default of `memoryLimitMb`. */
+  defaultMemoryMb: 2048,
   /** What a checkpoint adds to its shared image. */
   checkpointBytes: 256 * MB,
   /** The default of `maxOutputChars`, and the least that a run streams to `onOutput`. */

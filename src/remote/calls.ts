@@ -1,6 +1,8 @@
 import { notify } from "../async/emitter.js";
 import type { Guard } from "../async/guard.js";
 import { ignore } from "../async/signals.js";
+import type { Grants } from "../functions/grants.js";
+import type { SandboxOptions } from "../protocol/api.js";
 import type { Exchange } from "../protocol/link.js";
 import type { Connection } from "./connection.js";
 import type { OfferedUrls } from "./downloads.js";
@@ -12,6 +14,8 @@ export interface Remote {
   connection: Connection;
   guard: Guard;
   urls: OfferedUrls;
+  grants: Grants;
+  indexes: SandboxOptions["indexes"];
 }
 
 /** A request, less the given fields. */

@@ -1,9 +1,13 @@
 import { freeWhenCollected } from "../async/finalize.js";
 import { createGuard } from "../async/guard.js";
 import { ignore } from "../async/signals.js";
+import { attachSchema } from "../context/options.js";
+import { Grants } from "../functions/grants.js";
+import { profileOf } from "../functions/profile.js";
 import { checkEnvironment } from "../isolation/check-environment.js";
 import type { Sandbox, SandboxOptions } from "../protocol/api.js";
 import { hasCode, SandboxError } from "../protocol/errors.js";
+import { limits } from "../protocol/limits.js";
 import { Connection } from "./connection.js";
 import { OfferedUrls } from "./downloads.js";
 import type { EmbedTarget } from "./embed-frame.js";
@@ -15,7 +19,11 @@ const closed = () => new SandboxError("SANDBOX_CLOSED", "The sandbox is closed")
 export async function open(target: EmbedTarget, options: SandboxOptions | undefined): Promise<Sandbox> {
   checkEnvironment();
   const urls = new OfferedUrls();
-  const args = pack([urls.offer(options)]).packed;
+  // The sandbox's functions stay here, and go to the embed with each handle.
+  const functions = attachSchema.safeParse(options).data?.functions;
+  const grants = new Grants(functions);
+  const offer = await grants.offer();
+  const args = pack([urls.offer(functions ? withoutFunctions(options) : options)]).packed;
   const connection = await Connection.open(target, urls.download.bind(urls));
   try {
     await connection.call({ to: "open", args });
@@ -28,7 +36,9 @@ export async function open(target: EmbedTarget, options: SandboxOptions | undefi
   // Every handle holds the guard, so it is collected only when all of them are.
   const guard = createGuard(closing.signal);
   const onClosed = freeWhenCollected(guard, "sandbox", close);
-  return remoteSandbox({ connection, guard, urls }, () => {
+  const { indexes, network = [], memoryLimitMb = limits.defaultMemoryMb } = options ?? {};
+  const profile = profileOf({ network, memoryLimitMb }, indexes, offer);
+  return remoteSandbox({ connection, guard, urls, grants, indexes }, profile, () => {
     onClosed();
     return close();
   });
@@ -42,6 +52,10 @@ export async function erase(target: EmbedTarget, name: string): Promise<void> {
   } finally {
     connection.end(closed());
   }
+}
+
+function withoutFunctions({ functions: _, ...rest }: SandboxOptions = {}): SandboxOptions {
+  return rest;
 }
 
 /** Made apart from the guard, which a closure of the same scope would keep alive. */

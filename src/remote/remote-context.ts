@@ -1,9 +1,14 @@
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import { notify } from "../async/emitter.js";
 import { ignore } from "../async/signals.js";
+import { attachSchema } from "../context/options.js";
+import { abortingCalls } from "../functions/grants.js";
+import type { Offer } from "../functions/offer.js";
+import { profileOf } from "../functions/profile.js";
 import { markFresh } from "../outputs/provenance.js";
-import type { Context, ContextOptions, RunOptions, RunResult } from "../protocol/api.js";
+import type { Context, ContextInfo, ContextOptions, RunOptions, RunResult } from "../protocol/api.js";
 import { askForInput, readMessage, topicSchema } from "../protocol/arguments.js";
+import type { FunctionCall } from "../protocol/functions.js";
 import type { Output } from "../protocol/outputs.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { type Address, forward, type Remote, send, subscribe } from "./calls.js";
@@ -23,24 +28,32 @@ const abandoned = new FinalizationRegistry<{ connection: Connection; handle: num
 export async function remoteContext(
   remote: Remote,
   address: Address<"args" | "newHandle">,
-  args: unknown[],
+  leadingArgs: unknown[],
   options: { functions?: Functions } | undefined,
 ): Promise<Context> {
-  const { connection, guard, urls } = remote;
+  const { connection, guard, urls, grants } = remote;
   // Every method holds this, so a method that was taken off its object keeps the twin alive too.
   const twin = { handle: ++lastHandle };
   const functions = { ...options?.functions };
+  // Options that are malformed go as they are, for the embed to refuse.
+  const offer = attachSchema.safeParse(options).success ? await grants.offer(functions) : undefined;
+  const args = [...leadingArgs, offer ? { ...options, functions: offer.standIns } : options];
   const id: string = await send(remote, { ...address, newHandle: twin.handle }, args);
   abandoned.register(twin, { connection, ...twin });
+  grants.remember(id, options?.functions);
+  const info: ContextInfo = await send(remote, { to: "context", method: "info", ...twin }, []);
   return {
     id,
+    profile: profileOf(info, remote.indexes, offer),
     files: forward(methods.files, (method, args) => send(remote, { to: "contextFiles", method, ...twin }, args)),
     ...forward(methods.context, (method, args) => send(remote, { to: "context", method, ...twin }, args)),
     async run(code, options) {
-      const result: RunResult = await send(remote, { to: "run", ...twin }, [code, options], {
-        note: (output) => notify(options?.onOutput, markFresh(output as Output)),
-        ask: (question) => answer(question, options?.onInput, functions),
-      });
+      const result = await abortingCalls<RunResult>((signal) =>
+        send(remote, { to: "run", ...twin }, [code, options], {
+          note: (output) => notify(options?.onOutput, markFresh(output as Output)),
+          ask: (question) => answer(question, options?.onInput, offer, { signal, contextId: id }),
+        }),
+      );
       for (const output of result.outputs) markFresh(output);
       return result;
     },
@@ -57,15 +70,19 @@ export async function remoteContext(
       const inherits =
         typeof options === "object" && options && !Array.isArray(options) && options.functions === undefined;
       const given = inherits ? { ...options, functions } : options;
-      return remoteContext(remote, { to: "fork", ...twin }, [urls.offer(given)], given);
+      return remoteContext(remote, { to: "fork", ...twin }, [], urls.offer(given));
     },
     [asyncDispose]: () => warnOnFailure(guard(() => connection.call({ to: "dispose", ...twin }))),
   };
 }
 
-async function answer(given: unknown, onInput: RunOptions["onInput"], functions: Functions = {}): Promise<unknown> {
+async function answer(
+  given: unknown,
+  onInput: RunOptions["onInput"],
+  offer: Offer | undefined,
+  call: FunctionCall,
+): Promise<unknown> {
   const question = validate(questionSchema, given, "question");
   if (question.kind === "input") return askForInput(onInput, question);
-  const target = Object.hasOwn(functions, question.name) ? functions[question.name] : undefined;
-  return JSON.stringify(await target?.(question.value));
+  return JSON.stringify(await offer?.call(question.name, question.value, call));
 }

@@ -1,28 +1,27 @@
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
-import type { Sandbox } from "../protocol/api.js";
+import type { Profile, Sandbox } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, eventSchema, workspaceSchema } from "../protocol/arguments.js";
 import { functionSchema, validate } from "../protocol/validate.js";
-import { callTool, toolDefinitions } from "../tools/call-tool.js";
+import { toolsOf } from "../tools/call-tool.js";
 import { forward, type Remote, send, subscribe } from "./calls.js";
 import { methods } from "./messages.js";
 import { remoteContext } from "./remote-context.js";
 
-export function remoteSandbox(remote: Remote, close: () => Promise<void>): Sandbox {
+export function remoteSandbox(remote: Remote, profile: Profile, close: () => Promise<void>): Sandbox {
   const { urls } = remote;
   const plain = forward(methods.sandbox, (method, args) => send(remote, { to: "sandbox", method }, args));
   const sessions = forward(methods.sessions, (method, args) => send(remote, { to: "sessions", method }, args));
   const sandbox: Sandbox = {
     ...plain,
-    createContext: (options) => remoteContext(remote, { to: "createContext" }, [urls.offer(options)], options),
-    getContext: (id, options) => remoteContext(remote, { to: "getContext" }, [id, options], options),
+    createContext: (options) => remoteContext(remote, { to: "createContext" }, [], urls.offer(options)),
+    getContext: (id, options) => remoteContext(remote, { to: "getContext" }, [id], options),
     files(workspace = DEFAULT_WORKSPACE) {
       validate(workspaceSchema, workspace, "workspace");
       return forward(methods.files, (method, args) => send(remote, { to: "files", method, workspace }, args));
     },
     prefetch: (packages) => plain.prefetch(urls.offerPackages(packages)),
     sessions: { ...sessions, start: (request) => sessions.start(urls.offer(request)) },
-    tools: toolDefinitions,
-    callTool: (name, args, options) => callTool(sandbox, name, args, options),
+    ...toolsOf(() => sandbox, profile, remote.grants),
     on(event, listener) {
       validate(eventSchema, event, "event");
       validate(functionSchema(), listener, "listener");

@@ -4,10 +4,9 @@ import * as z from "zod/mini";
 import type { Context } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import { validate } from "../protocol/validate.js";
-import { DEFAULT_TIMEOUT_S } from "./context-tools.js";
 import { listFiles, readFile, writeFile } from "./file-tools.js";
-import { MODEL_TEXT_CHARS, runForModel } from "./model-output.js";
 import type { ToolResult } from "./result.js";
+import { runCode } from "./run-code.js";
 import { optional, withoutNulls } from "./tool.js";
 
 export const actionSchema = z.object({
@@ -26,8 +25,7 @@ export async function perform(resources: { context(): Promise<Context> }, given:
   switch (input.action) {
     case "execute_code": {
       const code = required("content");
-      const options = { timeoutMs: DEFAULT_TIMEOUT_S * 1000, maxOutputChars: MODEL_TEXT_CHARS };
-      return runForModel(await (await resources.context()).run(code, options));
+      return runCode(await resources.context(), { code });
     }
     case "create_file": {
       const [filename, content] = [required("filename"), required("content")];

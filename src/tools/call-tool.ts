@@ -1,15 +1,22 @@
-import type { Sandbox, ToolCallOptions } from "../protocol/api.js";
+import { toolDefinitions } from "virtual:tool-definitions";
+import type { Grants } from "../functions/grants.js";
+import type { Profile, Sandbox, ToolCallOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
+import { describeRunCode } from "./description.js";
 import { asFailure, type ToolResult } from "./result.js";
 
-export { toolDefinitions } from "virtual:tool-definitions";
+/** The `tools` and `callTool` of a sandbox, local or remote. `self` gives the finished sandbox object. */
+export function toolsOf(self: () => Sandbox, profile: Profile, grants: Grants): Pick<Sandbox, "tools" | "callTool"> {
+  const getContext = (id: string) => self().getContext(id, { functions: grants.lastGiven(id) });
+  return {
+    tools: toolDefinitions.map((it) =>
+      it.name === "run_code" ? { ...it, description: describeRunCode(profile) } : it,
+    ),
+    callTool: (name, args, options) => callTool({ ...self(), getContext }, name, args, options),
+  };
+}
 
-export async function callTool(
-  sandbox: Sandbox,
-  name: string,
-  args?: object,
-  options?: ToolCallOptions,
-): Promise<ToolResult> {
+async function callTool(sandbox: Sandbox, name: string, args?: object, options?: ToolCallOptions): Promise<ToolResult> {
   try {
     const { tools } = await import("./table.js");
     const tool = tools.get(name);

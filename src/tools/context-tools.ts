@@ -2,11 +2,9 @@ import * as z from "zod/mini";
 import { contextErrorCodes, descriptionSchema, languageSchema } from "../context/options.js";
 import type { ContextInfo } from "../protocol/api.js";
 import { nameSchema } from "../protocol/arguments.js";
-import { MODEL_TEXT_CHARS, runForModel, runShape } from "./model-output.js";
+import { runShape } from "./model-output.js";
+import { runCode, runInput } from "./run-code.js";
 import { described, optional, tool } from "./tool.js";
-
-/** Well under the 60 s that MCP clients wait by default. */
-export const DEFAULT_TIMEOUT_S = 30;
 
 const contextId = described(z.string(), "From create_context or list_contexts.");
 
@@ -28,6 +26,7 @@ export const contextTools = {
     description:
       "Start a Python or JavaScript interpreter in the user's browser, and get the context_id that run_code needs. " +
       "A context keeps its variables between runs, so create one and reuse it. Contexts share files but not variables.",
+    effect: "adds",
     input: {
       name: described(nameSchema, "A label for people, of up to 200 characters."),
       language: optional(languageSchema, "python by default."),
@@ -42,31 +41,17 @@ export const contextTools = {
   }),
 
   run_code: tool({
-    description:
-      "Run code in a context, like a notebook cell. Variables persist, top-level await works, and the last expression is the result. " +
-      "Python packages such as numpy, pandas and matplotlib load when imported, %pip install gets others, and charts come back as images. " +
-      "numpy's default integer has 32 bits and wraps silently: give dtype='int64' for large sums. " +
-      'The working directory holds the files of list_files; JavaScript reaches them with `import { files } from "sandtab"`. ' +
-      "There is no shell, and no network unless the page allowed it. After an error or a timeout the variables are still there.",
-    input: {
-      code: described(z.string(), "Source in the context's language."),
-      context_id: contextId,
-      timeout: optional(
-        z.number().check(z.positive()),
-        `Seconds before the code is stopped. ${DEFAULT_TIMEOUT_S} by default.`,
-      ),
-    },
+    // What is true of running code depends on the sandbox, which puts `describeRunCode` here.
+    description: "",
+    effect: "destroys",
+    input: { code: runInput.code, context_id: contextId, timeout: runInput.timeout },
     output: runShape,
-    async run(sandbox, { code, context_id, timeout = DEFAULT_TIMEOUT_S }, { signal, onOutput }) {
-      const context = await sandbox.getContext(context_id);
-      return runForModel(
-        await context.run(code, { timeoutMs: timeout * 1000, maxOutputChars: MODEL_TEXT_CHARS, signal, onOutput }),
-      );
-    },
+    run: async (sandbox, args, options) => runCode(await sandbox.getContext(args.context_id), args, options),
   }),
 
   stop_context: tool({
     description: "End a context for good and discard its variables. Its files stay.",
+    effect: "destroys",
     input: { context_id: contextId },
     output: { context_id: z.string(), status: z.string(), message: z.string() },
     async run(sandbox, { context_id }) {
@@ -77,6 +62,7 @@ export const contextTools = {
 
   list_contexts: tool({
     description: "List the contexts that can run code, newest first. They outlive a reload of the page.",
+    effect: "reads",
     input: {},
     output: {
       contexts: z.array(z.object({ ...contextShape, last_used: z.string(), aborted_last_run: z.boolean() })),
@@ -95,6 +81,7 @@ export const contextTools = {
   health_check: tool({
     description:
       "Report contexts whose runs keep failing, with their recent aborts, and how full the browser's storage is.",
+    effect: "reads",
     input: {},
     output: {
       status: described(z.string(), "ok, warning, error or critical."),

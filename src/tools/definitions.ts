@@ -6,10 +6,11 @@ import type { ToolDefinition } from "../protocol/api.js";
 import { actionSchema } from "./actions.js";
 import { tools } from "./table.js";
 
-export const toolDefinitions: readonly ToolDefinition[] = [...tools].map(([name, { description, input, output }]) => ({
+export const toolDefinitions: readonly ToolDefinition[] = [...tools].map(([name, tool]) => ({
   name,
-  description,
-  ...schemasOf(input, output),
+  description: tool.description,
+  ...schemasOf(tool.input, tool.output),
+  annotations: { readOnlyHint: tool.effect === "reads", destructiveHint: tool.effect === "destroys" },
 }));
 
 export const actionSchemas = schemasOf(actionSchema, z.looseObject({}));

@@ -3,7 +3,10 @@
 import * as z from "zod/mini";
 import { clip } from "../outputs/text.js";
 import type { RunResult } from "../protocol/api.js";
-import type { Output } from "../protocol/outputs.js";
+import type { MimeBundle, Output } from "../protocol/outputs.js";
+import type { Picture } from "../protocol/pictures.js";
+import { chartSummary } from "./charts.js";
+import { compactTable } from "./tables.js";
 import { described, optional } from "./tool.js";
 
 export const MODEL_TEXT_CHARS = 16_000;
@@ -39,15 +42,18 @@ export const runShape = {
 
 export function runForModel(run: RunResult): z.output<z.ZodMiniObject<typeof runShape>> {
   const images = imagesOf(run.outputs);
-  const shown = run.outputs.flatMap((output) =>
-    output.output_type === "display_data" && !imageOf(output) ? textOf(output) : [],
-  );
+  const shown = run.outputs.flatMap((output) => {
+    if (!("data" in output) || imageOf(output)) return [];
+    return output.output_type === "display_data" || imageTypeOf(output.data) ? textOf(output) : [];
+  });
+  const last = run.outputs.findLast((output) => output.output_type === "execute_result");
+  const value = (last && digestOf(last.data)) ?? run.result;
   const displays = shown.join("").length > MODEL_TEXT_CHARS ? [clip(shown.join("\n"), MODEL_TEXT_CHARS)] : shown;
   const stderr = clip(run.stderr, MODEL_TEXT_CHARS);
-  const result = run.result === null ? null : clip(run.result, VALUE_CHARS);
+  const result = value === null ? null : clip(value, VALUE_CHARS);
   const cutHere =
     stderr !== run.stderr ||
-    result !== run.result ||
+    result !== value ||
     displays !== shown ||
     images.length > MAX_IMAGES ||
     run.files.length > MAX_FILES;
@@ -70,30 +76,43 @@ export function runForModel(run: RunResult): z.output<z.ZodMiniObject<typeof run
 }
 
 /** A session's report. */
-export function outputsForModel(outputs: Output[]): { report: string; images?: Image[] } {
+export function outputsForModel(outputs: Output[]): { report: string; images?: Picture[] } {
   const images = imagesOf(outputs).slice(-MAX_IMAGES);
   const report = outputs.map((output) => textOf(output).replace(/\n?$/, "\n")).join("");
   return { report: clip(report, MODEL_TEXT_CHARS), ...(images.length > 0 && { images }) };
 }
 
-interface Image {
-  mime_type: string;
-  data: string;
-}
-
-function imagesOf(outputs: Output[]): Image[] {
+export function imagesOf(outputs: Output[]): Picture[] {
   return outputs.flatMap((output) => imageOf(output) ?? []);
 }
 
-function imageOf(output: Output): Image | undefined {
-  if (!("data" in output)) return undefined;
-  const type = IMAGE_TYPES.find((it) => typeof output.data[it] === "string");
-  return type ? { mime_type: type, data: String(output.data[type]).replace(/\s/g, "") } : undefined;
+function imageTypeOf(data: MimeBundle["data"]): string | undefined {
+  return IMAGE_TYPES.find((it) => typeof data[it] === "string");
+}
+
+/** A client or provider that meets bad base64 refuses the whole result, so such a picture is left out. */
+function imageOf(output: Output): Picture | undefined {
+  const type = "data" in output && imageTypeOf(output.data);
+  if (!type) return undefined;
+  try {
+    const data = btoa(atob(String(output.data[type])));
+    return data ? { mime_type: type, data } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A shorter and better text than the bundle's own, for a chart or a data frame. */
+function digestOf(data: MimeBundle["data"]): string | undefined {
+  return chartSummary(data) ?? compactTable(data["text/html"]);
 }
 
 function textOf(output: Output): string {
   if (output.output_type === "stream") return output.text;
   if (output.output_type === "error") return output.traceback.join("\n");
+  if (imageTypeOf(output.data) && !imageOf(output)) return "[A picture was left out: its data is not base64.]";
+  const digest = digestOf(output.data);
+  if (digest) return digest;
   const { "text/markdown": markdown, "text/latex": latex, "text/plain": plain, "text/html": html } = output.data;
   // An object that is only markup has a plain form such as "<HTML object>", which says nothing.
   const isPlaceholder = typeof plain !== "string" || /^<[^\n]*>$/.test(plain);

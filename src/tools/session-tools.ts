@@ -53,6 +53,7 @@ export const sessionTools = {
     description:
       "Run an interactive calculation: a generator function in a .py or .js file that yields report content and pauses at each form that it yields. " +
       "While the status is waiting_input, answer the form in `ui` with resume_session. To revise an answer, start again with changed `inputs`.",
+    effect: "destroys",
     input: {
       file_path: described(z.string(), "Relative to the working directory."),
       func_name: optional(z.string(), "main by default."),
@@ -72,6 +73,7 @@ export const sessionTools = {
   resume_session: tool({
     description:
       "Answer the form that a session is waiting on, and run to its next form or its end. An answer that does not fit is refused, and the session goes on waiting.",
+    effect: "destroys",
     input: {
       session_id: sessionId,
       user_input: described(values, "Values by field name. Fields left out take their defaults."),
@@ -83,6 +85,7 @@ export const sessionTools = {
 
   cancel_session: tool({
     description: "End a session that is running or waiting. Its report so far is kept.",
+    effect: "destroys",
     input: { session_id: sessionId },
     output: sessionShape,
     run: async ({ sessions }, { session_id }) => detail(await sessions.cancel(session_id)),
@@ -90,6 +93,7 @@ export const sessionTools = {
 
   get_session: tool({
     description: "Get a session's status, its report so far and the form that it is waiting on.",
+    effect: "reads",
     input: { session_id: sessionId },
     output: sessionShape,
     run: async ({ sessions }, { session_id }) => detail(await sessions.get(session_id)),
@@ -97,6 +101,7 @@ export const sessionTools = {
 
   list_sessions: tool({
     description: "List the interactive calculations that are under way or finished recently.",
+    effect: "reads",
     input: {},
     output: { sessions: z.array(z.object(summaryShape)), total: z.number() },
     async run(sandbox) {
@@ -108,6 +113,7 @@ export const sessionTools = {
   invalidate_cache: tool({
     description:
       "Make sure that the next start_session reads its files afresh. Every start does so anyway, so this is never required.",
+    effect: "reads",
     input: { file_path: optional(z.string(), "Only this file.") },
     output: { message: z.string() },
     async run({ sessions }, { file_path }) {

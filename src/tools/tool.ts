@@ -4,8 +4,12 @@ import type { ErrorCode } from "../protocol/errors.js";
 import { validate } from "../protocol/validate.js";
 import type { ToolResult } from "./result.js";
 
+/** The most that a tool does to the user's data. One that runs code "destroys", since the code may. */
+export type Effect = "reads" | "adds" | "destroys";
+
 export interface Tool {
   description: string;
+  effect: Effect;
   input: z.ZodMiniType;
   output: z.ZodMiniType;
   call(sandbox: Sandbox, args: unknown, options: ToolCallOptions): Promise<ToolResult>;
@@ -14,6 +18,7 @@ export interface Tool {
 /** Ties a tool's code to its schemas, so that the compiler holds it to both. */
 export function tool<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape>(spec: {
   description: string;
+  effect: Effect;
   input: In;
   output: Out;
   /** The error code to give when the named argument is invalid, in place of the general one. */
@@ -27,10 +32,11 @@ export function tool<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLo
   const input = z.object(spec.input);
   return {
     description: spec.description,
+    effect: spec.effect,
     input,
     output: z.object(spec.output),
     call: async (sandbox, args, options) =>
-      spec.run(sandbox, validate(input, withoutNulls(args), "arguments", spec.codes), options) as Promise<ToolResult>,
+      spec.run(sandbox, readArguments(input, args, spec.codes), options) as Promise<ToolResult>,
   };
 }
 
@@ -46,4 +52,19 @@ export function optional<T extends z.ZodMiniType>(schema: T, description: string
 export function withoutNulls(args: unknown): unknown {
   if (typeof args !== "object" || args === null || Array.isArray(args)) return args ?? {};
   return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}
+
+/** Models also fill an optional argument with "", or with 0. That too means absent, unless 0 is a value that it takes. */
+export function readArguments<Shape extends z.core.$ZodLooseShape>(
+  input: z.ZodMiniObject<Shape>,
+  given: unknown,
+  codes?: Record<string, ErrorCode>,
+): z.output<z.ZodMiniObject<Shape>> {
+  const args = withoutNulls(given);
+  for (const [key, schema] of Object.entries<z.ZodMiniType>(input.shape)) {
+    const value = Object(args)[key];
+    const isFiller = value === "" || (value === 0 && !schema.safeParse(0).success);
+    if (isFiller && schema.safeParse(undefined).success) Reflect.deleteProperty(args as object, key);
+  }
+  return validate(input, args, "arguments", codes);
 }

@@ -27,7 +27,9 @@ const snippets = pages.flatMap((page) => {
 const imports = {
   sandtab: "/sandtab.js",
   "@modelcontextprotocol/client": "/bundled/client.js",
-  ...Object.fromEntries(["element", "mcp", "notebook", "render"].map((it) => [`sandtab/${it}`, `/lib/${it}.js`])),
+  ...Object.fromEntries(
+    ["agents", "element", "mcp", "notebook", "render"].map((it) => [`sandtab/${it}`, `/lib/${it}.js`]),
+  ),
 };
 const generated = {
   "/": [

@@ -72,7 +72,9 @@ describe.each([
     );
     writeFileSync(
       join(app, "entries.ts"),
-      ["element", "mcp", "notebook", "render"].map((it) => `export * as ${it} from "sandtab/${it}";`).join("\n"),
+      ["agents", "element", "mcp", "notebook", "render"]
+        .map((it) => `export * as ${it} from "sandtab/${it}";`)
+        .join("\n"),
     );
     sh(`npm install ${source} vite typescript`, app);
     sh("npx tsc --noEmit --strict --target es2022 --module nodenext main.ts entries.ts", app);

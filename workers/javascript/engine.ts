@@ -12,6 +12,7 @@ import { SessionRunner } from "./session.js";
 import { Checkpoints } from "./state/checkpoints.js";
 import { type Image, readImage } from "./state/image.js";
 import { Stop } from "./supervisor.js";
+import { offerTools } from "./tools.js";
 
 const NO_INSTALL =
   "JavaScript contexts have no packages to install: import a module by URL from an origin in `network`";
@@ -74,6 +75,7 @@ export function createEngine(services: Services): Engine {
     switch (task.kind) {
       case "cell":
         if (task.folder !== undefined) enter(task.folder);
+        offerTools(task.catalog, environment.sandtab.call);
         return runCell(task.code, `<cell ${task.executionCount}>`);
       case "session-start":
         return { session: await session.start(pinnedLoader(), task.filePath, task.funcName, task.paramsJson) };

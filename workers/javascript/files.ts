@@ -3,7 +3,8 @@ import { checkPlace, moved, type TypeAt } from "../../src/protocol/file-rules.js
 import type { Files } from "../../src/protocol/files.js";
 import type { FileChange } from "../../src/protocol/kernel.js";
 import { limits } from "../../src/protocol/limits.js";
-import { ancestorsOf, isWithin, normalizePath, relativePath } from "../../src/protocol/paths.js";
+import { guestPath } from "../../src/protocol/mount.js";
+import { ancestorsOf, isWithin, relativePath } from "../../src/protocol/paths.js";
 
 export type Entry = Exclude<FileChange, { type: "deleted" }>;
 
@@ -75,7 +76,7 @@ export class FileMirror {
 
 /** Makes the `files` object that the module "sandtab" exports. */
 export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files {
-  const locate = (given: string) => normalizePath(given, mirror.folder);
+  const locate = (given: string) => guestPath(given, mirror.folder);
 
   function blobAt(path: string): Blob {
     const entry = mirror.entries.get(locate(path));

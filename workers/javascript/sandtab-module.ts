@@ -5,6 +5,7 @@ import type { HostLink } from "../shared/host-link.js";
 import { createDisplay, type GuestOutputs, Markup } from "./display.js";
 import { Field, Form, UI } from "./forms.js";
 import type { Listeners, Subscription } from "./listeners.js";
+import { tools } from "./tools.js";
 
 /** JSON text for the host, within the limit. Undefined when the value has none. */
 export function toJson(value: unknown, what: string): string | undefined {
@@ -57,7 +58,7 @@ export function createSandtabModule(
     host.send({ topic, json, buffers: buffers.map((it) => new Uint8Array(it)) });
   }
 
-  const exports = { UI, Field, HTML, Markdown, display: createDisplay(output), call, on, send, files };
+  const exports = { UI, Field, HTML, Markdown, display: createDisplay(output), call, on, send, files, tools };
   // The bundler shortens names.
   for (const [name, value] of Object.entries({ ...exports, Markup, Form, SandboxError })) {
     if (typeof value === "function") Object.defineProperty(value, "name", { value: name });

@@ -1,5 +1,6 @@
 import { SandboxError } from "../../../src/protocol/errors.js";
-import { normalizePath, parentOf, relativePath } from "../../../src/protocol/paths.js";
+import { belowMount, guestPath } from "../../../src/protocol/mount.js";
+import { parentOf, relativePath } from "../../../src/protocol/paths.js";
 import { textChecksum } from "../checksum.js";
 import { rewriteModule } from "../rewrite/module.js";
 import { parsing, type Scripts, startOf } from "../scripts.js";
@@ -149,7 +150,7 @@ async function evaluate(script: Script, owner: Owner): Promise<void> {
 /** Gives the specifier that would import the same module from the top of the workspace. */
 function resolve(specifier: string, folder: string): string {
   if (specifier === "sandtab") return specifier;
-  if (/^\.\.?\//.test(specifier)) return `./${normalizePath(specifier, folder)}`;
+  if (/^\.\.?\//.test(specifier) || belowMount(specifier)) return `./${guestPath(specifier, folder)}`;
   if (/^(https?|data|blob):/i.test(specifier)) return new URL(specifier).href;
   throw new TypeError(
     `Cannot import ${JSON.stringify(specifier)}: there are no npm or Node modules here. Import "sandtab", ` +

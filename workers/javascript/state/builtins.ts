@@ -2,6 +2,7 @@ import { Markup } from "../display.js";
 import { functionPrototypes } from "../dynamic-code.js";
 import { Form } from "../forms.js";
 import { isObject } from "../inspect.js";
+import { tools } from "../tools.js";
 
 export const VIEWS = `DataView Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array
   Float16Array Float32Array Float64Array BigInt64Array BigUint64Array`.split(/\s+/);
@@ -32,6 +33,8 @@ export class Builtins {
     for (const [name, value] of Object.entries({ ...sandtab, Markup, Form })) {
       this.#addWithMembers(`sandtab:${name}`, value);
     }
+    // It is the page that changes this one, with every run.
+    this.#originals.delete(tools);
     for (const [index, prototype] of functionPrototypes.entries()) this.#add(`function:${index}`, prototype);
   }
 

@@ -1,6 +1,7 @@
 import type { FileChange } from "../../../src/protocol/kernel.js";
 import { limits } from "../../../src/protocol/limits.js";
-import { FILE, type FileSystem, FOLDER, type Watcher } from "../pyodide/file-system.js";
+import { DATA_FOLDER } from "../../../src/protocol/mount.js";
+import { FILE, type FileSystem, FOLDER, LINK, type Watcher } from "../pyodide/file-system.js";
 import type { FileNode } from "../pyodide/types.js";
 import { BlobSource } from "./sources.js";
 
@@ -19,6 +20,7 @@ export class Workspace implements Watcher {
 
   constructor(private readonly files: FileSystem) {
     this.root = files.make(WORKSPACE, FOLDER);
+    files.make(DATA_FOLDER, LINK).link = WORKSPACE;
     files.watcher = this;
   }
 

@@ -17,6 +17,7 @@ from . import (
     desktop,
     errors,
     event_loop,
+    functions,
     history,
     host,
     imports,
@@ -128,6 +129,7 @@ async def _perform(job: dict[str, Any]) -> Outcome:
     imports.forget_answers()
     match job["kind"]:
         case "cell":
+            functions.offer(job.get("catalog", "[]"))
             with working_folder.entered(job.get("folder")):
                 return await shell.run_cell(job["code"], job["executionCount"])
         case "complete":

@@ -1,24 +1,16 @@
 """What Python code in a Sandtab context can ask of it: rich output, forms, the page's functions, and messages."""
 
-import json
 from collections.abc import Buffer, Callable, Iterable
-from typing import Any
 
 from _sandtab import host, listeners
+from _sandtab.functions import call, tools
 from _sandtab.rich.bundles import to_json
 from _sandtab.rich.markup import HTML, Markdown
 from _sandtab.rich.publish import clear_output, display
 
 from .forms import UI, Field
 
-__all__ = ["HTML", "UI", "Field", "Markdown", "call", "clear_output", "display", "on", "send"]
-
-
-async def call(name: str, args: object = None) -> Any:
-    """Calls one of the functions that the page gave this context, with JSON in and out."""
-    if not isinstance(name, str):
-        raise TypeError(f"call() takes a function's name, not {type(name).__name__}")
-    return json.loads(await host.call(name, to_json(args, f"The argument of {name}")))
+__all__ = ["HTML", "UI", "Field", "Markdown", "call", "clear_output", "display", "on", "send", "tools"]
 
 
 def on(topic: str, listener: listeners.Listener) -> Callable[[], None]:

@@ -1,0 +1,4 @@
+export { type AiSdkClientTool, type AiSdkTool, clientTools, picturesAsUserMessages } from "./ai-sdk.js";
+export type { Dialect, DialectMessage, DialectTool } from "./dialects/index.js";
+export { functionsFromMcp, type McpClient } from "./mcp-functions.js";
+export { type Toolkit, type ToolkitOptions, toolkit } from "./toolkit.js";

@@ -1,0 +1,47 @@
+import { fromBase64, type Picture, pictureTypeOf, toBase64 } from "../protocol/pictures.js";
+
+/** In base64 this is just under Anthropic's 5 MB for a picture, the strictest limit of the providers. */
+const MAX_BYTES = 3_700_000;
+
+/** A picture that every provider takes. */
+export interface Fitted extends Picture {
+  mime_type: "image/png" | "image/jpeg";
+}
+
+/**
+ * Gives the picture as a PNG or JPEG whose longer side is at most `maxSide`, or undefined if it cannot be decoded.
+ * A provider would refuse such a picture, and with it every later request of the conversation.
+ */
+export async function fit({ data }: Picture, maxSide: number): Promise<Fitted | undefined> {
+  let bitmap: ImageBitmap | undefined;
+  try {
+    const bytes = fromBase64(data);
+    bitmap = await createImageBitmap(new Blob([bytes]));
+    const type = pictureTypeOf(bytes);
+    const scale = Math.min(1, maxSide / Math.max(bitmap.width, bitmap.height));
+    if (type && scale === 1 && bytes.length <= MAX_BYTES) return { mime_type: type, data };
+    return await redraw(bitmap, scale, type ?? "image/png");
+  } catch {
+    return undefined;
+  } finally {
+    bitmap?.close();
+  }
+}
+
+async function redraw(bitmap: ImageBitmap, scale: number, type: Fitted["mime_type"]): Promise<Fitted> {
+  const scaled = (side: number) => Math.max(1, Math.round(side * scale));
+  const canvas = new OffscreenCanvas(scaled(bitmap.width), scaled(bitmap.height));
+  const pen = canvas.getContext("2d") as OffscreenCanvasRenderingContext2D;
+  // JPEG would turn a transparent background black.
+  pen.fillStyle = "white";
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
+  const blob = await canvas.convertToBlob({ type, quality: 0.85 });
+  if (blob.size > MAX_BYTES) return redraw(bitmap, type === "image/png" ? scale : scale * 0.7, "image/jpeg");
+  return { mime_type: type, data: toBase64(new Uint8Array(await blob.arrayBuffer())) };
+}
+
+export function dataUrl({ mime_type, data }: Picture): string {
+  return `data:${mime_type};base64,${data}`;
+}

@@ -1,0 +1,37 @@
+import { toolDefinitions } from "virtual:tool-definitions";
+import * as z from "zod/mini";
+import type { Context, Sandbox, ToolDefinition } from "../protocol/api.js";
+import { SandboxError } from "../protocol/errors.js";
+import type { Files } from "../protocol/files.js";
+import { describeRunCode } from "../tools/description.js";
+import { runCode, runInput } from "../tools/run-code.js";
+import { readArguments } from "../tools/tool.js";
+import type { Portable } from "./schemas.js";
+
+/** A sandbox or a context, as a toolkit sees it. */
+export interface Source extends Pick<Sandbox, "tools" | "callTool"> {
+  files: Files;
+  /** Set when all calls go to one context. */
+  contextId?: string;
+}
+
+export function sourceOf(given: Sandbox | Context): Source {
+  if (typeof (given as Sandbox)?.callTool === "function") {
+    const sandbox = given as Sandbox;
+    return { tools: sandbox.tools, callTool: (...call) => sandbox.callTool(...call), files: sandbox.files() };
+  }
+  if (typeof (given as Context)?.run === "function") return contextSource(given as Context);
+  throw new SandboxError("INVALID_PARAMS", "source: expected a sandbox or a context. Is an await missing?");
+}
+
+function contextSource(context: Context): Source {
+  const general = toolDefinitions.find(({ name }) => name === "run_code") as ToolDefinition;
+  const { context_id: _, ...properties } = (general.inputSchema as Portable).properties ?? {};
+  const inputSchema = { type: "object", properties, required: ["code"] };
+  return {
+    tools: [{ ...general, description: describeRunCode(context.profile), inputSchema }],
+    callTool: (_name, args, options) => runCode(context, readArguments(z.object(runInput), args), options),
+    files: context.files,
+    contextId: context.id,
+  };
+}

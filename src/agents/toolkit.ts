@@ -1,0 +1,104 @@
+import { Queue } from "../async/queue.js";
+import type { Context, Sandbox, ToolCallOptions, ToolDefinition } from "../protocol/api.js";
+import { SandboxError } from "../protocol/errors.js";
+import { asFailure, type ToolResult } from "../tools/result.js";
+import { selectTools } from "../tools/select.js";
+import { type AiSdkTool, clientTools } from "./ai-sdk.js";
+import { Deliveries } from "./deliveries.js";
+import type { Answered, Call, Spelling } from "./dialects/dialect.js";
+import { type Dialect, type DialectMessage, type DialectTool, dialects, SAFE_SIDE } from "./dialects/index.js";
+import { download, linkedFiles, upload } from "./files.js";
+import { partsOf, withFittedPictures } from "./results.js";
+import { decodeArguments, mapValues } from "./schemas.js";
+import { sourceOf } from "./sources.js";
+
+export interface ToolkitOptions {
+  /** Names of the tools to offer. All by default. */
+  tools?: readonly string[];
+}
+
+export interface Toolkit {
+  /** The tools in no provider's dialect, as plain JSON. A server makes its `clientTools` from these. */
+  readonly tools: readonly ToolDefinition[];
+  /** The request's `tools`, as they are. */
+  definitions<D extends Dialect>(dialect: D): DialectTool<D>[];
+  /**
+   * Carries out the tool calls of one model turn in order, as the provider's SDK gave them, and returns what to append
+   * to the conversation, with pictures as pictures. Parts of the turn that are no calls are passed over. Whatever the
+   * model sent, it never throws.
+   */
+  answer<D extends Dialect>(
+    dialect: D,
+    calls: readonly object[] | null | undefined,
+    options?: ToolCallOptions,
+  ): Promise<DialectMessage<D>[]>;
+  /** The `tools` of the AI SDK's generateText and streamText. */
+  aiSdk(options?: Pick<ToolCallOptions, "onOutput">): Record<string, AiSdkTool>;
+  /** Carries out a call that the AI SDK passed to `onToolCall`, and gives its output. Never throws. */
+  call(call: { toolCallId?: string; toolName: string; input: unknown }, options?: ToolCallOptions): Promise<ToolResult>;
+  /** Stores a file, and gives the path to tell the model, such as "/mnt/data/sales.csv". */
+  upload(file: Blob, name?: string): Promise<string>;
+  /** The file behind a link such as "sandbox:/mnt/data/report.xlsx". */
+  download(link: string): Promise<File>;
+  /** The files that a reply links to. Links to files that do not exist are passed over. */
+  linkedFiles(reply: string | null | undefined): Promise<File[]>;
+}
+
+/** For a sandbox, its tools. For a context, one tool, `run_code`, whose description lists the context's functions. */
+export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): Toolkit {
+  const source = sourceOf(from);
+  const tools = selectTools(source.tools, options.tools);
+  const deliveries = new Deliveries();
+  // The AI SDK starts a turn's calls all at once, although one may need the file that another writes.
+  const queue = new Queue();
+
+  async function perform({ id, name, input }: Call, maxSide: number, options?: ToolCallOptions): Promise<ToolResult> {
+    try {
+      const tool = tools.find((it) => it.name === name);
+      if (!tool)
+        throw new Error(
+          `There is no tool ${JSON.stringify(name)}. There are: ${tools.map((it) => it.name).join(", ")}`,
+        );
+      const args = (decodeArguments(tool.inputSchema, input) ?? {}) as Record<string, unknown>;
+      if (options?.signal?.aborted) throw new Error("The call was cancelled before it began");
+      const run = () => source.callTool(name, args, options);
+      const target = { run_code: source.contextId ?? args.context_id, resume_session: args.session_id }[name];
+      const result = await (id ? deliveries.once(id, JSON.stringify([name, args]), target, run) : run());
+      return await withFittedPictures(result, maxSide);
+    } catch (error) {
+      return asFailure(error);
+    }
+  }
+
+  const call: Toolkit["call"] = ({ toolCallId: id, toolName: name, input }, options) =>
+    queue.add(() => perform({ id, name, input }, SAFE_SIDE, options), options?.signal).catch(asFailure);
+
+  return {
+    tools,
+    definitions: (dialect) => spellingOf(dialect).define(tools),
+    async answer(dialect, calls, options) {
+      const spelling = spellingOf(dialect);
+      const answers: Answered[] = [];
+      for (const item of [calls ?? []].flat()) {
+        const call = spelling.read(Object(item));
+        if (call) answers.push({ call, ...partsOf(await perform(call, spelling.maxSide, options)) });
+      }
+      return answers.length > 0 ? spelling.write(answers) : [];
+    },
+    aiSdk: ({ onOutput } = {}) =>
+      mapValues(clientTools(tools), (tool, toolName) => ({
+        ...tool,
+        execute: (input, { toolCallId, abortSignal: signal } = {}) =>
+          call({ toolCallId, toolName, input }, { signal, onOutput }),
+      })),
+    call,
+    upload: (file, name) => upload(source.files, file, name),
+    download: (link) => download(source.files, link),
+    linkedFiles: (reply) => linkedFiles(source.files, reply ?? ""),
+  };
+}
+
+function spellingOf<D extends Dialect>(dialect: D): Spelling<object, DialectTool<D>, DialectMessage<D>> {
+  if (Object.hasOwn(dialects, dialect)) return dialects[dialect] as never;
+  throw new SandboxError("INVALID_PARAMS", `dialect: expected one of ${Object.keys(dialects).join(", ")}`);
+}

@@ -1,0 +1,32 @@
+// The validator interprets schemas and compiles no code, so it works under a page's Content Security Policy.
+
+import { Validator } from "@cfworker/json-schema";
+import { SandboxError } from "../protocol/errors.js";
+
+/** These only say that something within them failed, and are followed by the failure itself. */
+const WRAPPERS = new Set(["properties", "items", "prefixItems", "allOf", "$ref", "false"]);
+
+export function createValidator(schema: object): Validator {
+  // The validator writes on the schema that it is given.
+  return new Validator(structuredClone(schema), "2020-12");
+}
+
+/** Throws an error that names the first part of the argument that does not fit. */
+export function check(validator: Validator, name: string, args: unknown): void {
+  const { valid, errors } = validator.validate(withoutPrototypes(args));
+  if (valid) return;
+  const fault = errors.find(({ keyword }) => !WRAPPERS.has(keyword)) ?? errors[0];
+  const path = decodeURI(fault?.instanceLocation ?? "")
+    .split("/")
+    .slice(1)
+    .join(".");
+  throw new SandboxError("INVALID_PARAMS", `${name} was not called. ${path || "Its argument"}: ${fault?.error}`);
+}
+
+/** The validator looks for keys with `in`, and would find a "constructor" in every object. */
+function withoutPrototypes(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(withoutPrototypes);
+  const entries = Object.entries(value).map(([key, field]) => [key, withoutPrototypes(field)]);
+  return Object.setPrototypeOf(Object.fromEntries(entries), null);
+}

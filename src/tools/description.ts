@@ -1,0 +1,30 @@
+// What a model is told about running code. Every claim here is one that it will act on, so each must hold.
+
+import type { Profile } from "../protocol/api.js";
+
+/** Well under the 60 s that MCP clients wait by default. */
+export const DEFAULT_TIMEOUT_S = 30;
+
+export function describeRunCode({ language, network, memoryLimitMb, pypi, manual }: Profile): string {
+  const extra = Array.isArray(pypi)
+    ? pypi.join(", ")
+    : "other pure-Python packages, such as openpyxl, python-docx and reportlab";
+  const python =
+    "Python is Pyodide, whose packages (numpy, pandas, matplotlib, scipy, scikit-learn…) load when imported. " +
+    (pypi && extra ? `\`%pip install\` adds ${extra}. ` : "pip has no index to install others from. ") +
+    "numpy's default integer has 32 bits and overflows silently: use int64 for large values. " +
+    `Memory: ${memoryLimitMb} MB. matplotlib figures come back as images.`;
+  const script = 'JavaScript has no DOM, and reaches files with `import { files } from "sandtab"`.';
+  const reach = network === "*" ? "any origin that allows CORS" : network.join(", ") || "none";
+  return [
+    "Run code in the user's browser, like a notebook cell: the last expression is the result, top-level await works, " +
+      "and variables persist, also after an error or a timeout. The user's files are in /mnt/data, the working directory. " +
+      "Save files there and link them as [name](sandbox:/mnt/data/name). " +
+      `Network: ${reach}. Long output is cut.`,
+    (language ?? "python") === "python" && python,
+    language !== "python" && script,
+    manual,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

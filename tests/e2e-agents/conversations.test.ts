@@ -1,0 +1,84 @@
+// The SDKs' clients run here, and the toolkit in a tab over the built library.
+
+import { clientTools } from "sandtab/agents";
+import { expect, test } from "vitest";
+import { loops } from "../support/agent-loops.js";
+import { pictureIn, serveModel } from "../support/model-server.js";
+import { realPackages } from "../support/package-index.js";
+import { launchChromium, loadSandbox, serveLibrary } from "../support/pages.js";
+import { ANALYSIS, expectAnalysis, SALES } from "./analysis.js";
+
+const url = await serveLibrary();
+const page = await (await launchChromium()).newPage();
+
+async function load() {
+  await loadSandbox(page, url, realPackages());
+  await page.evaluate(`import("./lib/agents.js").then(async ({ toolkit }) => {
+    globalThis.context = await sandbox.createContext({ name: "chat", key: "chat" });
+    globalThis.kit = toolkit(context);
+  })`);
+}
+await load();
+
+const inTab = (method, ...args) => page.evaluate(([method, args]) => kit[method](...args), [method, args]);
+
+async function kitInTab(dialect) {
+  const definitions = dialect !== "ai-sdk" && (await inTab("definitions", dialect));
+  const { run_code } = clientTools(await page.evaluate(() => kit.tools));
+  const execute = (input, { toolCallId }) =>
+    page.evaluate(([input, toolCallId]) => kit.aiSdk().run_code.execute(input, { toolCallId }), [input, toolCallId]);
+  return {
+    definitions: () => definitions,
+    answer: (...args) => inTab("answer", ...args),
+    aiSdk: () => ({ run_code: { ...run_code, execute } }),
+  };
+}
+
+test.for(Object.keys(loops))("%s: a CSV goes in, and a chart and a workbook come out", async (name) => {
+  const path = await page.evaluate(async (text) => {
+    for (const { path } of await context.files.list()) await context.files.remove(path);
+    await context.run("totals = None");
+    return kit.upload(new File([text], "sales.csv"));
+  }, SALES);
+  expect(path).toBe("/mnt/data/sales.csv");
+  const model = await serveModel(ANALYSIS);
+  const reply = await loops[name](await kitInTab(name), model.url, `Which region earned the most in ${path}?`);
+  const workbook = await page.evaluate(async (reply) => {
+    const [file] = await kit.linkedFiles(reply);
+    return file ? [...new Uint8Array(await file.arrayBuffer())] : [];
+  }, reply);
+  expect(workbook, JSON.stringify(model.requests.at(-1)).slice(-3000)).not.toEqual([]);
+  expectAnalysis(model.requests, pictureIn[name](model.requests[2]), Uint8Array.from(workbook));
+});
+
+test("what the description claims is true", async () => {
+  const run = async (code) => {
+    const result = await inTab("call", { toolName: "run_code", input: { code, timeout: 100 } });
+    expect(result.success, result.stderr).toBe(true);
+    return result;
+  };
+  expect((await run("import numpy as np\nnp.array([1]).dtype.name")).result).toBe("'int32'");
+  const { files } = await run(`!pip install -q python-docx
+import docx
+docx.Document().save("/mnt/data/a.docx")
+plt.plot([1, 2])
+plt.savefig("/mnt/data/a.pdf")
+plt.close()`);
+  expect(files.map(({ path }) => path)).toEqual(["a.docx", "a.pdf"]);
+  const { displays } = await run(
+    `import plotly.express as px\npx.bar(totals, x="region", y="revenue", title="Sales").show()`,
+  );
+  expect(displays).toEqual(['[Plotly chart "Sales" for the user: x=region; y=revenue; bar (3 points)]']);
+});
+
+test("a call that comes again after a reload is not run again", async () => {
+  const call = {
+    toolCallId: crypto.randomUUID(),
+    toolName: "run_code",
+    input: { code: "open('log', 'a').write('x')" },
+  };
+  expect(await inTab("call", call)).toMatchObject({ success: true });
+  await load();
+  expect(await inTab("call", call)).toMatchObject({ code: "ALREADY_STARTED" });
+  expect(await page.evaluate(() => context.files.readText("log"))).toBe("x");
+});

@@ -1,0 +1,144 @@
+import { toStrictJsonSchema } from "openai/lib/transform";
+import { toolkit } from "sandtab/agents";
+import { beforeEach, expect, test, vi } from "vitest";
+import { Grants } from "../../../src/functions/grants.js";
+import { SandboxError } from "../../../src/protocol/errors.js";
+import { toolsOf } from "../../../src/tools/call-tool.js";
+import { loops } from "../../support/agent-loops.js";
+import { pictureIn, serveModel } from "../../support/model-server.js";
+
+const PNG = btoa("\x89PNG and the rest of a picture");
+const profile = { language: "python", network: [], memoryLimitMb: 512, pypi: false, manual: "" };
+
+// Node decodes no pictures. tests/agents scales real ones.
+beforeEach(() => void vi.stubGlobal("createImageBitmap", async () => ({ width: 1, height: 1, close() {} })));
+
+/** The real tools, over a context that prints its code back, and shows a picture for "plot". */
+function fakes(stored = {}) {
+  const files = {
+    write: vi.fn(),
+    async readBlob(path) {
+      if (path in stored) return new Blob([stored[path]]);
+      throw new SandboxError("FILE_NOT_FOUND", path);
+    },
+  };
+  const run = vi.fn(async (code) => {
+    const outputs = code === "plot" ? [{ output_type: "display_data", data: { "image/png": PNG } }] : [];
+    return { success: true, stdout: code, stderr: "", result: null, durationMs: 1, files: [], outputs };
+  });
+  const context = { id: "ctx-1", profile, files, run };
+  const start = vi.fn(async () => ({ outputs: [] }));
+  const sandbox = { files: () => files, getContext: async () => context, sessions: { start } };
+  return {
+    sandbox: Object.assign(
+      sandbox,
+      toolsOf(() => sandbox, profile, new Grants()),
+    ),
+    context,
+    files,
+    start,
+  };
+}
+
+const chatCall = (id, name, args) => ({ id, type: "function", function: { name, arguments: args } });
+const resultsOf = async (kit, ...calls) => (await kit.answer("openai-chat", calls)).map((it) => JSON.parse(it.content));
+
+test.for(Object.keys(loops))("%s: the SDK sends the tools, the results and a picture as a picture", async (name) => {
+  const call = (code) => ({ name: "run_code", args: { context_id: "ctx-1", code, timeout: null } });
+  const model = await serveModel([{ calls: [call("first"), call("plot")] }, { text: "Done." }]);
+  const { sandbox, context } = fakes();
+  expect(await loops[name](toolkit(sandbox), model.url, "Go")).toBe("Done.");
+  expect(context.run.mock.calls.map(([code]) => code)).toEqual(["first", "plot"]);
+  expect(JSON.stringify(model.requests[0].tools)).toContain("Memory: 512 MB");
+  expect(pictureIn[name](model.requests[1])).toBe(PNG);
+  expect(JSON.stringify(model.requests[1]).split(PNG)).toHaveLength(2);
+  expect(JSON.stringify(model.requests[1])).toMatch(/stdout\W+first/);
+});
+
+test("OpenAI's own conversion to strict mode finds nothing to change", () => {
+  const tools = toolkit(fakes().sandbox).definitions("openai-responses");
+  for (const { parameters } of tools) expect(toStrictJsonSchema(structuredClone(parameters))).toEqual(parameters);
+  const { language } = tools[0].parameters.properties;
+  expect(language).toMatchObject({ type: ["string", "null"], enum: expect.arrayContaining(["python", null]) });
+});
+
+test("Gemini gets only the keywords of its Schema, and no object without properties", () => {
+  const check = ({ type, description: _, enum: __, required: ___, items, properties = {}, ...others }) => {
+    expect(others).toEqual({});
+    expect(type).toMatch(/^(OBJECT|ARRAY|STRING|NUMBER|INTEGER)$/);
+    expect(Object.keys(properties).length > 0).toBe(type === "OBJECT");
+    for (const part of [...Object.values(properties), ...(items ? [items] : [])]) check(part);
+  };
+  const [{ functionDeclarations }] = toolkit(fakes().sandbox).definitions("gemini");
+  expect(functionDeclarations).toHaveLength(15);
+  for (const { parameters } of functionDeclarations) if (parameters) check(parameters);
+});
+
+test("fillers mean absent, and objects may come as JSON text", async () => {
+  const { sandbox, context, files, start } = fakes();
+  const session = { file_path: "a.py", func_name: "", params: '{"n": 0}', inputs: ['{"a": ""}'], packages: null };
+  await resultsOf(
+    toolkit(sandbox),
+    chatCall("a", "run_code", '{"context_id": "c", "code": "", "timeout": 0}'),
+    chatCall("b", "write_file", '{"path": "/mnt/data/e", "content": "", "encoding": "", "workspace": ""}'),
+    chatCall("c", "start_session", JSON.stringify(session)),
+  );
+  expect(context.run).toHaveBeenCalledWith("", expect.objectContaining({ timeoutMs: 30_000 }));
+  expect(files.write).toHaveBeenCalledWith("e", new Uint8Array());
+  expect(start.mock.calls[0][0]).toEqual({
+    filePath: "a.py",
+    params: { n: 0 },
+    inputs: [{ a: "" }],
+    sessionId: expect.any(String),
+  });
+});
+
+test("a bad call gets an error to act on, and runs nothing", async () => {
+  const { sandbox, context, files } = fakes();
+  const results = await resultsOf(
+    toolkit(sandbox, { tools: ["run_code"] }),
+    chatCall("a", "run_code", '{"code": "print('),
+    chatCall("b", "write_file", '{"path": "a", "content": "b"}'),
+    chatCall("c", "run_code", "[1]"),
+    chatCall("d", "run_code", ""),
+    null,
+  );
+  expect(results.map(({ error }) => error)).toEqual([
+    expect.stringMatching(/not valid JSON.*Nothing was run.*shorter calls/),
+    'There is no tool "write_file". There are: run_code',
+    expect.stringContaining("expected object"),
+    expect.stringContaining("code"),
+  ]);
+  expect(context.run).not.toHaveBeenCalled();
+  expect(files.write).not.toHaveBeenCalled();
+  expect(await toolkit(context).answer("gemini", undefined)).toEqual([]);
+  expect(() => toolkit(Promise.resolve(context))).toThrow("await");
+});
+
+test("a call that is delivered twice runs once, and an id that is used again is a new call", async () => {
+  const { context } = fakes();
+  const kit = toolkit(context);
+  const call = (code) => kit.call({ toolCallId: "call_0", toolName: "run_code", input: { code } });
+  const [first, again] = await Promise.all([call("a"), call("a")]);
+  expect(again).toEqual(first);
+  await call("b");
+  await call("a");
+  expect(context.run.mock.calls.map(([code]) => code)).toEqual(["a", "b", "a"]);
+});
+
+test("a picture that cannot be decoded gives way to a note", async () => {
+  vi.stubGlobal("createImageBitmap", () => Promise.reject(new Error("The source image could not be decoded")));
+  const results = await resultsOf(toolkit(fakes().context), chatCall("a", "run_code", '{"code": "plot"}'));
+  expect(results).toMatchObject([{ stdout: "plot", note: "1 of the pictures could not be decoded." }]);
+});
+
+test("links are found however a model writes them", async () => {
+  const names = ["a.xlsx", "my report (2).pdf", "é 1.csv", "100%.txt", "d/x.html"];
+  const kit = toolkit(fakes(Object.fromEntries(names.map((name) => [name, name]))).context);
+  const found = await kit.linkedFiles(`[a](sandbox:/mnt/data/a.xlsx "A") and [b](sandbox:/mnt/data/my report (2).pdf),
+    [c](sandbox:///mnt/data/%C3%A9%201.csv), [d](<sandbox:/mnt/data/100%.txt>), [no](sandbox:/mnt/data/invented.csv).
+    See sandbox:/mnt/data/d/x.html. Or sandbox:/mnt/data/a.xlsx`);
+  expect(await Promise.all(found.map((file) => file.text()))).toEqual(names);
+  expect(found.map(({ type }) => type).slice(-2)).toEqual(["text/plain", "application/octet-stream"]);
+  await expect(kit.download("sandbox:/mnt/data/invented.csv")).rejects.toMatchObject({ code: "FILE_NOT_FOUND" });
+});
