@@ -190,7 +190,8 @@ def _on_line(_code: object, _line: int) -> None:
     else:
         struck_at = _ending.get(scheduler.current)
         is_struck = struck_at is not None and time.monotonic() - struck_at >= _GRACE_SECONDS
-    if is_struck and frames.is_interruptible(sys._getframe(1)):
+    # Our own lines are spared, as an exception in place of the one that is leaving would lose where the code was.
+    if is_struck and frames.is_users(frame := sys._getframe(1)) and frames.is_interruptible(frame):
         raise KeyboardInterrupt
 
 

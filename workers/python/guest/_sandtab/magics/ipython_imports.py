@@ -50,8 +50,7 @@ class _Finder:
         if name == "ipywidgets":
             raise ModuleNotFoundError(NO_WIDGETS, name=name)
         if name.startswith("IPython.") and _is_standing_in():
-            importer = next(it for it in frames.outward(sys._getframe()) if not frames.is_hidden(it.f_code.co_filename))
-            if is_library(importer):  # It is finding out whether IPython is there, and will do without.
+            if _is_imported_by_library():  # It is finding out whether IPython is there, and will do without.
                 message = f"Sandtab stands in for IPython.display, but not {name}. Run %pip install ipython to get it."
                 raise ModuleNotFoundError(message, name=name)
             return ModuleSpec(name, _RealModule())  # type: ignore[arg-type]
@@ -78,6 +77,14 @@ class _RealModule:
         except handover.Unavailable as error:
             raise ModuleNotFoundError(f"{name} is unavailable. {error}", name=name) from None
         import_module(name)
+
+
+def _is_imported_by_library() -> bool:
+    for frame in frames.outward(sys._getframe()):
+        filename = frame.f_code.co_filename
+        if not frames.is_hidden(filename) and not frames.is_standard(filename):
+            return is_library(frame)
+    return False
 
 
 def _is_standing_in() -> bool:
