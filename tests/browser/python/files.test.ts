@@ -97,8 +97,7 @@ test("what the workspace cannot hold is an OSError, and the old contents stay", 
     files: [],
   });
   expect(await evaluate(python, "open('data').read()")).toBe("'old'");
-  expect((await python.run("import os\nos.symlink('data', 'link')")).error.name).toBe("PermissionError");
-  expect((await python.run("os.chdir('/')\nos.rename('/workspace', '/moved')")).error.name).toBe("OSError");
+  expect((await python.run("import os\nos.chdir('/')\nos.rename('/workspace', '/moved')")).error.name).toBe("OSError");
 });
 
 test("a large file that is held in memory can be read at any place, and whole", async () => {

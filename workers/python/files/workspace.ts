@@ -51,7 +51,8 @@ export class Workspace implements Watcher {
     const entries: Entry[] = [];
     for (const path of [...this.#touched].sort()) {
       const node = this.files.find(path, this.root);
-      const now = node && this.#describe(node, path);
+      // The stored format has no symbolic links. They belong to the context, and are kept in its checkpoint.
+      const now = node && node.link === undefined ? this.#describe(node, path) : undefined;
       const before = this.#stored.get(path);
       if (before && before.type !== now?.type) deletions.push({ type: "deleted", path });
       if (now && !isSame(now, before)) entries.push(now);
@@ -67,9 +68,8 @@ export class Workspace implements Watcher {
     const folder = this.#pathOf(parent);
     if (folder === undefined) return;
     const check = (path: string, each?: FileNode | "link") => {
-      if (each === "link" || each?.link !== undefined) throw this.files.error("EPERM");
       if (path.length > limits.pathChars) throw this.files.error("ENAMETOOLONG");
-      if (each && each.usedBytes > limits.fileBytes) throw this.files.error("EFBIG");
+      if (typeof each === "object" && each.usedBytes > limits.fileBytes) throw this.files.error("EFBIG");
       this.#touched.add(path);
     };
     const path = folder === "" ? name : `${folder}/${name}`;

@@ -2,7 +2,7 @@ import type { Wheel } from "../../../src/protocol/packages.js";
 import { Archive, Member, type Placement } from "../files/archive.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { listOpenFiles, type OpenFile, reopen } from "../pyodide/descriptors.js";
-import { FILE, type FileSystem } from "../pyodide/file-system.js";
+import { FILE, type FileSystem, LINK } from "../pyodide/file-system.js";
 import { STANDARD_LIBRARY } from "../pyodide/pyodide.js";
 import type { FileNode } from "../pyodide/types.js";
 
@@ -17,6 +17,8 @@ export interface SavedFiles {
   /** The sha256 of each wheel that entries point into. */
   wheels: string[];
   root: Entry[];
+  /** The symbolic links in the workspace, which the host does not store: their paths and targets. */
+  links: [string, string][];
   open: OpenFile[];
   /** The contents of files that are deleted but still open, by inode. */
   unlinked: Record<number, Attachment>;
@@ -51,13 +53,20 @@ export function saveFiles(files: FileSystem): { saved: SavedFiles; attachments: 
     return kept.map((node) => [node.name, node.mode, node.mtime, contentOf(node)]);
   }
 
+  function linksIn(node: FileNode, path: string): SavedFiles["links"] {
+    if (node.link !== undefined) return [[path, node.link]];
+    return files.children(node).flatMap((child) => linksIn(child, `${path}/${child.name}`));
+  }
+
+  const workspace = files.find(WORKSPACE);
+  const links = workspace ? linksIn(workspace, WORKSPACE) : [];
   const unlinked: SavedFiles["unlinked"] = {};
   const open = listOpenFiles(files).map(({ node, ...file }) => {
     if (file.path === undefined && files.raw.isFile(node.mode)) unlinked[file.inode] ??= attach(node);
     return file;
   });
   const { root, currentPath: cwd, nextInode } = files.raw;
-  return { saved: { root: entriesOf(root), wheels, open, unlinked, cwd, nextInode }, attachments };
+  return { saved: { root: entriesOf(root), wheels, links, open, unlinked, cwd, nextInode }, attachments };
 }
 
 /** Brings back all but what lies in the workspace, which is left to `rejoinWorkspace`. */
@@ -97,9 +106,14 @@ export function restoreFiles(files: FileSystem, saved: SavedFiles, attachments: 
 }
 
 /**
- * Restores the working directory and reopens files in the workspace. Returns the open files that could not be reopened.
+ * Restores the workspace's links and the working directory, and reopens files in the workspace. Returns the open files
+ * that could not be reopened.
  */
-export function rejoinWorkspace(files: FileSystem, { open, unlinked, cwd }: SavedFiles): OpenFile[] {
+export function rejoinWorkspace(files: FileSystem, { links, open, unlinked, cwd }: SavedFiles): OpenFile[] {
+  for (const [path, target] of links) {
+    const parent = files.find(path.slice(0, path.lastIndexOf("/")));
+    if (parent && files.isFolder(parent) && !files.find(path)) files.make(path, LINK).link = target;
+  }
   const folder = files.find(cwd);
   if (folder && files.isFolder(folder)) files.raw.currentPath = cwd;
   return open.filter((file) => {
