@@ -1,5 +1,6 @@
 import * as charts from "./charts.js";
 import * as install from "./install.js";
+import * as processes from "./processes.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
 import * as widgets from "./widgets.js";
@@ -10,6 +11,14 @@ new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ dur
   type: "longtask",
 });
 
-const scenarios = { ...charts, ...install, ...speed, ...scale, ...widgets, longTasks: async () => longTasks.splice(0) };
+const scenarios = {
+  ...charts,
+  ...install,
+  ...processes,
+  ...speed,
+  ...scale,
+  ...widgets,
+  longTasks: async () => longTasks.splice(0),
+};
 export type Scenarios = typeof scenarios;
 Object.assign(globalThis, { scenarios });

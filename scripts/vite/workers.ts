@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Plugin as BundlerPlugin, rolldown } from "rolldown";
+import { type Plugin as BundlerPlugin, type InputOptions, rolldown } from "rolldown";
 import type { Plugin } from "vite";
 import { inspectPatch } from "./inspect-patch.js";
 import { pythonWorkerPlugins } from "./python-worker.js";
@@ -18,6 +18,12 @@ const CAPTURED = `Array ArrayBuffer BigInt Blob Boolean DataView Date Error File
   TypeError Uint8Array Uint32Array URL WeakMap WeakSet XMLHttpRequest atob btoa clearInterval clearTimeout isFinite isNaN
   parseFloat parseInt performance queueMicrotask setInterval setTimeout structuredClone File
   decodeURIComponent encodeURIComponent`.split(/\s+/);
+
+/** just-bash's build for browsers still expects these two of Node's. */
+const SHELL_OPTIONS: InputOptions = {
+  resolve: { alias: { "node:zlib": resolve(root, "workers/shell/zlib.ts") } },
+  transform: { target: "es2023", inject: { Buffer: ["buffer/index.js", "Buffer"] } },
+};
 
 /**
  * Serves `virtual:worker/<language>`, the worker's classic script, and `virtual:worker/<language>/build`, its hash.
@@ -44,6 +50,7 @@ async function bundleWorker(language: string): Promise<{ source: string; inputs:
     platform: "browser",
     transform: { target: "es2023" },
     plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : inspectPatch()],
+    ...(language === "shell" && SHELL_OPTIONS),
   });
   try {
     const { output } = await bundle.generate({ format: "iife", strict: true, minify: true, codeSplitting: false });

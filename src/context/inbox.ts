@@ -1,7 +1,7 @@
 import type { Kernel } from "../kernel/kernel.js";
 import { toEvent } from "../outputs/collector.js";
 import { messageOf } from "../protocol/errors.js";
-import type { Answer, FileChange, GuestRequest } from "../protocol/kernel.js";
+import type { Answer, ContextRequest, FileChange } from "../protocol/kernel.js";
 import type { GuestOutput } from "../protocol/outputs.js";
 import type { Bus } from "../tabs/bus.js";
 import type { ActiveRun } from "./active-run.js";
@@ -57,7 +57,7 @@ export class Inbox {
   }
 
   /** The run under way answers every request, an earlier run's too, since only it has a caller to ask. */
-  async #answer(request: GuestRequest): Promise<Answer> {
+  async #answer(request: ContextRequest): Promise<Answer> {
     if (this.run) return this.run.answer(request);
     if (request.kind === "call") throw new Error("The page's functions can be called only during a run");
     return request.kind === "input" ? null : this.kernel.fetchPackages(request);

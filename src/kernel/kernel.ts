@@ -2,7 +2,7 @@ import type { IsolatedWorker } from "../isolation/isolated-worker.js";
 import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
 import type { Installer, Owner } from "../packages/installer.js";
 import { SandboxError, toWireError } from "../protocol/errors.js";
-import type { Answer, GuestRequest, Reply, Task } from "../protocol/kernel.js";
+import type { Answer, ContextRequest, GuestRequest, Reply, Task } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { PackageRequest } from "../protocol/packages.js";
 import type { SharedImage, WheelRef } from "../storage/records.js";
@@ -16,7 +16,7 @@ const PREPARE_MS = 300_000;
 export class Kernel {
   readonly channel: Channel;
   /** Answers the guest's requests. Until a context sets this, a worker can ask only for packages. */
-  onRequest: (request: GuestRequest) => Promise<Answer> = async (request) =>
+  onRequest: (request: ContextRequest) => Promise<Answer> = async (request) =>
     request.kind === "input" || request.kind === "call" ? null : this.fetchPackages(request, this.#preparing);
   /** Where its downloads are reported. */
   progress: Progress = () => {};
@@ -87,7 +87,8 @@ export class Kernel {
   async #answer(requestId: number, request: GuestRequest): Promise<void> {
     if (++this.#openRequests > MAX_OPEN_REQUESTS)
       return this.worker.end(new Error("it flooded the page with requests"));
-    const reply: Reply = await this.onRequest(request).then(
+    const answer = request.kind === "shell" ? import("./shell.js").then((it) => it.script) : this.onRequest(request);
+    const reply: Reply = await answer.then(
       (value) => ({ value }),
       (error) => ({ error: toWireError(error) }),
     );

@@ -76,6 +76,7 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
     request: z.discriminatedUnion("kind", [
       z.object({ kind: z.literal("input"), prompt: z.string(), secret: z.optional(z.boolean()) }),
       z.object({ kind: z.literal("call"), name: z.string(), argsJson: z.string() }),
+      z.object({ kind: z.literal("shell") }),
       z.object({
         kind: z.literal("packages"),
         lines: names,

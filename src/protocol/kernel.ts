@@ -142,7 +142,10 @@ export interface KernelCalls {
   ping(signalUrl: string): Promise<{ memoryMb: number | null; files: FileChange[] }>;
 }
 
-export type GuestRequest =
+export type GuestRequest = ContextRequest | { kind: "shell" };
+
+/** The requests whose answers depend on the context. */
+export type ContextRequest =
   | { kind: "input"; prompt: string; secret?: boolean }
   | { kind: "call"; name: string; argsJson: string }
   | PackageRequest;
@@ -155,6 +158,8 @@ export interface Answers {
   input: string | null;
   /** JSON text. */
   call: string;
+  /** The script of the shell's worker. */
+  shell: Blob;
   packages: PackageAnswer;
   modules: PackageAnswer;
   pin: null;

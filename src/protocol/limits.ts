@@ -34,6 +34,8 @@ export const limits = {
   messageBurst: { count: 20_000, bytes: 128 * MB },
   /** What a guest may go on sending each second, once it has used up the burst. */
   messageRate: { count: 5000, bytes: 64 * MB },
+  /** The child processes of one context, at any depth. */
+  processes: 16,
   /** For each context. */
   loggedAborts: 100,
 } as const;

@@ -18,6 +18,8 @@ interface Callbacks {
   wake(delayMs: number): void;
   /** Asks for a new stack, on which to call `run_thread`. */
   startThread(ident: number): void;
+  /** See processes/guest-calls.ts. */
+  systemCall(name: string, argsJson: string): string;
   /** Asks for a call of `ring` after this delay, in place of the last one asked for. */
   setAlarm(delayMs?: number): void;
 }
@@ -88,6 +90,7 @@ export function createBridge(
     heapBytes: () => pyodide.heap.bytes.length,
     heapLimit: () => pyodide.heap.limit,
     guardStack: () => pyodide.guardStack(),
+    coreCount: () => navigator.hardwareConcurrency,
     canSuspend: () => pyodide.canSuspend,
     isLost: (value: unknown) => pyodide.references.isLost(value),
   };

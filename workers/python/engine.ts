@@ -17,6 +17,9 @@ import { WORKSPACE, Workspace } from "./files/workspace.js";
 import { rejoinWorkspace } from "./image/files.js";
 import { Installer } from "./installer.js";
 import { Interpreter } from "./interpreter.js";
+import { startSystem } from "./processes/context-process.js";
+import { mountedWheels } from "./processes/file-copies.js";
+import type { OperatingSystem, Origin } from "./processes/operating-system.js";
 
 const MB = 2 ** 20;
 
@@ -24,6 +27,8 @@ export class PythonEngine implements Engine {
   #python!: Interpreter;
   #workspace!: Workspace;
   #installer!: Installer;
+  #origin!: Origin;
+  #system: OperatingSystem | undefined;
   #opened = false;
 
   constructor(private readonly services: Services) {}
@@ -33,6 +38,11 @@ export class PythonEngine implements Engine {
     this.#workspace = new Workspace(this.#python.pyodide.files);
     this.#installer = new Installer(this.#python.pyodide.files, this.services.host);
     this.#python.pyodide.replaceLoader(this.#installer.loader);
+    this.#origin = { core: request.core, base: request.base, wheels: request.wheels };
+    this.#python.onSystemCall = (...call) => {
+      this.#system = startSystem(this.#python, this.services, this.#origin);
+      return this.#python.onSystemCall(...call);
+    };
     // The browser compiles WebAssembly functions as they are first called, which a spare worker has time for.
     if (!request.checkpoint) await this.#python.run({ kind: "rehearse" });
   }
@@ -72,6 +82,7 @@ export class PythonEngine implements Engine {
 
   applyFiles(changes: FileChange[]): void {
     this.#workspace.apply(changes);
+    this.#system?.noteChanges(changes);
   }
 
   takeFiles(): FileChange[] {
@@ -86,9 +97,13 @@ export class PythonEngine implements Engine {
     return this.#inspect({ kind: "variables" });
   }
 
-  save(request: SaveRequest): Promise<Snapshot> {
-    if (!this.#opened) this.#python.call("freeze");
-    return this.#python.save(request);
+  async save(request: SaveRequest): Promise<Snapshot> {
+    if (this.#opened) return this.#python.save(request);
+    this.#python.call("freeze");
+    const shared = await this.#python.save(request);
+    // Child processes boot from the shared image too.
+    Object.assign(this.#origin, { base: shared.image, wheels: mountedWheels(this.#python.pyodide.files) });
+    return shared;
   }
 
   memoryMb(): number | null {

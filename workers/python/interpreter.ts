@@ -24,6 +24,8 @@ const UNWIND_MS = 200;
 export class Interpreter {
   /** The files that were open in the checkpoint that it came from. */
   savedFiles: SavedFiles | undefined;
+  /** Whoever boots it sets this. See processes/guest-calls.ts. */
+  onSystemCall!: (name: string, argsJson: string) => string;
 
   readonly #bridge: object;
   readonly #streams: StandardStreams;
@@ -46,6 +48,7 @@ export class Interpreter {
       startThread: (ident) =>
         this.#scheduler.enqueue(() => this.#entries.run_thread.callPromising(ident).catch((it) => this.#fail(it))),
       setAlarm: (delayMs) => this.#scheduler.setAlarm(() => this.#enter("ring"), delayMs),
+      systemCall: (name, argsJson) => this.onSystemCall(name, argsJson),
       flush: () => {
         pyodide.flush();
         this.#streams.flush();
@@ -62,11 +65,16 @@ export class Interpreter {
     });
   }
 
-  static async boot({ core, base, checkpoint, wheels }: BootRequest, services: Services): Promise<Interpreter> {
+  /** `code` is the WebAssembly as another worker has compiled it. */
+  static async boot(
+    { core, base, checkpoint, wheels }: BootRequest,
+    services: Services,
+    code?: WebAssembly.Module,
+  ): Promise<Interpreter> {
     const { "pyodide.asm.wasm": wasm, "python_stdlib.zip": library } = core;
     if (!wasm || !library) throw new Error("The Python core is incomplete");
     const [pyodide, baseImage, checkpointImage] = await Promise.all([
-      Pyodide.load(wasm),
+      Pyodide.load(code ?? wasm),
       base && readImage(base),
       checkpoint && readImage(checkpoint),
     ]);
@@ -114,6 +122,11 @@ export class Interpreter {
     const until = performance.now() + UNWIND_MS;
     while (this.#callsUnderWay > 0 && performance.now() < until) await new Promise((resolve) => setTimeout(resolve));
     if (this.#callsUnderWay > 0) throw new Error("A background task is blocked in a synchronous wait");
+    return this.snapshot(request);
+  }
+
+  /** Calls that are suspended never go on in the copy. */
+  snapshot(request: SaveRequest): Snapshot {
     return takeSnapshot(this.pyodide, this.#bridge, request);
   }
 

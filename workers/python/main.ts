@@ -1,4 +1,7 @@
 import { serve } from "../shared/serve.js";
 import { PythonEngine } from "./engine.js";
+import { serveChild } from "./processes/child-process.js";
+import { CHILD_NAME } from "./processes/child-worker.js";
 
-serve((services) => new PythonEngine(services));
+if (self.name === CHILD_NAME) void serveChild();
+else serve((services) => new PythonEngine(services));

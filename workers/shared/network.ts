@@ -1,6 +1,6 @@
 // The frame's Content-Security-Policy enforces `network`. This only says why a request failed, which `fetch` does not.
 
-type Network = string[] | "*";
+export type Network = string[] | "*";
 
 const nativeFetch = globalThis.fetch;
 const { Request, AbortSignal } = globalThis;
@@ -10,6 +10,10 @@ let network: Network = [];
 
 export function setNetwork(given: Network): void {
   network = given;
+}
+
+export function getNetwork(): Network {
+  return network;
 }
 
 export function hasNetwork(): boolean {

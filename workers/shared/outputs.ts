@@ -19,8 +19,8 @@ export class Outputs {
     return this.findParent() ?? this.#latestRunId;
   }
 
-  write(name: StreamName, text: string): void {
-    this.#bufferOf(this.parentRunId).write(name, text);
+  write(name: StreamName, text: string, runId = this.parentRunId): void {
+    this.#bufferOf(runId).write(name, text);
   }
 
   display(bundle: MimeBundle): void {

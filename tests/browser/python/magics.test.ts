@@ -127,7 +127,7 @@ describe("! commands", () => {
 
   test.each([
     ["!ls d", "a b.txt\nn.csv\n"],
-    ["%ls -a d", ".hidden\na b.txt\nn.csv\n"],
+    ["%ls -A d", ".hidden\na b.txt\nn.csv\n"],
     ["!ls d/*.csv  # the tables", "d/n.csv\n"],
     ["!cat 'd/a b.txt' && pwd", "é|\n/workspace\n"],
     ["!head d/n.csv", "0\n1\n2\n3\n4\n5\n6\n7\n8\n9\n"],
@@ -142,7 +142,7 @@ describe("! commands", () => {
   });
 
   test("ls -l gives sizes", async () => {
-    expect(await printed("!ls -lh d")).toMatch(/^-rw\S+ +4 .* a b\.txt\n-rw\S+ +41 .* n\.csv\n$/);
+    expect(await printed("!ls -lh d")).toMatch(/^total \d+\n-rw.* 4 .* a b\.txt\n-rw.* 41 .* n\.csv\n$/);
   });
 });
 
@@ -150,11 +150,10 @@ test.each([
   ["%load_ext autoreload", "%load_ext autoreload is unavailable in Sandtab and was ignored"],
   ["%autoreload 2", "%autoreload 2 is unavailable"],
   ["%matplotlib notebook", "Figures are shown inline"],
-  ["!wget data.csv", "wget is unavailable: Sandtab has no shell"],
-  ["!ls > list.txt", "> is unavailable"],
+  ["!git status", "git: command not found"],
   ["!cat missing.txt", "missing.txt: No such file"],
-  ["!cat 'open", "unclosed '"],
-  ["!head -n x d/n.csv", "-n takes a number"],
+  ["!cat 'open", "unexpected EOF"],
+  ["!head -n x d/n.csv", "invalid number of lines"],
   ["!pip download tiny", "pip download is unavailable"],
 ])("%j warns and goes on", async (code, warning) => {
   expect(await python.run(`${code}\n1`)).toMatchObject({
@@ -165,7 +164,7 @@ test.each([
 });
 
 test.each([
-  ["%%bash\necho hi", "%%bash is unavailable"],
+  ["%%ruby\nputs 1", "%%ruby is unavailable"],
   ["x = 1\n%%time\nx", "%%time must be the first line"],
   ["%%writefile\nx", "name one file"],
   ["%pip install no-such-package", "no-such-package"],

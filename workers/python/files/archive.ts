@@ -14,7 +14,7 @@ export class Archive {
 
   /** With a `sha256`, the host has the wheel, and an image need only name it. */
   constructor(
-    private readonly blob: Blob,
+    readonly blob: Blob,
     readonly sha256?: string,
   ) {}
 

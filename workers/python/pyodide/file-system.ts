@@ -7,7 +7,11 @@ const DEVICE = 0o20666;
 const DEVICE_MAJOR = 200;
 
 /** Emscripten uses WASI's error numbers, not Linux's. */
-const errnos = { EBADF: 8, EBUSY: 10, EFBIG: 22, EIO: 29, ENAMETOOLONG: 37, EPERM: 63 };
+// biome-ignore format: One name to a line would only be longer.
+export const errnos = {
+  EACCES: 2, EAGAIN: 6, EBADF: 8, EBUSY: 10, EEXIST: 20, EFBIG: 22, EINVAL: 28, EIO: 29, EISDIR: 31, ELOOP: 32,
+  ENAMETOOLONG: 37, ENOBUFS: 42, ENOENT: 44, ENOTDIR: 54, ENOTEMPTY: 55, EPERM: 63, EPIPE: 64,
+};
 
 /** Hears of what guest code is about to do, and may refuse by throwing. */
 export interface Watcher {
@@ -25,12 +29,12 @@ export interface Watcher {
 export class FileSystem {
   watcher: Watcher | undefined;
   readonly raw: EmscriptenFS;
-  readonly #memory: MemoryFS;
+  readonly memory: MemoryFS;
   #devices = 0;
 
   constructor({ FS, MEMFS }: PyodideModule) {
     this.raw = FS;
-    this.#memory = MEMFS;
+    this.memory = MEMFS;
     this.#interceptFiles();
     this.#interceptFolders();
   }
@@ -83,7 +87,7 @@ export class FileSystem {
     const existing = this.child(parent, name);
     if (existing && existing.mode >> 12 === mode >> 12) return existing;
     if (existing) this.remove(existing);
-    return this.#memory.createNode(parent, name, mode, device);
+    return this.memory.createNode(parent, name, mode, device);
   }
 
   remove(node: FileNode): void {
@@ -108,7 +112,9 @@ export class FileSystem {
 
   /** A file's contents. For a file in memory this is a view, which the caller must not change. */
   bytesOf(node: FileNode): Uint8Array<ArrayBuffer> {
-    if (!node.source) return (node.contents as Uint8Array<ArrayBuffer>).subarray(0, node.usedBytes);
+    // Emscripten keeps some files as signed bytes.
+    const { buffer, byteOffset } = node.contents as Uint8Array<ArrayBuffer>;
+    if (!node.source) return new Uint8Array(buffer, byteOffset, node.usedBytes);
     const bytes = new Uint8Array(node.usedBytes);
     this.#copy(node.source, bytes, 0, bytes.length, 0);
     return bytes;
@@ -129,7 +135,7 @@ export class FileSystem {
   }
 
   #interceptFiles(): void {
-    const { node: nodeOps, stream: streamOps } = this.#memory.ops_table.file;
+    const { node: nodeOps, stream: streamOps } = this.memory.ops_table.file;
     const { setattr } = nodeOps;
     const { read, write, mmap } = streamOps;
     const bringIn = (node: FileNode) => node.source && this.fill(node, this.bytesOf(node));
@@ -139,7 +145,7 @@ export class FileSystem {
       return source ? this.#copy(source, ...range) : read(stream, ...range);
     };
     // Both are replaced, because flushing a memory map calls `MEMFS.stream_ops.write` directly.
-    streamOps.write = this.#memory.stream_ops.write = (stream, heap, offset, length, position) => {
+    streamOps.write = this.memory.stream_ops.write = (stream, heap, offset, length, position) => {
       this.watcher?.onWrite(stream.node, position + length);
       bringIn(stream.node);
       return write(stream, heap, offset, length, position);
@@ -161,15 +167,15 @@ export class FileSystem {
   }
 
   #interceptFolders(): void {
-    const { createNode } = this.#memory;
-    this.#memory.createNode = (parent, name, mode, device) => {
+    const { createNode } = this.memory;
+    this.memory.createNode = (parent, name, mode, device) => {
       const node = this.#changing(parent, () => createNode(parent, name, mode, device));
       // Without a prototype, "__proto__" is a file name like any other.
       if (this.isFolder(node)) node.contents = Object.create(null);
       return node;
     };
 
-    const ops = this.#memory.ops_table.dir.node;
+    const ops = this.memory.ops_table.dir.node;
     const { mknod, symlink, rename } = ops;
     ops.mknod = (parent, name, ...rest) => {
       this.watcher?.onAdd(parent, name);

@@ -27,6 +27,8 @@ export class Pyodide {
     readonly heap: Heap,
     readonly linker: Linker,
     readonly signals: Signals,
+    /** Compiled, for child processes to start from. */
+    readonly code: WebAssembly.Module,
   ) {
     this.files = new FileSystem(module);
     this.references = new References(module);
@@ -34,10 +36,12 @@ export class Pyodide {
   }
 
   /** Instantiates the WebAssembly. Python is not running until `start` or `resume`. */
-  static async load(wasm: Blob): Promise<Pyodide> {
-    const compiled = WebAssembly.compileStreaming(
-      new Response(patchWasm(wasm), { headers: { "Content-Type": "application/wasm" } }),
-    );
+  static async load(wasm: Blob | WebAssembly.Module): Promise<Pyodide> {
+    const headers = { "Content-Type": "application/wasm" };
+    const compiled =
+      wasm instanceof Blob
+        ? WebAssembly.compileStreaming(new Response(patchWasm(wasm), { headers }))
+        : Promise.resolve(wasm);
     let heap!: Heap;
     let linker!: Linker;
     let signals!: Signals;
@@ -81,7 +85,7 @@ export class Pyodide {
     module.API.install = async (buffer, filename, extract_dir, metadata) => {
       module.API.package_loader.unpack_buffer.callKwargs({ buffer, filename, extract_dir, metadata });
     };
-    return new Pyodide(module, heap, linker, signals);
+    return new Pyodide(module, heap, linker, signals, await compiled);
   }
 
   /** Whether synchronous Python can wait for a promise (JSPI). */

@@ -12,6 +12,7 @@ export interface FileNode {
   link?: string;
   /** Added by Sandtab: where the file's bytes are read from, until it is first changed. */
   source?: FileSource;
+  node_ops: NodeOps;
 }
 
 export interface FileSource {
@@ -32,6 +33,8 @@ export interface Stream {
 
 export interface StreamOps {
   open(stream: Stream): void;
+  dup(stream: Stream): void;
+  close(stream: Stream): void;
   read(stream: Stream, heap: Int8Array | Uint8Array, offset: number, length: number, position: number): number;
   write(stream: Stream, heap: Int8Array | Uint8Array, offset: number, length: number, position: number): number;
   mmap(stream: Stream, ...rest: number[]): unknown;
@@ -60,6 +63,20 @@ export interface EmscriptenFS {
   isChrdev(mode: number): boolean;
   destroyNode(node: FileNode): void;
   createStream(stream: Omit<Stream, "fd">, fd: number): Stream;
+  ignorePermissions: boolean;
+  lookupPath(path: string, options: { follow: boolean }): { path: string; node: FileNode };
+  open(path: string, flags: string | number): Stream;
+  write(stream: Stream, bytes: Uint8Array, offset: number, length: number, position?: number): number;
+  close(stream: Stream): void;
+  mknod(path: string, mode: number, device: number): FileNode;
+  mkdir(path: string): FileNode;
+  rmdir(path: string): void;
+  unlink(path: string): void;
+  rename(path: string, to: string): void;
+  symlink(target: string, path: string): FileNode;
+  readlink(path: string): string;
+  chmod(path: string, mode: number): void;
+  utime(path: string, accessedAt: number, modifiedAt: number): void;
   makedev(major: number, minor: number): number;
   registerDevice(device: number, ops: Partial<StreamOps>): void;
 }
@@ -67,7 +84,7 @@ export interface EmscriptenFS {
 export interface MemoryFS {
   createNode(parent: FileNode, name: string, mode: number, device: number): FileNode;
   stream_ops: StreamOps;
-  ops_table: Record<"dir" | "file", { node: NodeOps; stream: StreamOps }>;
+  ops_table: Record<"dir" | "file" | "chrdev", { node: NodeOps; stream: StreamOps }>;
 }
 
 export interface PyFunction {

@@ -12,9 +12,7 @@ type RunError = dict[str, str]
 
 _HINTS = {
     "Python int too large to convert to C ssize_t": "Sizes and indexes are 32 bits wide in WebAssembly.",
-    "emscripten does not support processes": "A browser tab cannot start processes.",
-    "lacks multiprocessing.synchronize": "A browser tab cannot start processes.",
-    "No module named '_multiprocessing'": "A browser tab cannot start processes.",
+    "lacks multiprocessing.synchronize": "Processes need JSPI, which this browser lacks.",
 }
 
 

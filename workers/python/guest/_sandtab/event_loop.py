@@ -138,6 +138,12 @@ class Loop(WebLoop):  # type: ignore[misc]
         self._request_turn()
         return waiting
 
+    def forget_everything(self) -> None:
+        """For a fork, in which none of the parent's tasks may go on."""
+        self._ready.clear()
+        self.blocked_on.clear()
+        self.forget_timers()
+
     def _request_turn(self) -> None:
         if not self._turn_requested:
             self._turn_requested = True

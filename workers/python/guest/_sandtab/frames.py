@@ -15,7 +15,10 @@ _HIDDEN = (OURS, f"{SITE_PACKAGES}sandtab/", *_PYODIDE, *_JAVASCRIPT, *_PLUMBING
 # An exception from nowhere would leave these with a task that never wakes, or a job that never reports.
 _CRITICAL = (
     *(f"{OURS}{name}.py" for name in ("errors", "event_loop", "frames", "jobs", "kernel", "runners", "stopping")),
-    *(f"{OURS}{name}.py" for name in ("alarms", "listeners", "parents", "scheduler", "thread_loop")),
+    *(
+        f"{OURS}{name}.py"
+        for name in ("alarms", "listeners", "parents", "processes/system", "scheduler", "thread_loop")
+    ),
     f"{STANDARD_LIBRARY}asyncio/",
     *_PYODIDE,
 )

@@ -26,10 +26,12 @@ from . import (
     listeners,
     magics,
     parents,
+    processes,
     recovery,
     rich,
     runners,
     scheduler,
+    seeds,
     shell,
     stopping,
     streams,
@@ -50,6 +52,7 @@ for _part in (
     threads,
     alarms,
     debugger,
+    processes,
     imports,
     rich,
 ):
@@ -118,7 +121,7 @@ def open_context(losses_json: str) -> str:
         return dumps(recovery.settle_checkpoint(losses["files"], losses["objects"]))
     sys.path[:0] = ["", host.WORKSPACE]
     os.environ["PWD"] = host.WORKSPACE
-    recovery.reseed()
+    seeds.reseed()
     return dumps({"lostNames": [], "notes": []})
 
 

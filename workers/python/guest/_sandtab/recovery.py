@@ -3,9 +3,6 @@
 import asyncio
 import gc
 import io
-import random
-import sys
-import tempfile
 from collections.abc import Callable
 from threading import Thread
 from threading import enumerate as running_threads
@@ -15,18 +12,10 @@ from typing import Any
 import _sandtab_js as js
 from pyodide.ffi import JsProxy
 
-from . import alarms, shell, threads
+from . import alarms, processes, shell, threads
 from .event_loop import loop
 
 _MOST_OBJECTS_SEARCHED = 200_000
-
-
-def reseed() -> None:
-    """Every copy of a shared image would otherwise draw the same numbers."""
-    random.seed()
-    vars(tempfile)["_name_sequence"] = None
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed()
 
 
 def settle_checkpoint(lost_files: list[dict[str, Any]], lost_objects: bool) -> dict[str, list[str]]:
@@ -55,6 +44,8 @@ def settle_checkpoint(lost_files: list[dict[str, Any]], lost_objects: bool) -> d
     names += [name for name in alive if not shell.namespace[name].is_alive()]
     if alarms.cancel():
         notes.append("A pending alarm was cancelled.")
+
+    notes += processes.forget_all()
 
     tasks = asyncio.all_tasks(loop)
     for task in tasks:

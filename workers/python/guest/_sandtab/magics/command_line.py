@@ -1,18 +1,31 @@
-"""Runs `!` lines without a shell or processes. It understands quotes, globs, `|`, `&&` and `;`."""
+"""`!` lines and `%%bash` cells, which the shell runs. They await it, and so work at a cell's top level without JSPI."""
 
-import glob
+import asyncio
+import codecs
+import os
 import re
 import shlex
+import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from contextlib import ExitStack
 
-from . import file_commands, pip
-from .file_commands import CommandError
+from _sandtab import host
+from _sandtab.processes import children, pipes
+from _sandtab.processes import system as system_calls
+
+from . import pip
 from .invocation import Invocation
 
-_DISCARD = re.compile(r"\s(?:2>&1|(?P<stream>[12&]?)>\s*/dev/null)")
-_token = re.compile(r"""\#.*|&&|\|\||[|;&]|(?:[^\s|;&'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|(?P<unclosed>\S)""")
-_python = re.compile(r"(?:.*/)?python[\d.]*")
+type _Sink = Callable[[str], object]
+
+# A line that is only pip needs no shell, and a failed install then fails the cell. `name>=1` needs no quotes in it.
+_only_pip = re.compile(
+    r"""\s*(?:pip3?|\S*python[\d.]*\s+-m\s+pip)\s+
+        (?P<arguments>(?:[^|;&<>`$*'"\#]|'[^']*'|"[^"$`]*"|(?<=[\w,\]])[<>](?=[=\d])|(?<=\d\.)\*)*?)
+        (?P<discard>(?:\s+(?:2>&1|[12&]?>\s*/dev/null))*)\s*(?:\s\#.*)?""",
+    re.VERBOSE,
+)
 
 
 class Lines(list[str]):
@@ -28,72 +41,75 @@ class Lines(list[str]):
 
 
 async def system(call: Invocation) -> None:
-    """!command: runs ls, cat, head, tail, pwd or pip."""
-    await _run(call.expanded(), sys.stdout.write)
+    """!command: runs it in the shell. The cell goes on if it fails, and `_exit_code` says how it ended."""
+    await _run_line(call, call.expanded(), None)
 
 
 async def alias(call: Invocation) -> None:
     """The same as the ! command of that name."""
-    await _run(f"{call.name} {call.expanded()}", sys.stdout.write)
+    await _run_line(call, f"{call.name} {call.expanded()}", None)
 
 
 async def lines_of(call: Invocation) -> Lines:
     """lines = !command: gives the command's output as a list."""
     written: list[str] = []
-    await _run(call.expanded(), written.append)
+    await _run_line(call, call.expanded(), written.append)
     return Lines("".join(written).splitlines())
 
 
-async def _run(line: str, write: Callable[[str], object]) -> None:
-    """A command that fails says why on stderr, ends the line and lets the cell go on. A failed install raises."""
-    is_quiet = any(match["stream"] in ("", "1", "&") for match in _DISCARD.finditer(line))
+def script(call: Invocation) -> None:
+    """%%bash [--out name] [--err name] [--no-raise-error] [-s arguments]: runs the cell in the shell."""
+    options, arguments = call.arguments("s", ("out=", "err=", "no-raise-error"))
+    kept: dict[str, list[str]] = {option: [] for option in ("--out", "--err") if option in options}
+    out, err = (kept[option].append if option in kept else None for option in ("--out", "--err"))
+    source = f"set -- {shlex.join(arguments)}; {call.cell}" if arguments else call.cell or ""
+    code = host.block_on(_run_shell(source, out, err), f"%%{call.name}")
+    call.caller.f_globals.update({options[option]: "".join(parts) for option, parts in kept.items()})
+    if code != 0 and "--no-raise-error" not in options:
+        raise subprocess.CalledProcessError(code, f"%%{call.name}")
+
+
+async def _run_line(call: Invocation, line: str, out: _Sink | None) -> None:
+    write = out or sys.stdout.write
+    if match := _only_pip.fullmatch(line):
+        is_quiet = re.search(r"(?<!2)>\s*/dev/null", match["discard"])
+        code = await _run_pip(shlex.split(match["arguments"]), len if is_quiet else write)
+    else:
+        code = await _run_shell(line, write, sys.stderr.write)
+    call.caller.f_globals["_exit_code"] = code
+
+
+async def _run_pip(arguments: list[str], out: _Sink) -> int:
     try:
-        for pipeline in _parse(_DISCARD.sub("", line)):
-            text: Iterable[str] = ()
-            for words in pipeline:
-                text = await _start(words, text)
-            for part in text:
-                if not is_quiet:
-                    write(part)
-    except CommandError as error:
+        out("".join(await pip.pip(arguments)))
+    except pip.CommandError as error:
         print(error, file=sys.stderr)
-    except OSError as error:
-        print(f"{error.filename}: {error.strerror}", file=sys.stderr)
+        return 1
+    return 0
 
 
-async def _start(words: list[str], piped: Iterable[str]) -> Iterable[str]:
-    if words[1:3] == ["-m", "pip"] and (words[0] == sys.executable or _python.fullmatch(words[0])):
-        words = words[2:]
-    name, *arguments = words
-    if name in ("pip", "pip3"):
-        return await pip.pip(arguments)
-    if name not in file_commands.PROGRAMS:
-        hint = " Use %run for a script." if _python.fullmatch(name) else " Use %cd." if name == "cd" else ""
-        known = ", ".join(file_commands.PROGRAMS)
-        raise CommandError(f"{name} is unavailable: Sandtab has no shell, and runs only {known} and pip.{hint}")
-    return file_commands.PROGRAMS[name](arguments, piped)
+async def _run_shell(source: str, out: _Sink | None, err: _Sink | None) -> int:
+    """Without a sink, a stream goes where Python's own does now, which `%%capture` may have changed."""
+    out = out or (None if sys.stdout is sys.__stdout__ else sys.stdout.write)
+    err = err or (None if sys.stderr is sys.__stderr__ else sys.stderr.write)
+    fds, followed = [0, 1, 2], []
+    with ExitStack() as cleanup:
+        with ExitStack() as childs_ends:
+            for standard, sink in ((1, out), (2, err)):
+                if sink:
+                    read_end, fds[standard] = pipes.pipe()
+                    cleanup.callback(os.close, read_end)
+                    childs_ends.callback(os.close, fds[standard])
+                    followed.append((read_end, sink))
+            command = children.describe(["sh", "-c", source], None, None, fds)
+            pid = children.adopt(await system_calls.call_async("spawn", *command))
+        cleanup.callback(children.abandon, pid)
+        await asyncio.gather(*(_follow(fd, sink) for fd, sink in followed))
+        return await children.wait_async(pid)
 
 
-def _parse(line: str) -> Iterator[list[list[str]]]:
-    """Gives each pipeline, as the words of its commands."""
-    pipeline: list[list[str]] = [[]]
-    for match in _token.finditer(line):
-        token = match[0]
-        if match["unclosed"]:
-            raise CommandError(f"The command has an unclosed {token}")
-        if token in ("||", "&") or re.match(r"\d?[<>]|`|\$\(", token):
-            raise CommandError(f"{token} is unavailable: Sandtab has no shell, and understands only |, && and ;")
-        if token in ("&&", ";"):
-            yield [words for words in pipeline if words]
-            pipeline = [[]]
-        elif token == "|":
-            pipeline.append([])
-        elif not token.startswith("#"):
-            pipeline[-1] += _expand(token)
-    yield [words for words in pipeline if words]
-
-
-def _expand(token: str) -> list[str]:
-    [word] = shlex.split(token)
-    is_pattern = word == token and any(sign in word for sign in "*?[")
-    return (sorted(glob.glob(word)) if is_pattern else []) or [word]
+async def _follow(fd: int, sink: _Sink) -> None:
+    """A file that was saved on Windows shows as any other."""
+    decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
+    while data := await pipes.read_async(fd):
+        sink(decoder.decode(data).replace("\r\n", "\n"))

@@ -5,8 +5,6 @@ import sys
 
 from _sandtab import packages, wheels
 
-from .file_commands import CommandError
-
 # Each of these becomes a line of its own, as in a requirements file.
 _PASSED_ON = ("constraint=", "extra-index-url=", "index-url=", "no-deps", "pre", "requirement=", "upgrade")
 # None of these changes what is installed here.
@@ -16,6 +14,10 @@ _IGNORED = (
     "root-user-action=", "trusted-host=", "user", "verbose", "yes",
 )  # fmt: skip
 _PASSED_ON_OPTIONS = {"-c", "-i", "-r", "-U", *(f"--{name.removesuffix('=')}" for name in _PASSED_ON)}
+
+
+class CommandError(Exception):
+    """pip was used wrongly. The message is all that the user sees."""
 
 
 async def pip(arguments: list[str]) -> list[str]:

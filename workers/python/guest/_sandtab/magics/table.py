@@ -140,6 +140,7 @@ LINE_MAGICS: dict[str, Callable[[Invocation], Any]] = {
 }
 
 CELL_MAGICS: dict[str, Callable[[Invocation], Any]] = {
+    "bash": command_line.script,
     "capture": run_wrapped,
     "debug": debug,
     "file": files.writefile,
@@ -148,6 +149,7 @@ CELL_MAGICS: dict[str, Callable[[Invocation], Any]] = {
     "js": partial(show_as, "application/javascript"),
     "latex": partial(show_as, "text/latex"),
     "markdown": partial(show_as, "text/markdown"),
+    "sh": command_line.script,
     "svg": partial(show_as, "image/svg+xml"),
     "time": run_wrapped,
     "timeit": timing.timeit,

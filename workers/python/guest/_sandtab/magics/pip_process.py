@@ -1,0 +1,39 @@
+"""pip as a process. It runs in the context itself, whoever started it, since that is where packages must go."""
+
+import _thread
+import asyncio
+import os
+from contextlib import chdir, nullcontext
+from json import loads
+
+import _sandtab_js as js
+
+from _sandtab import host
+from _sandtab.event_loop import loop
+from _sandtab.processes import system
+
+from . import pip
+
+_tasks: set[asyncio.Task[None]] = set()
+
+
+def start(pid: int, command_json: str) -> None:
+    """The worker calls this. With JSPI it uses a thread, as the cell that waits for pip may be holding the loop."""
+    command = loads(command_json)
+    work = _run(pid, command["argv"], command["cwd"])
+    if js.canSuspend():
+        _thread.start_new_thread(host.block_on, (work,))
+    else:
+        _tasks.add(task := loop.create_task(work))
+        task.add_done_callback(_tasks.discard)
+
+
+async def _run(pid: int, arguments: list[str], cwd: str) -> None:
+    out, err = "", "pip was stopped\n"
+    try:
+        with nullcontext() if cwd == os.getcwd() else chdir(cwd):
+            out, err = "".join(await pip.pip(arguments)), ""
+    except Exception as error:
+        err = f"ERROR: {error}\n"
+    finally:
+        system.call("finishPip", pid, out, err)

@@ -1,0 +1,105 @@
+// What a Python worker does when it is a child process: it boots from an image, runs to its end, and exits.
+
+import { messageOf } from "../../../src/protocol/errors.js";
+import type { Answers, GuestRequest } from "../../../src/protocol/kernel.js";
+import type { MimeBundle } from "../../../src/protocol/outputs.js";
+import { Channel } from "../../shared/channel.js";
+import { HostLink } from "../../shared/host-link.js";
+import { setNetwork } from "../../shared/network.js";
+import { Outputs } from "../../shared/outputs.js";
+import { prepareRealm } from "../../shared/realm.js";
+import { StopFlag } from "../../shared/stop-flag.js";
+import type { Fork, Handle } from "../../system/calls.js";
+import { Link } from "../../system/link.js";
+import { Workspace } from "../files/workspace.js";
+import { rejoinWorkspace, restoreFiles } from "../image/files.js";
+import { Interpreter } from "../interpreter.js";
+import { listOpenFiles } from "../pyodide/descriptors.js";
+import { watchEdits } from "../pyodide/file-edits.js";
+import { Descriptors } from "./descriptors.js";
+import { updateCopy } from "./file-copies.js";
+import { guestCalls } from "./guest-calls.js";
+import type { PythonLaunch } from "./operating-system.js";
+import { SharedMemory } from "./shared-memory.js";
+
+const SIGABRT = 6;
+
+export async function serveChild(): Promise<void> {
+  prepareRealm();
+  const [link, launch] = await Link.connect<PythonLaunch>();
+  const { start } = launch;
+  setNetwork(launch.network);
+  const inherited: Fork["descriptors"] = "fork" in start ? start.fork.descriptors : [...start.command.stdio.entries()];
+  const print = (fd: number, text: string) =>
+    link.tell("write", inherited[fd]?.[1] as Handle, new TextEncoder().encode(`${text}\n`));
+  const crash = (error: unknown) => {
+    // `os._exit` ends the interpreter with an error that has its status.
+    const { status } = Object(error);
+    if (typeof status === "number") return link.tell("exit", status & 0xff);
+    print(2, `Fatal Python error: ${messageOf(error)}`);
+    link.tell("exit", -SIGABRT);
+  };
+
+  // A child has no channel to the page. Its requests go through the context, and rich output becomes its text.
+  const channel = new Channel(new MessageChannel().port1);
+  const output = Object.assign(new Outputs(channel), {
+    display: ({ data }: MimeBundle) => print(1, String(data["text/plain"] ?? "")),
+  });
+  const stop = new StopFlag((time) => link.flushIfDue(time));
+  const host = Object.assign(new HostLink(channel, output, stop), {
+    request: <R extends GuestRequest>(request: R) => link.ask("request", request) as Promise<Answers[R["kind"]]>,
+    fatal: crash,
+    send() {
+      throw new Error("send: a child process cannot send messages to the page");
+    },
+  });
+
+  try {
+    const checkpoint = "fork" in start ? start.fork.image : undefined;
+    const python = await Interpreter.boot({ ...launch, checkpoint }, { output, stop, host }, launch.code);
+    await run(python, link, launch, inherited);
+  } catch (error) {
+    crash(error);
+  }
+}
+
+async function run(python: Interpreter, link: Link, launch: PythonLaunch, inherited: Fork["descriptors"]) {
+  const { pyodide, savedFiles } = python;
+  const { files, heap } = pyodide;
+  const { start, pid, parentPid, base } = launch;
+  heap.limit = launch.memoryLimit;
+
+  if ("files" in start) {
+    const attachments = new Uint8Array(await start.attachments.arrayBuffer());
+    restoreFiles(files, { ...start.files, open: listOpenFiles(files), unlinked: {} }, attachments, launch.wheels);
+  }
+  // It holds this copy of the workspace to the same limits as the context's.
+  new Workspace(files);
+  updateCopy(files, launch.workspace);
+  if (savedFiles) rejoinWorkspace(files, savedFiles);
+  watchEdits(files, (edit) =>
+    link.tell("editFile", edit.type === "write" ? { ...edit, bytes: edit.bytes.slice() } : edit),
+  );
+
+  const descriptors = new Descriptors(files, link);
+  for (const [handle, entries] of Map.groupBy(inherited, ([, handle]) => handle)) {
+    const fds = entries.map(([fd]) => fd);
+    descriptors.open(handle, fds);
+  }
+
+  const memory = new SharedMemory(heap, "fork" in start ? start.fork.shared : []);
+  link.prelude = () => {
+    const patches = memory.takeChanges();
+    return patches.length > 0 ? [{ name: "patchMemory", args: [patches] }] : [];
+  };
+  link.onNews = (news) => {
+    updateCopy(files, news.files);
+    memory.apply(news.memory);
+  };
+  python.onSystemCall = guestCalls({ python, system: link, descriptors, base });
+
+  const task = "fork" in start ? { body: start.fork.body } : { command: { ...start.command, stdio: undefined } };
+  const { main } = pyodide.import<"main">("_sandtab.processes.child");
+  const json = JSON.stringify({ pid, parentPid, ...task });
+  await (pyodide.canSuspend ? main.callPromising(json) : main(json));
+}

@@ -1,0 +1,169 @@
+// A context's own worker acts as the operating system of its child processes, which are workers nested in it. It keeps
+// the files, pipes, semaphores and the table of processes. These are the calls that any process makes to it.
+
+import type { Answer, GuestRequest } from "../../src/protocol/kernel.js";
+import type { Wheel } from "../../src/protocol/packages.js";
+
+/** Names one end of a pipe, or a file that was lent to a child. Whoever makes it chooses the name. */
+export type Handle = string;
+
+/** Standard input, output and error. */
+export type StandardHandles = [Handle, Handle, Handle];
+
+/** A call gives its result at once if it can, so that the context's own Python need not wait for the event loop. */
+export type Soon<T> = T | Promise<T>;
+
+/** In milliseconds. null waits for ever. */
+export type Timeout = number | null;
+
+export interface Command {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  stdio: StandardHandles;
+}
+
+/** A copy of a Python process, with the pipes that it had open and the memory that it shares. */
+export interface Fork {
+  image: Blob;
+  /** The key under which the copy finds what it is to run. */
+  body: number;
+  wheels: Wheel[];
+  descriptors: [fd: number, handle: Handle][];
+  shared: Region[];
+}
+
+export type Region = [address: number, length: number];
+export type Patch = [address: number, bytes: Uint8Array];
+
+/** Every call describes the semaphore, so one that nobody holds or waits for needs no entry. */
+export interface Semaphore {
+  name: string;
+  initial: number;
+  most: number;
+}
+
+/** What a Python child did to its copy of the files. Paths are absolute. */
+export type FileEdit = { path: string } & (
+  | { type: "make"; mode: number }
+  | { type: "link"; target: string }
+  | { type: "remove" }
+  | { type: "rename"; to: string }
+  | { type: "write"; position: number; append: boolean; bytes: Uint8Array }
+  | { type: "set"; attributes: { size?: number; mtime?: number; mode?: number } }
+);
+
+/** A file as it now stands. Without a mode it is gone. Its first `from` bytes are as the receiver has them. */
+export interface FileState {
+  path: string;
+  mode?: number;
+  mtime?: number;
+  link?: string;
+  from?: number;
+  data?: Blob | Uint8Array<ArrayBuffer>;
+}
+
+export interface FileInfo {
+  mode: number;
+  size: number;
+  mtime: number;
+  ino: number;
+}
+
+/** The shell has no copy of the files, and works on the context's through these. */
+export interface FileCalls {
+  readFile(path: string): Uint8Array;
+  writeFile(path: string, bytes: Uint8Array, append: boolean): void;
+  stat(path: string, follow: boolean): FileInfo;
+  list(path: string): [name: string, mode: number][];
+  makeFolder(path: string): void;
+  remove(path: string): void;
+  rename(path: string, to: string): void;
+  symlink(target: string, path: string): void;
+  readlink(path: string): string;
+  realpath(path: string): string;
+  chmod(path: string, mode: number): void;
+  touch(path: string, mtime: number): void;
+}
+
+export interface SystemCalls extends FileCalls {
+  /** The first end reads what the second writes. With `duplex` it also goes the other way. */
+  pipe(first: Handle, second: Handle, duplex: boolean): void;
+  /** Makes a handle whose writes come back to the caller, which has the file that they are meant for. */
+  lend(handle: Handle): void;
+  /** Gives no bytes at the end of the file, and null when the time is up. */
+  read(handle: Handle, length: number, timeout: Timeout): Soon<Uint8Array | null>;
+  /** It never waits. A writer calls `drain` now and then instead. */
+  write(handle: Handle, bytes: Uint8Array): void;
+  /** Waits until the pipe has room. It fails if nobody will read it. */
+  drain(handle: Handle): Soon<true>;
+  /** Gives those that can be read, and those that can be written. */
+  poll(reads: Handle[], writes: Handle[], timeout: Timeout): Soon<[Handle[], Handle[]] | null>;
+  close(handle: Handle): void;
+
+  /** An address is a name at which `offer` leaves an end of a pipe for `accept` to take. */
+  listen(address: string, isOpen: boolean): void;
+  offer(address: string, handle: Handle): void;
+  accept(address: string): Soon<Handle>;
+
+  acquire(semaphore: Semaphore, timeout: Timeout): Soon<true | null>;
+  release(semaphore: Semaphore): void;
+  count(semaphore: Semaphore): number;
+
+  /** Both give the child's pid once its worker is running. */
+  spawn(command: Command): Promise<number>;
+  fork(fork: Fork): Promise<number>;
+  /** Gives the exit code, which is minus the signal for a process that was killed. */
+  wait(pid: number, timeout: Timeout): Soon<number | null>;
+  kill(pid: number, signal: number): void;
+  exit(code: number): void;
+
+  editFile(edit: FileEdit): void;
+  patchMemory(patches: Patch[]): void;
+  /** Asks the page, as the context itself would. */
+  request(request: GuestRequest): Promise<Answer>;
+}
+
+export type CallName = keyof SystemCalls;
+export type ResultOf<Name extends CallName> = Awaited<ReturnType<SystemCalls[Name]>>;
+
+/** How a process reaches the system. */
+export interface System {
+  ask<Name extends CallName>(name: Name, ...args: Parameters<SystemCalls[Name]>): Soon<ResultOf<Name>>;
+  /** Makes a call without waiting for it. A child does not hear if it fails. */
+  tell<Name extends CallName>(name: Name, ...args: Parameters<SystemCalls[Name]>): void;
+  /** Makes a handle whose writes go to `write`. */
+  lend(handle: Handle, write: (bytes: Uint8Array) => void): void;
+}
+
+/** A child posts these in arrays. The first array, which is empty, says that its worker is running. */
+export interface Call {
+  id?: number;
+  name: CallName;
+  args: unknown[];
+}
+
+/** What others have changed since the child last heard. It comes with every reply. */
+export interface News {
+  files: FileState[];
+  memory: Patch[];
+}
+
+export type Notice =
+  | { id: number; value?: unknown; error?: { code: string; message: string }; news?: News }
+  | { lent: Handle; bytes: Uint8Array };
+
+/** `code` is the name of an errno, such as "ENOENT". */
+export class SystemError extends Error {
+  constructor(
+    readonly code: string,
+    message = code,
+  ) {
+    super(message);
+  }
+}
+
+/** Like `then`, but with no wait for a result that is already there. */
+export function whenReady<T, U>(result: Soon<T>, next: (value: T) => U): Soon<U> {
+  return result instanceof Promise ? result.then(next) : next(result);
+}
