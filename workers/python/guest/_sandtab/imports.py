@@ -120,10 +120,10 @@ def _is_bare_folder(spec: ModuleSpec) -> bool:
 
 
 def _workspace_sources(module: str) -> Iterator[Path]:
-    place = Path(host.WORKSPACE)
-    for part in module.split("."):
-        place /= part
-        yield from (path for path in (place / "__init__.py", place.with_suffix(".py")) if path.is_file())
+    for place in (Path(), Path(host.WORKSPACE)):
+        for part in module.split("."):
+            place /= part
+            yield from (path.absolute() for path in (place / "__init__.py", place.with_suffix(".py")) if path.is_file())
 
 
 class _FolderGuard:
