@@ -1,6 +1,6 @@
 // Measures Sandtab beside stock Pyodide, as docs/performance.md describes. Arguments pick sections by name.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -116,6 +116,11 @@ const sections: Record<string, () => Promise<void>> = {
       const { sandtab, stock } = await profile.run("steady", language, code, runs, 10);
       compare(work, sandtab, stock, target);
     }
+    heading("round trip of a message", "message, ms", "`1 + 1`, ms", "ratio", "target");
+    for (const language of ["python", "javascript"] as const) {
+      const { message, run } = await profile.run("messageRoundTrip", language);
+      compare(language, message, run, 2);
+    }
     heading("for comparison", "ms");
     row("round trip of plain `eval`, in a sandboxed frame's worker", await profile.run("framedRoundTrip"));
     heading("interrupt to result, worst of 10", "ms");
@@ -158,9 +163,13 @@ const sections: Record<string, () => Promise<void>> = {
       );
       await profile.run("stopAll");
     }
-    console.log(
-      `\ndist/lib/index.js with its static imports: ${(gzippedWithImports("dist/lib/index.js") / 1000).toFixed(1)} kB gzipped`,
-    );
+    heading("script, with its static imports", "kB gzipped");
+    const loaded = new Set<string>();
+    const indexBytes = gzippedWithImports("dist/lib/index.js", loaded);
+    const host = readdirSync("dist/lib/chunks").filter((name) => name.startsWith("core-"));
+    const hostBytes = host.reduce((sum, name) => sum + gzippedWithImports(join("dist/lib/chunks", name), loaded), 0);
+    row("index.js", indexBytes / 1000);
+    row("the same with the host, which `createSandbox` loads", (indexBytes + hostBytes) / 1000);
   },
 
   async scale() {

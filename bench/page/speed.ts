@@ -91,6 +91,27 @@ export async function steady(
   return best;
 }
 
+const ECHO: Partial<Record<Language, string>> = {
+  python: 'from sandtab import on, send\non("ping", lambda data, _: send("pong", data))',
+  javascript: 'import { on, send } from "sandtab"; on("ping", (data) => send("pong", data))',
+};
+
+/** A message to a listener and its reply, beside a run of `1 + 1`. Each is the best of ten rounds, taken in turn. */
+export async function messageRoundTrip(language: Language): Promise<{ message: number; run: number }> {
+  await using sandbox = await openSandbox();
+  await using context = await sandbox.createContext({ name: "echo", language });
+  await evaluate(context, ECHO[language] ?? "");
+  let replies = 0;
+  context.on("pong", () => replies++);
+  const best = { message: Infinity, run: Infinity };
+  await repeat(10, async () => {
+    best.run = Math.min(best.run, (await time(() => repeat(200, () => evaluate(context, "1 + 1")))) / 200);
+    best.message = Math.min(best.message, (await time(() => repeat(200, (n) => context.send("ping", n)))) / 200);
+  });
+  if (replies !== 2000) throw new Error(`${replies} of 2000 messages were answered`);
+  return best;
+}
+
 export async function framedRoundTrip(): Promise<number> {
   const runner = framedRunner();
   const rounds: number[] = [];
