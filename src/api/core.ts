@@ -13,7 +13,7 @@ import { WorkerSlots } from "../kernel/worker-slots.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import { AssetCache } from "../packages/asset-cache.js";
 import { PackageBroker } from "../packages/broker.js";
-import { messageOf, SandboxError } from "../protocol/errors.js";
+import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
 import type { Health } from "../protocol/health.js";
 import type { Session } from "../protocol/sessions.js";
 import { Directory } from "../routing/directory.js";
@@ -54,7 +54,7 @@ export class Core {
   readonly #monitor: HealthMonitor;
   readonly #closing = new AbortController();
   readonly #sweeper = new Timer(() => void this.#sweep());
-  #sessions: SessionManager | undefined;
+  #sessions: Promise<SessionManager> | undefined;
   #closed: Promise<void> | undefined;
 
   /** Call `start` before anything else. */
@@ -115,13 +115,19 @@ export class Core {
     return this.#closing.signal;
   }
 
-  /** Loads the sessions' code on first use. */
+  /** Loads the sessions' code on first use. Callers share one promise, which keeps them in call order. */
   async sessions(): Promise<SessionManager> {
-    const { SessionManager } = await import("../sessions/manager.js");
-    this.closing.throwIfAborted();
     const { router, directory, workspaces, settings } = this;
-    this.#sessions ??= new SessionManager(this.#storedSessions, router, directory, workspaces, settings);
-    return this.#sessions;
+    this.#sessions ??= import("../sessions/manager.js").then(
+      ({ SessionManager }) => new SessionManager(this.#storedSessions, router, directory, workspaces, settings),
+      (cause) => {
+        this.#sessions = undefined;
+        return scriptsFailed(cause);
+      },
+    );
+    const manager = await this.#sessions;
+    this.closing.throwIfAborted();
+    return manager;
   }
 
   /** A sandbox that has no sessions does not load their code to say so. */

@@ -4,6 +4,8 @@ import type { Offer } from "./offer.js";
 
 export type Functions = Record<string, HostFunction>;
 
+let loaded: { Offer: typeof Offer } | undefined;
+
 /**
  * The functions that were given to one sandbox object. Only handles hold this: a function may well refer to its
  * sandbox, which could then never be collected.
@@ -29,12 +31,18 @@ export class Grants {
     this.#byContext.delete(contextId);
   }
 
-  /** The sandbox's functions with a handle's own, which win. It loads no code while there are none. */
-  async offer(own?: Functions): Promise<Offer | undefined> {
+  /**
+   * The sandbox's functions with a handle's own, which win. It loads no code while there are none, and gives a promise
+   * only while it is loading, so that a caller can otherwise keep its place in call order.
+   */
+  offer(own?: Functions): Offer | undefined | Promise<Offer> {
     const all = { ...this.#shared, ...own };
     if (Object.keys(all).length === 0) return undefined;
-    const { Offer } = await import("./offer.js").catch(scriptsFailed);
-    return new Offer(all);
+    if (loaded) return new loaded.Offer(all);
+    return import("./offer.js").then((module) => {
+      loaded = module;
+      return new module.Offer(all);
+    }, scriptsFailed);
   }
 }
 

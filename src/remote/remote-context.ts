@@ -36,7 +36,8 @@ export async function remoteContext(
   const twin = { handle: ++lastHandle };
   const functions = { ...options?.functions };
   // Options that are malformed go as they are, for the embed to refuse.
-  const offer = attachSchema.safeParse(options).success ? await grants.offer(functions) : undefined;
+  const offered = attachSchema.safeParse(options).success ? grants.offer(functions) : undefined;
+  const offer = offered instanceof Promise ? await offered : offered;
   const args = [...leadingArgs, offer ? { ...options, functions: offer.standIns } : options];
   const id: string = await send(remote, { ...address, newHandle: twin.handle }, args);
   abandoned.register(twin, { connection, ...twin });
