@@ -33,7 +33,7 @@ export const limits = {
   /** What one side may send at once. For the page, this is what may be waiting for one context. */
   messageBurst: { count: 20_000, bytes: 128 * MB },
   /** What a guest may go on sending each second, once it has used up the burst. */
-  messageRate: { count: 5000, bytes: 64 * MB },
+  messageRate: { count: 1000, bytes: 64 * MB },
   /** The child processes of one context, at any depth. */
   processes: 16,
   /** For each context. */

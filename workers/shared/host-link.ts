@@ -15,7 +15,7 @@ export class HostLink {
   interactive = false;
 
   readonly #open = new Map<number, { kind: GuestRequest["kind"]; settle(reply: Reply): void }>();
-  readonly #allowance = new SendAllowance();
+  readonly allowance = new SendAllowance();
   #lastId = 0;
 
   constructor(
@@ -44,7 +44,7 @@ export class HostLink {
     if (message.topic.length > limits.nameChars) {
       throw new RangeError(`send: the topic is over the limit of ${limits.nameChars} characters`);
     }
-    this.#allowance.spend(sizeOf(message));
+    this.allowance.spend(sizeOf(message));
     this.#post("message", message);
   }
 

@@ -9,6 +9,11 @@ export class SendAllowance {
   #bytes: number = burst.bytes;
   #refilledAt = 0;
 
+  /** Each message from the page earns a reply, however fast the page sends them. */
+  earnReply(): void {
+    this.#count++;
+  }
+
   /** Throws, and spends nothing, if the message is too large or comes too soon. */
   spend(bytes: number): void {
     if (bytes > limits.messageBytes) {

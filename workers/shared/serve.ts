@@ -37,6 +37,7 @@ function createKernel(channel: Channel, createEngine: (services: Services) => En
 
   async function deliver({ deliveryId, message, files, signalUrl, timeoutMs }: Delivery): Promise<void> {
     channel.post("started", null);
+    host.allowance.earnReply();
     if (files.length > 0) engine.applyFiles(files);
     const outcome = await supervision.over(() => engine.deliver(message), timeoutMs ?? Infinity, signalUrl);
     output.flush();
