@@ -22,7 +22,7 @@ export function hasNetwork(): boolean {
 
 /** Replaces `fetch` with one whose network errors name their cause. */
 export function explainFetchFailures(): void {
-  const explained: typeof nativeFetch = async function fetch(input, init) {
+  const explained: typeof nativeFetch = async (input, init) => {
     const request = new Request(input, init);
     try {
       return await nativeFetch(request);
@@ -33,7 +33,7 @@ export function explainFetchFailures(): void {
     }
   };
   // A proxy passes for the browser's own, which is how an image knows that the next worker will have it too.
-  globalThis.fetch = new Proxy(explained, {});
+  globalThis.fetch = new Proxy(globalThis.fetch, { apply: (_, __, [input, init]) => explained(input, init) });
 }
 
 /** For a failure that cannot wait for a probe. */
