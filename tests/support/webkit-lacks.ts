@@ -6,6 +6,7 @@ const lacks = {
   JSPI: [
     "input comes from stdin, then from onInput",
     "a person is asked once",
+    "open-questions.test.ts",
     "ends a wait for input",
     "asyncio.run",
     "run_sync",
