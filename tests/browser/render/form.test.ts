@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { renderForm } from "sandtab/render";
 import { expect, test, vi } from "vitest";
-import { userEvent } from "vitest/browser";
+import { server, userEvent } from "vitest/browser";
 import { mount } from "../../support/render.js";
 
 const beam = {
@@ -92,7 +92,8 @@ test("labels and answers stay text, and any name is a name", () => {
   expect(Object.entries(onSubmit.mock.calls[0][0])).toEqual(names.map((name) => [name, text]));
 });
 
-test("a number is never other than what was typed", async () => {
+// Only Playwright can press real keys, and it drives only Chromium here.
+test.runIf(server.provider === "playwright")("a number is never other than what was typed", async () => {
   const onSubmit = vi.fn();
   const form = renderForm({ title: "Beam", fields: [{ ...beam.fields[0], default: 6 }] }, mount(), { onSubmit });
   const { span } = form.elements;
