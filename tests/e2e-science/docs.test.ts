@@ -70,7 +70,7 @@ const file = new File(['{"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "ce
 Object.assign(globalThis, { createSandbox, sandbox, context, functions, file, code: "print(1)", checks: [] });`;
 
 function asModule({ language, code }) {
-  const isGuest = language === "python" || /import \{[^}]*\bMarkdown\b[^}]*\} from "sandtab"/.test(code);
+  const isGuest = language === "python" || /import \{[^}]*\b(display|Markdown)\b[^}]*\} from "sandtab"/.test(code);
   if (!isGuest) return code.replace(/^(?:const \{ (\w+) \} = .*;|(.+);) \/\/ (".*"|[\d.]+|true|false)$/gm, withCheck);
   const target =
     language === "python"
