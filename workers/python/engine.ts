@@ -66,7 +66,7 @@ export class PythonEngine implements Engine {
     try {
       this.#installer.restore(wheels);
       if (job.requirements.length === 0) return {};
-      return await this.#python.run<TaskOutcome>({ ...job, runId, mounted: [] }).catch(crash);
+      return await this.#python.run<TaskOutcome>({ ...job, runId }).catch(crash);
     } catch (error) {
       return failure("PackageError", messageOf(error), "error");
     }

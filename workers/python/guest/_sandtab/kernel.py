@@ -140,7 +140,7 @@ async def _perform(job: dict[str, Any]) -> Outcome:
         case "variables":
             return {"value": introspect.variables(shell.namespace)}
         case "install":
-            await import_module("_sandtab.packages").adopt(job["mounted"], job["requirements"])
+            await import_module("_sandtab.packages").install(job["requirements"])
         case "preload":
             await _preload(job["modules"])
         case "rehearse":

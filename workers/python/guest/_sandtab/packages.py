@@ -31,11 +31,6 @@ async def install(lines: list[str], micropip_options: dict[str, Any] | None = No
         lines = lines if "--no-deps" in lines else [*lines, *requires]
 
 
-async def adopt(_mounted: object, lines: list[str]) -> None:
-    """The install task."""
-    await install(lines)
-
-
 def route_micropip(micropip: ModuleType) -> None:
     """micropip has no lock file here, and would look for numpy on an index that the guest cannot reach."""
 
