@@ -6,9 +6,9 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Browser, createProfile } from "@puppeteer/browsers";
 import { defineBrowserProvider } from "@vitest/browser";
 import { playwright } from "@vitest/browser-playwright";
-import puppeteer from "puppeteer-core";
 import { chromiumArgs, findChromium, findFirefox, findWebKit } from "../../scripts/browsers.js";
 
 /** `open` loads the URL in a new browser, and gives the function that closes that. */
@@ -32,18 +32,12 @@ export const chromium = () => ({
     playwright({ launchOptions: { executablePath: findChromium(), args: chromiumArgs } }).providerFactory(project),
 });
 
-export const firefox = () =>
-  provider("puppeteer", async (url) => {
-    const browser = await puppeteer.launch({ browser: "firefox", executablePath: findFirefox() });
-    await (await browser.newPage()).goto(url);
-    return () => browser.close();
-  });
-
-/** WebKitGTK's own browser, which needs a display. Not over WebDriver, whose sessions are private and store no Blobs. */
-export async function openInWebKit(url) {
-  const home = mkdtempSync(join(tmpdir(), "sandtab-webkit-"));
+/** Starts a browser with a new folder for its data, and gives the function that ends it and removes the folder. */
+async function launch(program, configure) {
+  const home = mkdtempSync(join(tmpdir(), "sandtab-browser-"));
+  const args = await configure(home);
   const env = { ...process.env, XDG_DATA_HOME: home, XDG_CACHE_HOME: home };
-  const browser = spawn(findWebKit(), [url], { env, stdio: "ignore" });
+  const browser = spawn(program, args, { env, stdio: "ignore" });
   await once(browser, "spawn");
   const ended = once(browser, "exit");
   return async () => {
@@ -53,4 +47,15 @@ export async function openInWebKit(url) {
   };
 }
 
+/** With no driver attached: under WebDriver BiDi, about one in a hundred `new Worker` calls in a worker never returns. */
+const openInFirefox = (url) =>
+  launch(findFirefox(), async (path) => {
+    await createProfile(Browser.FIREFOX, { path, preferences: {} });
+    return ["--headless", "--no-remote", "--profile", path, url];
+  });
+
+/** WebKitGTK's own browser, which needs a display. Not over WebDriver, whose sessions are private and store no Blobs. */
+export const openInWebKit = (url) => launch(findWebKit(), () => [url]);
+
+export const firefox = () => provider("firefox", openInFirefox);
 export const webkit = () => provider("minibrowser", openInWebKit);
