@@ -7,6 +7,7 @@ import { openLibrary } from "./notebook/library.js";
 import { keepLimitsOfStoppedContexts } from "./notebook/stopped-contexts.js";
 import { attempt, messageOf } from "./notices/notices.js";
 import { prepareForOffline } from "./offline/offline.js";
+import { listenForPalette } from "./palette/keys.js";
 import { openSandbox } from "./sandbox/sandbox.js";
 import { guardWork } from "./saving/unsaved-work.js";
 import { watchSessions } from "./sessions/sessions.js";
@@ -25,6 +26,7 @@ async function start(): Promise<void> {
   keepLimitsOfStoppedContexts();
   render(<Shell />, root);
   guardWork();
+  listenForPalette();
   followWebMcpSwitch();
   attempt(loadMonaco);
   prepareForOffline();

@@ -5,6 +5,7 @@ import { offsetOf } from "./caret.js";
 import type { EditorHooks } from "./hooks.js";
 import { monaco } from "./load.js";
 import type { Instance } from "./monaco.js";
+import { selectionReaders } from "./selections.js";
 
 type EditorFocus = Extract<Focus, { on: "editor" }>;
 
@@ -43,6 +44,7 @@ export function Editor(props: EditorProps) {
     const caret = area.current?.matches(":focus") ? area.current.selectionStart : undefined;
     return <MonacoEditor key={props.language} {...props} library={monaco.value} inheritedCaret={caret} />;
   }
+  selectionReaders.set(props.owner, () => area.current && [area.current.selectionStart, area.current.selectionEnd]);
   return (
     <textarea
       ref={area}
@@ -81,6 +83,7 @@ function MonacoEditor(props: EditorProps & { library: NonNullable<typeof monaco.
       },
     });
     instance.current = editor;
+    selectionReaders.set(owner, () => library.selectionOf(editor));
     editor.onDidChangeModelContent(({ isFlush }) => isFlush || latest.current.onChange(library.textOf(editor)));
     if (fit === "text") growWithText(editor, element);
     const position = props.inheritedCaret !== undefined && editor.getModel()?.getPositionAt(props.inheritedCaret);
@@ -88,7 +91,10 @@ function MonacoEditor(props: EditorProps & { library: NonNullable<typeof monaco.
       editor.setPosition(position);
       editor.focus();
     }
-    return () => editor.dispose();
+    return () => {
+      selectionReaders.delete(owner);
+      editor.dispose();
+    };
   }, [owner]);
 
   useLayoutEffect(() => {

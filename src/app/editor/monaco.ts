@@ -18,6 +18,7 @@ import "monaco-editor/languages/definitions/markdown/register";
 import "monaco-editor/languages/definitions/python/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
 import { isDark } from "../settings/settings.js";
+import { offsetOf } from "./caret.js";
 import { type EditorHooks, hooksOf } from "./hooks.js";
 import { toEditorText } from "./line-ends.js";
 import { themes } from "./themes.js";
@@ -93,6 +94,12 @@ export function createEditor(host: HTMLElement, { owner, value, language, hooks,
 /** As a text area gives it, though on Windows a model's lines end in `\r\n`. */
 export function textOf(instance: Instance): string {
   return instance.getValue({ preserveBOM: false, lineEnding: "\n" });
+}
+
+/** Both ends of each selection, as offsets in `textOf`. */
+export function selectionOf(instance: Instance): number[] {
+  const ends = (instance.getSelections() ?? []).flatMap((it) => [it.getStartPosition(), it.getEndPosition()]);
+  return ends.map(({ lineNumber, column }) => offsetOf({ line: lineNumber, column }, textOf(instance)));
 }
 
 /** Text from elsewhere starts a new history: undoing it would wipe out what another tab or some code wrote. */

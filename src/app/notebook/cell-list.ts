@@ -1,13 +1,27 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { type Cell, createCell } from "sandtab/notebook";
 import { CellModel, type CellType, type Focus } from "./cell.js";
+import { type Change, ChangeStack, changeOf, reverse } from "./cell-history.js";
 
-/** The cells of an open notebook, in order, and which is selected. */
+/** The cells of an open notebook, in order, and which are selected. */
 export class CellList {
   readonly all = signal<readonly CellModel[]>([]);
-  /** Undefined only while there are no cells. */
+  /** The one that has the keyboard. Undefined only while there are no cells. */
   readonly selected = signal<CellModel>();
-  readonly deletions = signal<readonly { cell: CellModel; index: number }[]>([]);
+  /** The other end of a selection of several. */
+  readonly #anchor = signal<CellModel>();
+  /** The indexes of the selection, without `end`. */
+  readonly span = computed(() => {
+    const ends = [this.selected.value, this.#anchor.value].map((cell) => (cell ? this.indexOf(cell) : -1));
+    const [head = -1, anchor = -1] = ends;
+    const other = anchor < 0 ? head : anchor;
+    return { start: Math.max(0, Math.min(head, other)), end: Math.max(head, other) + 1 };
+  });
+  readonly selection = computed(() => this.all.value.slice(this.span.value.start, this.span.value.end));
+  /** Empty unless several cells are selected. */
+  readonly marked = computed(() => new Set(this.selection.value.length > 1 ? this.selection.value : []));
+  readonly done = new ChangeStack();
+  readonly undone = new ChangeStack();
 
   constructor(cells: Cell[]) {
     this.replace(cells);
@@ -40,8 +54,26 @@ export class CellList {
     if (!cell) return;
     batch(() => {
       this.selected.value = cell;
+      this.#anchor.value = undefined;
       if (focus.on === "editor") cell.isEditing.value = true;
       cell.focusRequest.value = focus;
+    });
+  }
+
+  /** Selects the cells from `anchor`, by default where the selection began, to this one. */
+  extendTo(cell: CellModel | undefined, anchor = this.#anchor.value ?? this.selected.value): void {
+    if (!cell) return;
+    batch(() => {
+      this.focus(cell);
+      this.#anchor.value = anchor;
+    });
+  }
+
+  /** Selects this cell alone, and leaves the keyboard where it is. */
+  select(cell: CellModel): void {
+    batch(() => {
+      this.selected.value = cell;
+      this.#anchor.value = undefined;
     });
   }
 
@@ -49,51 +81,68 @@ export class CellList {
     return this.all.value[this.indexOf(cell) + step];
   }
 
-  add(index: number, type: CellType, focus: Focus = { on: "editor" }): void {
-    this.#insert(index, new CellModel(createCell(type)), focus);
-  }
-
-  addCopy(index: number, cell: Cell): void {
-    this.#insert(index, new CellModel({ ...cell, id: crypto.randomUUID() }));
-  }
-
-  move(cell: CellModel, step: 1 | -1): void {
-    const [from, other] = [this.indexOf(cell), this.neighbour(cell, step)];
-    if (other) this.all.value = this.all.value.with(from, other).with(from + step, cell);
-    this.focus(cell);
-  }
-
-  remove(cell: CellModel): void {
-    const index = this.indexOf(cell);
-    const next = this.neighbour(cell, 1) ?? this.neighbour(cell, -1);
-    batch(() => {
-      this.deletions.value = [...this.deletions.value, { cell, index }];
-      this.all.value = this.all.value.toSpliced(index, 1);
-      this.selected.value = next;
-      this.focus(next);
-    });
-  }
-
-  undoRemove(): void {
-    const last = this.deletions.value.at(-1);
-    if (!last) return;
-    this.deletions.value = this.deletions.value.slice(0, -1);
-    // Another tab's edit may have brought it back already.
-    const isBack = this.all.value.some((cell) => cell.id === last.cell.id);
-    if (isBack) this.addCopy(last.index, last.cell.data.value);
-    else this.#insert(last.index, last.cell);
-  }
-
-  clearOutputs(): void {
-    batch(() => {
-      for (const cell of this.all.value) cell.setResult();
-    });
-  }
-
-  #insert(index: number, cell: CellModel, focus?: Focus): void {
+  add(index: number, type: CellType, focus: Focus = { on: "editor" }, source = ""): void {
+    const cell = new CellModel(createCell(type, source));
     batch(() => {
       this.all.value = this.all.value.toSpliced(index, 0, cell);
       this.focus(cell, focus);
     });
+  }
+
+  /** Puts `added` in the place of `count` cells and selects them, in a way that can be undone. */
+  splice(index: number, count: number, added: readonly CellModel[]): Change {
+    const change = changeOf(index, this.all.value.slice(index, index + count), added);
+    batch(() => {
+      this.done.push(change);
+      this.undone.clear();
+      this.#show(this.all.value.toSpliced(index, count, ...added), change);
+    });
+    return change;
+  }
+
+  /** Moves the selection to stand before the cell that now has this index. */
+  moveSelection(index: number): void {
+    const { start, end } = this.span.value;
+    const [all, moved] = [this.all.value, this.selection.value];
+    const [head, anchor] = [this.selected.value, this.#anchor.value];
+    batch(() => {
+      if (index >= 0 && index < start) this.splice(index, end - index, [...moved, ...all.slice(index, start)]);
+      if (index > end && index <= all.length) this.splice(start, index - start, [...all.slice(end, index), ...moved]);
+      this.extendTo(head, anchor ?? head);
+    });
+  }
+
+  undo(change = this.done.last): void {
+    this.#reverse(change, this.done, this.undone);
+  }
+
+  redo(): void {
+    this.#reverse(this.undone.last, this.undone, this.done);
+  }
+
+  clearOutputs(cells = this.all.value): void {
+    batch(() => {
+      for (const cell of cells) cell.setResult();
+    });
+  }
+
+  #reverse(change: Change | undefined, from: ChangeStack, to: ChangeStack): void {
+    batch(() => {
+      if (!change || !from.take(change)) return;
+      const reversed = reverse(change, this.all.value);
+      to.push(reversed.change);
+      this.#show(reversed.cells, reversed.change);
+    });
+  }
+
+  /** Selects what the change brought in. If that is nothing, the selection stays or goes to the nearest cell. */
+  #show(cells: readonly CellModel[], { index, added, removed }: Change): void {
+    const before = new Set(removed);
+    const fresh = [...added.keys()].filter((cell) => !before.has(cell));
+    const staying = [...added.keys()].find((cell) => cell === this.selected.value);
+    const head = fresh.at(-1) ?? staying ?? cells[index] ?? cells.at(-1);
+    this.all.value = cells;
+    this.selected.value = head;
+    this.extendTo(head, fresh[0] ?? head);
   }
 }

@@ -43,6 +43,8 @@ export class CellModel {
   readonly isOutputFull = signal(false);
   /** A Markdown cell shows its source. */
   readonly isEditing = signal(false);
+  /** Its outputs are folded away, until it next runs. */
+  readonly hidesOutputs = signal(false);
   /** Cleared by the view that carries it out. */
   readonly focusRequest = signal<Focus>();
   /** What it was as each other type, so that a stray M or Y costs no outputs or attachments. */
@@ -51,6 +53,11 @@ export class CellModel {
   constructor(cell: Cell) {
     this.id = cell.id;
     this.data = signal(cell);
+  }
+
+  /** The same content as a new cell. */
+  copy(): CellModel {
+    return new CellModel({ ...this.data.value, id: crypto.randomUUID() });
   }
 
   setSource(source: string): void {
@@ -81,6 +88,7 @@ export class CellModel {
   setResult(result?: Pick<RunResult, "outputs" | "executionCount" | "durationMs">): void {
     const cell = this.#asCode();
     if (!cell) return;
+    this.hidesOutputs.value = false;
     const { sandtab: _earlier, ...metadata } = cell.metadata;
     this.data.value = {
       ...cell,

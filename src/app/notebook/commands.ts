@@ -1,10 +1,13 @@
-// What can be done to a cell. Its menu, the keyboard and the list of shortcuts all come from this table.
+// What can be done to the selected cells. Their menu, the keyboard, the palette and the list of shortcuts all come from this table.
 
-import type { Cell } from "sandtab/notebook";
+import { batch } from "@preact/signals";
 import { notify } from "../notices/notices.js";
+import type { MenuItem } from "../ui/menu.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
 import type { NotebookDocument } from "./document.js";
+import * as editing from "./editing.js";
+import { askToRestart } from "./restart.js";
 
 export interface Command {
   label: string;
@@ -17,8 +20,6 @@ export interface Command {
   runWithoutCell?(notebook: NotebookDocument): unknown;
 }
 
-let clipboard: Cell | undefined;
-
 function command(label: string, keys: string[], run: Command["run"], inEditor?: boolean): Command {
   return { label, keys, run, inEditor };
 }
@@ -28,12 +29,27 @@ function onNotebook(label: string, keys: string[], run: (notebook: NotebookDocum
   return { label, keys, run: (_cell, notebook) => run(notebook), runWithoutCell: run };
 }
 
-/** A command that puts a cell in, `step` places below the selected one. */
-function inserting(label: string, keys: string[], step: 0 | 1, put: (cells: CellList, index: number) => void): Command {
+/** A command on all the selected cells. */
+function onSelection(label: string, keys: string[], run: (notebook: NotebookDocument) => unknown): Command {
+  return command(label, keys, (_cell, notebook) => run(notebook));
+}
+
+/** A command that stretches the selection to another cell. */
+function extending(label: string, keys: string[], to: (cells: CellList, cell: CellModel) => CellModel | undefined) {
+  return command(label, keys, (cell, { cells }) => cells.extendTo(to(cells, cell)));
+}
+
+/** A command that puts cells in, above the selection or below it. */
+function inserting(
+  label: string,
+  keys: string[],
+  at: "start" | "end",
+  put: (cells: CellList, index: number) => void,
+): Command {
   return {
     label,
     keys,
-    run: (cell, { cells }) => put(cells, cells.indexOf(cell) + step),
+    run: (_cell, { cells }) => put(cells, cells.span.value[at]),
     runWithoutCell: ({ cells }) => put(cells, 0),
   };
 }
@@ -43,43 +59,43 @@ function addCode(cells: CellList, index: number): void {
 }
 
 function runInPlace(cell: CellModel, { cells, runner }: NotebookDocument): void {
-  runner.run([cell]);
-  if (cell.type.value === "markdown") cells.focus(cell);
+  runner.run(cells.selection.value);
+  if (cell.type.value === "markdown") cells.extendTo(cell);
 }
 
-function runAndAdd(cell: CellModel, { cells, runner }: NotebookDocument): void {
-  runner.run([cell]);
-  cells.add(cells.indexOf(cell) + 1, "code");
+function runAndAdd(_cell: CellModel, { cells, runner }: NotebookDocument): void {
+  runner.run(cells.selection.value);
+  cells.add(cells.span.value.end, "code");
 }
 
 function runAndAdvance(cell: CellModel, notebook: NotebookDocument): void {
-  const next = notebook.cells.neighbour(cell, 1);
+  const { cells, runner } = notebook;
+  const next = cells.neighbour(cells.selection.value.at(-1) ?? cell, 1);
   if (!next) {
     runAndAdd(cell, notebook);
     return;
   }
-  notebook.runner.run([cell]);
-  notebook.cells.focus(next);
+  runner.run(cells.selection.value);
+  cells.focus(next);
 }
 
-function remove(cell: CellModel, { cells, runner }: NotebookDocument): void {
-  runner.stopCell(cell);
-  cells.remove(cell);
-  notify({ text: "Cell deleted.", action: { label: "Undo", run: () => cells.undoRemove() } });
+function runAbove({ cells, runner }: NotebookDocument): void {
+  runner.run(cells.all.value.slice(0, cells.span.value.start));
 }
 
-function copy(cell: CellModel): void {
-  clipboard = cell.data.value;
+function runBelow({ cells, runner }: NotebookDocument): void {
+  runner.run(cells.all.value.slice(cells.span.value.start));
 }
 
-function cut(cell: CellModel, { cells, runner }: NotebookDocument): void {
-  copy(cell);
-  runner.stopCell(cell);
-  cells.remove(cell);
+function selectAll({ cells }: NotebookDocument): void {
+  cells.extendTo(cells.all.value.at(-1), cells.all.value[0]);
 }
 
-function paste(cells: CellList, index: number): void {
-  if (clipboard) cells.addCopy(index, clipboard);
+function toggleOutputs(cell: CellModel, { cells }: NotebookDocument): void {
+  const hides = !cell.hidesOutputs.value;
+  batch(() => {
+    for (const each of cells.selection.value) each.hidesOutputs.value = hides;
+  });
 }
 
 const SAVE_NOTICES = {
@@ -97,25 +113,58 @@ export const commands = {
   runAndAdvance: command("Run and move on", ["Shift+Enter"], runAndAdvance, true),
   run: command("Run cell", ["Ctrl+Enter"], runInPlace, true),
   runAndAdd: command("Run and add a cell", ["Alt+Enter"], runAndAdd, true),
+  runAll: onSelection("Run all", [], ({ cells, runner }) => runner.run(cells.all.value)),
+  runAbove: onSelection("Run all above", [], runAbove),
+  runBelow: onSelection("Run this and all below", [], runBelow),
   edit: command("Edit cell", ["Enter"], (cell, { cells }) => cells.focus(cell, { on: "editor" })),
   leave: command("Leave the editor", ["Escape"], (cell, { cells }) => cells.focus(cell), true),
   previous: command("Previous cell", ["ArrowUp", "K"], (cell, { cells }) => cells.focus(cells.neighbour(cell, -1))),
   next: command("Next cell", ["ArrowDown", "J"], (cell, { cells }) => cells.focus(cells.neighbour(cell, 1))),
-  addAbove: inserting("Add a cell above", ["A"], 0, addCode),
-  addBelow: inserting("Add a cell below", ["B"], 1, addCode),
-  moveUp: command("Move up", ["Alt+ArrowUp"], (cell, { cells }) => cells.move(cell, -1)),
-  moveDown: command("Move down", ["Alt+ArrowDown"], (cell, { cells }) => cells.move(cell, 1)),
-  remove: command("Delete cell", ["D D"], remove),
-  undoRemove: onNotebook("Undo delete", ["Z"], ({ cells }) => cells.undoRemove()),
-  cut: command("Cut cell", ["X"], cut),
-  copy: command("Copy cell", ["C"], copy),
-  paste: inserting("Paste cell below", ["V"], 1, paste),
-  toCode: command("Change to code", ["Y"], (cell) => cell.setType("code")),
-  toMarkdown: command("Change to Markdown", ["M"], (cell) => cell.setType("markdown")),
-  toRaw: command("Change to raw text", ["R"], (cell) => cell.setType("raw")),
+  extendUp: extending("Select above too", ["Shift+ArrowUp", "Shift+K"], (cells, cell) => cells.neighbour(cell, -1)),
+  extendDown: extending("Select below too", ["Shift+ArrowDown", "Shift+J"], (cells, cell) => cells.neighbour(cell, 1)),
+  extendToFirst: extending("Select to the top", ["Shift+Home"], (cells) => cells.all.value[0]),
+  extendToLast: extending("Select to the end", ["Shift+End"], (cells) => cells.all.value.at(-1)),
+  selectAll: onSelection("Select all cells", ["Ctrl+A"], selectAll),
+  addAbove: inserting("Add a cell above", ["A"], "start", addCode),
+  addBelow: inserting("Add a cell below", ["B"], "end", addCode),
+  moveUp: onSelection("Move up", ["Ctrl+Shift+ArrowUp", "Alt+ArrowUp"], ({ cells }) =>
+    cells.moveSelection(cells.span.value.start - 1),
+  ),
+  moveDown: onSelection("Move down", ["Ctrl+Shift+ArrowDown", "Alt+ArrowDown"], ({ cells }) =>
+    cells.moveSelection(cells.span.value.end + 1),
+  ),
+  split: command("Split at the caret", ["Ctrl+Shift+-"], editing.split, true),
+  merge: command("Merge cells", ["Shift+M", "Ctrl+Shift+M"], (cell, notebook) => editing.merge(cell, notebook, 1)),
+  mergeAbove: command("Merge with above", ["Ctrl+Backspace"], (cell, notebook) => editing.merge(cell, notebook, -1)),
+  remove: onSelection("Delete cell", ["D D"], editing.remove),
+  undo: onNotebook("Undo cell change", ["Z"], ({ cells }) => cells.undo()),
+  redo: onNotebook("Redo cell change", ["Shift+Z"], ({ cells }) => cells.redo()),
+  cut: onSelection("Cut cell", ["X"], editing.cut),
+  copy: onSelection("Copy cell", ["C"], editing.copy),
+  paste: inserting("Paste below", ["V"], "end", editing.paste),
+  pasteAbove: inserting("Paste above", ["Shift+V"], "start", editing.paste),
+  duplicate: onSelection("Duplicate cell", [], editing.duplicate),
+  toCode: onSelection("Change to code", ["Y"], (notebook) => editing.convert(notebook, "code")),
+  toMarkdown: onSelection("Change to Markdown", ["M"], (notebook) => editing.convert(notebook, "markdown")),
+  toRaw: onSelection("Change to raw text", ["R"], (notebook) => editing.convert(notebook, "raw")),
+  toggleOutputs: command("Hide or show output", ["O"], toggleOutputs),
+  clearOutputs: onSelection("Clear output", [], ({ cells }) => cells.clearOutputs(cells.selection.value)),
+  restart: onNotebook("Restart", ["0 0"], askToRestart),
   stop: onNotebook("Stop", ["I I"], (notebook) => notebook.stop()),
   save: { ...onNotebook("Save now", ["Ctrl+S"], saveNow), inEditor: true },
 };
+
+/** The command as a menu or the palette offers it, for whatever is selected when it is chosen. */
+export function menuItemOf(command: Command, notebook: NotebookDocument): MenuItem {
+  const { selected, marked } = notebook.cells;
+  const { size } = marked.value;
+  return {
+    label: size > 0 ? command.label.replace(/(?<=^\w+ )cell$/, `${size} cells`) : command.label,
+    keys: keysLabel(command),
+    disabled: !selected.value && !command.runWithoutCell,
+    action: () => (selected.value ? command.run(selected.value, notebook) : command.runWithoutCell?.(notebook)),
+  };
+}
 
 export function keysLabel({ keys: [keys = ""] }: Command): string {
   return keys.replace("ArrowUp", "↑").replace("ArrowDown", "↓").replace("Escape", "Esc");

@@ -41,7 +41,8 @@ export function obeyKey(
 
 /** The command that this key press means, if any. A Mac's Command key stands for Ctrl. */
 function commandFor(event: KeyboardEvent, inEditor: boolean): Command | undefined {
-  const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+  // With Shift held, the minus key gives an underscore.
+  const key = event.key.length === 1 ? event.key.toUpperCase().replace("_", "-") : event.key;
   const chord = [(event.ctrlKey || event.metaKey) && "Ctrl", event.altKey && "Alt", event.shiftKey && "Shift", key]
     .filter(Boolean)
     .join("+");

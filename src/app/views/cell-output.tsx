@@ -5,7 +5,7 @@ import { linkedCell } from "../notebook/traceback-links.js";
 import { withoutPrompt } from "../notebook/transcript.js";
 import { notify } from "../notices/notices.js";
 import { progress } from "../sandbox/sandbox.js";
-import { Dot, useNow } from "../ui/controls.js";
+import { Button, Dot, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { languages } from "../ui/languages.js";
 import { Progress } from "../ui/progress.js";
@@ -39,11 +39,17 @@ export function CellOutputs({ cell, notebook }: CellProps) {
 
   useLayoutEffect(() => widgets && area.current?.update(outputs), [outputs, version, !widgets, widgets?.context]);
 
+  const isHidden = cell.hidesOutputs.value && outputs.length > 0;
   return (
     <>
       <ScrollBox>
-        <div ref={element} class="cell-outputs" />
+        <div ref={element} class="cell-outputs" hidden={isHidden} />
       </ScrollBox>
+      {isHidden && (
+        <div class="output-note">
+          <Button label="Show output" keys="O" action={() => (cell.hidesOutputs.value = false)} />
+        </div>
+      )}
       {cell.isOutputFull.value && (
         <p class="output-note" role="status">
           This is as much output as a run can show. The cell is still running, and the last that it prints will follow

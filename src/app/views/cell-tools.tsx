@@ -1,17 +1,12 @@
 import { ArrowDown, ArrowUp, Check, Ellipsis, type IconNode, Pencil, Trash2 } from "lucide";
-import { type Command, commands, keysLabel } from "../notebook/commands.js";
+import { type Command, commands, menuItemOf } from "../notebook/commands.js";
 import { Button } from "../ui/controls.js";
-import { Menu, type MenuItem } from "../ui/menu.js";
+import { Menu } from "../ui/menu.js";
 import type { CellProps } from "./cell-props.js";
 
 export function CellTools({ cell, notebook }: CellProps) {
-  const { cells, runner } = notebook;
   const type = cell.type.value;
-  const item = (command: Command): MenuItem => ({
-    label: command.label,
-    keys: keysLabel(command),
-    action: () => command.run(cell, notebook),
-  });
+  const item = (command: Command) => menuItemOf(command, notebook);
   const button = (command: Command, icon: IconNode) => <Button look="icon" icon={icon} {...item(command)} />;
   const conversions = { code: commands.toCode, markdown: commands.toMarkdown, raw: commands.toRaw };
 
@@ -32,11 +27,8 @@ export function CellTools({ cell, notebook }: CellProps) {
           [commands.addAbove, commands.addBelow].map(item),
           Object.entries(conversions).flatMap(([to, command]) => (to === type ? [] : item(command))),
           [commands.cut, commands.copy, commands.paste].map(item),
-          [
-            { label: "Run all above", action: () => runner.run(cells.all.value.slice(0, cells.indexOf(cell))) },
-            { label: "Run from here on", action: () => runner.run(cells.all.value.slice(cells.indexOf(cell))) },
-            { label: "Clear output", disabled: type !== "code", action: () => cell.setResult() },
-          ],
+          [commands.extendDown, commands.split, commands.merge].map(item),
+          [commands.runAbove, commands.runBelow, commands.clearOutputs].map(item),
         ]}
       />
     </div>

@@ -25,6 +25,7 @@ const underMouse = signal<CellModel>();
 export function CellView({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
   const isSelected = useComputed(() => notebook.cells.selected.value === cell).value;
+  const isMarked = useComputed(() => notebook.cells.marked.value.has(cell)).value;
   const type = cell.type.value;
   const focus = cell.focusRequest.value;
   const { current, questions } = notebook.runner;
@@ -45,19 +46,33 @@ export function CellView({ cell, notebook }: CellProps) {
     if (inEditor || event.target === element.current) obeyKey(event, cell, notebook, inEditor);
   }
 
+  /** Shift and a click stretch the selection, except within the selected cell, where they select text. */
+  function onMouseDown(event: MouseEvent) {
+    const { cells } = notebook;
+    if (event.shiftKey && !isSelected) {
+      event.preventDefault();
+      event.stopPropagation();
+      cells.extendTo(cell);
+    } else if (isSelected && !(event.target as Element).closest(".cell-tools")) cells.select(cell);
+  }
+
+  function onFocusIn({ target }: FocusEvent) {
+    if (notebook.cells.selected.value !== cell || (target as Element).closest(".editor")) notebook.cells.select(cell);
+  }
+
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls, and a cell is mostly content
     <div
       ref={element}
-      class={`cell ${type} ${isSelected ? "selected" : ""}`}
+      class={`cell ${type} ${isSelected ? "selected" : ""} ${isMarked ? "marked" : ""}`}
+      data-cell-id={cell.id}
       role="group"
       aria-label={TYPE_LABELS[type]}
       aria-busy={cell.phase.value !== "idle"}
       tabIndex={isSelected ? 0 : -1}
       onKeyDown={onKeyDown}
-      onFocusIn={() => {
-        notebook.cells.selected.value = cell;
-      }}
+      onMouseDownCapture={onMouseDown}
+      onFocusIn={onFocusIn}
     >
       {showsProse ? <Prose cell={cell} notebook={notebook} /> : <Source cell={cell} notebook={notebook} />}
       {type === "code" && <RunButton cell={cell} notebook={notebook} isSelected={isSelected} />}

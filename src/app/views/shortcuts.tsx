@@ -4,10 +4,10 @@ import { showDialog } from "../ui/dialog.js";
 export function showShortcuts(): Promise<void> {
   const rows = (inEditor: boolean) =>
     Object.values(commands)
-      .filter((command) => Boolean(command.inEditor) === inEditor)
+      .filter((command) => command.keys.length > 0 && Boolean(command.inEditor) === inEditor)
       .map((command) => [command.label, keysLabel(command)]);
   const groups = {
-    "Anywhere in a cell": [...rows(true), ["Complete a name", "Tab"]],
+    "Anywhere in a cell": [["All commands", "Ctrl+Shift+C"], ...rows(true), ["Complete a name", "Tab"]],
     "Outside the editor": rows(false),
   };
   return showDialog("Keyboard shortcuts", () =>

@@ -1,0 +1,58 @@
+// The menus of a notebook's toolbar. The palette lists their items too.
+
+import { Download, Eraser, FastForward, GitFork, Keyboard, Redo2, RotateCcw, Trash2, Undo2 } from "lucide";
+import { commands, menuItemOf } from "../notebook/commands.js";
+import type { NotebookDocument } from "../notebook/document.js";
+import { forkNotebook } from "../notebook/library.js";
+import { askToRestart } from "../notebook/restart.js";
+import { notify } from "../notices/notices.js";
+import { askToDeleteNotebook } from "../panels/notebooks.js";
+import { downloadHtml, downloadIpynb, downloadScript } from "../transfer/export.js";
+import { languages } from "../ui/languages.js";
+import type { MenuItem } from "../ui/menu.js";
+import { showShortcuts } from "./shortcuts.js";
+
+export function runMenu(notebook: NotebookDocument): MenuItem[][] {
+  const runAll = (pastErrors = false) => notebook.runner.run(notebook.cells.all.value, { pastErrors });
+  return [
+    [
+      { label: "Run all, past errors", icon: FastForward, action: () => runAll(true) },
+      { label: "Restart and run all", icon: RotateCcw, action: async () => (await askToRestart(notebook)) && runAll() },
+    ],
+    [menuItemOf(commands.runAbove, notebook), menuItemOf(commands.runBelow, notebook)],
+  ];
+}
+
+export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
+  const { cells, isForking, language } = notebook;
+  return [
+    [
+      { ...menuItemOf(commands.restart, notebook), icon: RotateCcw },
+      { label: "Fork, with its variables", icon: GitFork, disabled: isForking.value, action: () => fork(notebook) },
+    ],
+    [
+      { ...menuItemOf(commands.undo, notebook), icon: Undo2, disabled: !cells.done.last },
+      { ...menuItemOf(commands.redo, notebook), icon: Redo2, disabled: !cells.undone.last },
+      { label: "Clear all outputs", icon: Eraser, action: () => cells.clearOutputs() },
+    ],
+    [
+      { label: "Download as .ipynb", icon: Download, action: () => downloadIpynb(notebook) },
+      { label: `Download as .${languages[language].extension}`, action: () => downloadScript(notebook) },
+      { label: "Download as HTML", action: () => downloadHtml(notebook) },
+    ],
+    [
+      { label: "Keyboard shortcuts", icon: Keyboard, keys: "H", action: showShortcuts },
+      { label: "Delete notebook", icon: Trash2, action: () => askToDeleteNotebook(notebook.entry.value) },
+    ],
+  ];
+}
+
+async function fork(notebook: NotebookDocument): Promise<void> {
+  notebook.isForking.value = true;
+  if (notebook.isRunning.value) notify({ text: "The fork will open when the running cell has ended." });
+  try {
+    await forkNotebook(notebook);
+  } finally {
+    notebook.isForking.value = false;
+  }
+}
