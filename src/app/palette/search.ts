@@ -7,6 +7,5 @@ export function search<Item extends { label: string }>(items: readonly Item[], q
     if (label.startsWith(phrase)) return label === phrase ? 0 : 1;
     return words.every((word) => ` ${label}`.includes(` ${word}`)) ? 2 : 3;
   };
-  const ranked = Map.groupBy(items, ({ label }) => rankOf(label.toLowerCase()));
-  return [0, 1, 2, 3].flatMap((rank) => ranked.get(rank) ?? []);
+  return [0, 1, 2, 3].flatMap((rank) => items.filter(({ label }) => rankOf(label.toLowerCase()) === rank));
 }
