@@ -84,7 +84,8 @@ export function sources(page) {
   return page.locator(".cell").evaluateAll((cells) =>
     cells.map((element) => {
       const lines = [...element.querySelectorAll(".view-line")].sort((a, b) => a.offsetTop - b.offsetTop);
-      const still = element.querySelector(".still-code, .prose");
+      const still = element.querySelector(".still-code, .prose")?.cloneNode(true);
+      for (const lineEnd of still?.querySelectorAll("br") ?? []) lineEnd.replaceWith("\n");
       const text = still ? still.textContent : lines.map((line) => line.textContent).join("\n");
       return text.replaceAll("\u00a0", " ").trim();
     }),
