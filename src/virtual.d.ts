@@ -12,6 +12,13 @@ declare module "virtual:pyodide-core" {
   export const files: Record<"pyodide.asm.wasm" | "python_stdlib.zip", { sha256: string; size: number }>;
 }
 
+declare module "virtual:python-image" {
+  export const name: string;
+  export const url: string;
+  export const sha256: string;
+  export const size: number;
+}
+
 declare module "virtual:font-packages" {
   const fonts: { module: string; fileName: string; sha256: string; url: string }[];
   export default fonts;

@@ -7,17 +7,21 @@ import { exportConstants } from "./constants.js";
 const ID = "virtual:pyodide-core";
 const CORE_FILES = ["pyodide.asm.wasm", "python_stdlib.zip"];
 
+const read = (name: string) => readFile(createRequire(import.meta.url).resolve(`pyodide/${name}`));
+
+export async function readCore(): Promise<Record<string, Uint8Array<ArrayBuffer>>> {
+  return Object.fromEntries(await Promise.all(CORE_FILES.map(async (name) => [name, await read(name)])));
+}
+
 /** Serves `virtual:pyodide-core`: what the host must know of the pinned Pyodide before it downloads any of it. */
 export function coreHashes(): Plugin {
-  const read = (name: string) => readFile(createRequire(import.meta.url).resolve(`pyodide/${name}`));
   return {
     name: "sandtab:core-hashes",
     resolveId: (id) => (id === ID ? `\0${ID}` : undefined),
     async load(id) {
       if (id !== `\0${ID}`) return;
       const files: Record<string, { sha256: string; size: number }> = {};
-      for (const name of CORE_FILES) {
-        const bytes = await read(name);
+      for (const [name, bytes] of Object.entries(await readCore())) {
         files[name] = { sha256: createHash("sha256").update(bytes).digest("hex"), size: bytes.length };
       }
       const { version } = JSON.parse(String(await read("package.json")));

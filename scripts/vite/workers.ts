@@ -38,13 +38,17 @@ export function workers(): Plugin {
       const [, language = "", part] = id.split("/");
       const { source, inputs } = await bundleWorker(language);
       for (const input of inputs) this.addWatchFile(input);
-      const text = part === "build" ? createHash("sha256").update(source).digest("hex").slice(0, 16) : source;
+      const text = part === "build" ? buildOf(source) : source;
       return { code: `export default ${JSON.stringify(text)};`, meta: { inputs } };
     },
   };
 }
 
-async function bundleWorker(language: string): Promise<{ source: string; inputs: string[] }> {
+export function buildOf(source: string): string {
+  return createHash("sha256").update(source).digest("hex").slice(0, 16);
+}
+
+export async function bundleWorker(language: string): Promise<{ source: string; inputs: string[] }> {
   const bundle = await rolldown({
     input: resolve(root, "workers", language, "main.ts"),
     platform: "browser",
@@ -54,10 +58,13 @@ async function bundleWorker(language: string): Promise<{ source: string; inputs:
   });
   try {
     const { output } = await bundle.generate({ format: "iife", strict: true, minify: true, codeSplitting: false });
+    const inputs = (await bundle.watchFiles).filter((file) => file.startsWith(root));
+    // The image maker replaces globals, and must see them replaced.
+    if (language === "image-maker") return { source: output[0].code, inputs };
     const names = CAPTURED.join(",");
     // A function that destructures its parameters may not say "use strict", hence the inner one.
     const source = `((globalThis,{${names}})=>(()=>{${output[0].code}\n})())(globalThis,globalThis);`;
-    return { source, inputs: (await bundle.watchFiles).filter((file) => file.startsWith(root)) };
+    return { source, inputs };
   } finally {
     await bundle.close();
   }

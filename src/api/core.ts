@@ -10,7 +10,6 @@ import { healthReport } from "../health/report.js";
 import { Launcher } from "../kernel/launcher.js";
 import { Spare } from "../kernel/spare.js";
 import { WorkerSlots } from "../kernel/worker-slots.js";
-import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import { AssetCache } from "../packages/asset-cache.js";
 import { PackageBroker } from "../packages/broker.js";
 import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
@@ -144,10 +143,7 @@ export class Core {
 
   async prefetch(packages: string[]): Promise<void> {
     const progress = this.bus.progressOf();
-    const python = Promise.all([
-      this.#launcher.loadCore(DEFAULT_LANGUAGE, progress),
-      languages[DEFAULT_LANGUAGE].loadWorker(),
-    ]).catch((cause) => {
+    const python = this.#launcher.prefetch(progress).catch((cause) => {
       throw new SandboxError("PACKAGE_UNAVAILABLE", `The Python core could not be loaded: ${messageOf(cause)}`, {
         cause,
       });

@@ -19,21 +19,26 @@ export class AssetCache {
   /** Without a store it keeps everything in memory. */
   constructor(
     private readonly store: Store | undefined,
-    private readonly closing: AbortSignal,
+    readonly closing: AbortSignal,
     private readonly fetchFile: Download = download,
   ) {}
 
-  get({ url, sha256: expected, ...options }: Asset, onProgress?: OnProgress): Promise<Blob> {
-    return this.#loads.join(expected, async () => {
-      const kept = await this.#read(expected);
-      if (kept) return kept;
-      // The second try passes over an HTTP cache that may hold the damaged copy.
-      for (const cache of ["default", "reload"] as const) {
-        const data = await this.download(url, { ...options, cache }, onProgress);
-        if ((await sha256(data)) === expected) return this.#keep(expected, data);
-      }
-      throw new Error(`${url} does not match its sha256, so it is damaged or from another version`);
-    });
+  get(asset: Asset, onProgress?: OnProgress): Promise<Blob> {
+    const key = asset.sha256;
+    return this.#loads.join(
+      key,
+      async () => (await this.#read(key)) ?? this.#keep(key, await this.fetch(asset, onProgress)),
+    );
+  }
+
+  /** Checked, but not kept. */
+  async fetch({ url, sha256: expected, ...options }: Asset, onProgress?: OnProgress): Promise<Blob> {
+    // The second try passes over an HTTP cache that may hold the damaged copy.
+    for (const cache of ["default", "reload"] as const) {
+      const data = await this.download(url, { ...options, cache }, onProgress);
+      if ((await sha256(data)) === expected) return data;
+    }
+    throw new Error(`${url} does not match its sha256, so it is damaged or from another version`);
   }
 
   /**

@@ -1,9 +1,10 @@
 import { SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import { normalizeName } from "../protocol/package-name.js";
+import type { WheelRef } from "../storage/records.js";
 import type { AssetCache } from "./asset-cache.js";
 import type { Progress } from "./download.js";
-import { loadWheels, type PackageSettings } from "./load-wheels.js";
+import { loadWheels, type PackageSettings, packageSetOf } from "./load-wheels.js";
 import { dependencyClosure } from "./lock.js";
 import { Locks } from "./locks.js";
 import type { Plan } from "./plan.js";
@@ -14,6 +15,14 @@ import { isWheelUrl } from "./wheel-url.js";
 const PLAIN_NAME = /^\w[\w.-]*$/;
 
 const loadResolver = () => import("./plan.js").catch((error) => unavailable("The resolver", error));
+
+/** A shared image that was made ahead of time, as a gzipped file. */
+export interface ImageFile {
+  url: string;
+  sha256: string;
+  size: number;
+  wheels: WheelRef[];
+}
 
 /** The packages that one sandbox can have: its lock's, and through the resolver, those of its index. */
 export class Catalog {
@@ -31,6 +40,19 @@ export class Catalog {
     const read = async (link: string) => ({ data: await this.fetchLink(link, progress), byPage: true });
     const lines = entries.map((text) => ({ text, byPage: true }));
     return this.plan({ lines, read, installed: new Map(), progress });
+  }
+
+  /** The folder's image that has just these packages, as the lock now gives them. */
+  async findImage(build: string, names: string[]): Promise<ImageFile | undefined> {
+    // Some libraries settle as they are imported whether they can wait, and these images were told that they can.
+    if (!this.settings.packagesUrl || !("Suspending" in WebAssembly)) return undefined;
+    const lock = await this.locks.ours(names);
+    const { entries, missing } = dependencyClosure(lock, names);
+    const packageSet = packageSetOf(entries);
+    const image = lock.images?.find((it) => it.build === build && it.wheels.join() === packageSet);
+    if (!image || missing.length > 0) return undefined;
+    const wheels = entries.map((entry) => this.locks.refOf(entry));
+    return { ...image, url: new URL(image.file_name, this.locks.url).href, wheels };
   }
 
   /** Stores the packages, and loads all the code that installing them later could need. */

@@ -13,6 +13,14 @@ export interface PackageSettings {
   indexes?: { pypi?: string; allow?: string[] };
 }
 
+/** What a shared image with these wheels is found by. */
+export function packageSetOf(wheels: { sha256: string }[]): string {
+  return wheels
+    .map(({ sha256 }) => sha256)
+    .sort()
+    .join();
+}
+
 /** From storage, or else from where they first came. */
 export function loadWheels(assets: AssetCache, wheels: WheelRef[], progress: Progress): Promise<LoadedWheel[]> {
   return Promise.all(

@@ -19,17 +19,32 @@ const entrySchema = z.looseObject({
   requires: z.optional(z.array(z.string())),
 });
 
+const imageSchema = z.object({
+  build: z.string(),
+  /** As in `preload`. */
+  packages: z.array(z.string()),
+  /** The sha256 of each wheel that it holds. */
+  wheels: z.array(z.string()),
+  file_name: z.string(),
+  sha256: z.string(),
+  size: z.number(),
+});
+
 const lockSchema = z.object({
   info: z.looseObject({ abi_version: z.string() }),
   packages: z.record(z.string(), entrySchema),
+  /** Our own field: the shared images that `sandtab vendor --preload` made. */
+  images: z.optional(z.array(imageSchema)),
 });
 
 export type LockEntry = z.infer<typeof entrySchema>;
+export type LockImage = z.infer<typeof imageSchema>;
 
 export interface Lock {
   info: z.infer<typeof lockSchema>["info"];
   /** By normalized name. */
   packages: Map<string, LockEntry>;
+  images?: LockImage[];
 }
 
 export function cdnUrl(pyodideVersion: string): string {
@@ -51,7 +66,7 @@ export function parseLock(text: string, source: string, abi: string): Lock {
     );
   }
   const packages = Object.entries(lock.packages).map(([name, entry]) => [normalizeName(name), entry] as const);
-  return { info: lock.info, packages: new Map(packages) };
+  return { ...lock, packages: new Map(packages) };
 }
 
 /** The named packages and all that they depend on, dependencies first, and the names that the lock lacks. */

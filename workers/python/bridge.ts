@@ -91,6 +91,7 @@ export function createBridge(
     heapLimit: () => pyodide.heap.limit,
     guardStack: () => pyodide.guardStack(),
     coreCount: () => navigator.hardwareConcurrency,
+    language: () => navigator.language,
     canSuspend: () => pyodide.canSuspend,
     isLost: (value: unknown) => pyodide.references.isLost(value),
   };

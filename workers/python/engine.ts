@@ -100,6 +100,7 @@ export class PythonEngine implements Engine {
   async save(request: SaveRequest): Promise<Snapshot> {
     if (this.#opened) return this.#python.save(request);
     this.#python.call("freeze");
+    this.#python.pyodide.heap.wipeFreeMemory();
     const shared = await this.#python.save(request);
     // Child processes boot from the shared image too.
     Object.assign(this.#origin, { base: shared.image, wheels: mountedWheels(this.#python.pyodide.files) });

@@ -14,7 +14,17 @@ import type { PyFunction } from "./pyodide/types.js";
 import { MOST_DELAY_MS, Scheduler } from "./scheduler.js";
 
 /** The functions of guest/_sandtab/kernel.py. */
-const entryPoints = ["start", "tick", "deliver", "run_thread", "ring", "cancel", "freeze", "open_context"] as const;
+const entryPoints = [
+  "start",
+  "tick",
+  "deliver",
+  "run_thread",
+  "ring",
+  "cancel",
+  "freeze",
+  "adopt",
+  "open_context",
+] as const;
 type EntryPoint = (typeof entryPoints)[number];
 
 /** How long a checkpoint gives tasks to leave a synchronous wait that has ended, such as a closed question. */
@@ -89,6 +99,10 @@ export class Interpreter {
 
     const kernel = pyodide.import<EntryPoint>("_sandtab.kernel");
     interpreter.#entries = Object.fromEntries(entryPoints.map((name) => [name, kernel[name]])) as typeof kernel;
+    if (base && !checkpoint) {
+      pyodide.readTimeZone();
+      interpreter.#entries.adopt();
+    }
     const shouldStop = () => {
       interpreter.#streams.flush();
       return services.stop.check() !== undefined;

@@ -63,3 +63,8 @@ test("recursion through C is an ordinary error", async () => {
   const code = "import functools\ndef f(): functools.partial(f)()\nf()";
   expect(await python.run(code)).toMatchObject({ abortReason: "error", error: { name: "RecursionError" } });
 });
+
+test("run_sync is refused, although the shipped image was made for a browser that has it", async () => {
+  const { error } = await python.run("import asyncio, pyodide.ffi\npyodide.ffi.run_sync(asyncio.sleep(0))");
+  expect(error.name).toBe("RuntimeError");
+});

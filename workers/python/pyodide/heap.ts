@@ -1,3 +1,4 @@
+import { wipeFreeMemory } from "./free-memory.js";
 import { type Imports, type PyodideModule, wrapImport } from "./types.js";
 
 const WASM_PAGE = 2 ** 16;
@@ -38,6 +39,10 @@ export class Heap {
   /** The C stack, which holds nothing while no Python is running. */
   get stack(): { from: number; to: number } {
     return { from: this.module._emscripten_stack_get_end(), to: this.module._emscripten_stack_get_base() };
+  }
+
+  wipeFreeMemory(): void {
+    wipeFreeMemory(this.bytes, this.module.___heap_base, this.top);
   }
 
   growTo(size: number): void {

@@ -115,6 +115,12 @@ const patches: { why: string; find: string; replace: string }[] = [
     replace: `convertJsFunctionToWasm((...args)=>{var could=validSuspender.value;validSuspender.value=false;
       try{return trampoline(...args)}finally{validSuspender.value=could}},sig)`,
   },
+  {
+    why: "an image may come from an engine that cannot compile the trampoline, and must have the same function table",
+    find: "addOnPreRun(function setEmscriptenTrampoline(){const ptr=getPyEMTrampolinePtr();",
+    replace: `addOnPreRun(Module.setTrampoline=function(){
+      const ptr=Module.trampoline??=getPyEMTrampolinePtr()||(getEmptyTableSlot(),0);`,
+  },
 ];
 
 /** Turns the module into one function expression. Throws unless every patch applies in exactly one place. */

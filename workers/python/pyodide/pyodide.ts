@@ -24,6 +24,7 @@ export class Pyodide {
 
   private constructor(
     private readonly module: PyodideModule,
+    private readonly imports: Imports,
     readonly heap: Heap,
     readonly linker: Linker,
     readonly signals: Signals,
@@ -42,6 +43,7 @@ export class Pyodide {
       wasm instanceof Blob
         ? WebAssembly.compileStreaming(new Response(patchWasm(wasm), { headers }))
         : Promise.resolve(wasm);
+    let env!: Imports;
     let heap!: Heap;
     let linker!: Linker;
     let signals!: Signals;
@@ -72,6 +74,7 @@ export class Pyodide {
         const errorMarker = Symbol("error marker");
         imports.env.Jsv_GetError_import = () => errorMarker;
         imports.env.JsvError_Check = (value: unknown) => value === errorMarker;
+        env = imports.env;
         heap = new Heap(module, imports.env);
         linker = new Linker(module, imports.env);
         signals = new Signals(module, imports.env);
@@ -85,7 +88,7 @@ export class Pyodide {
     module.API.install = async (buffer, filename, extract_dir, metadata) => {
       module.API.package_loader.unpack_buffer.callKwargs({ buffer, filename, extract_dir, metadata });
     };
-    return new Pyodide(module, heap, linker, signals, await compiled);
+    return new Pyodide(module, env, heap, linker, signals, await compiled);
   }
 
   /** Whether synchronous Python can wait for a promise (JSPI). */
@@ -119,11 +122,18 @@ export class Pyodide {
   /** Resumes the interpreter whose image has been written into the heap. */
   resume(bridge: object, saved: SavedReferences): void {
     const { API } = this.module;
+    this.module.setTrampoline();
     // `finalizeBootstrap` would use this to run Python that binds a name in the user's `__main__`.
     API.rawRun = () => [0, ""];
     this.references.reserve(saved);
     API.finalizeBootstrap({ hiwireKeys: [], immortalKeys: saved.interned });
     this.references.restore(saved, bridge);
+  }
+
+  /** Has the C library look up the time zone again, which it otherwise does once. */
+  readTimeZone(): void {
+    const { HEAP32, _timezone, _daylight, _tzname } = this.module;
+    this.imports._tzset_js(_timezone, _daylight, ...HEAP32.subarray(_tzname >>> 2, (_tzname >>> 2) + 2));
   }
 
   /** Puts these in the place of the members of `pyodide_js` that have the same names. */

@@ -110,7 +110,12 @@ type WasmImport = ((...args: number[]) => number) & { sig?: string };
 /** The functions that the main module imports, which compiled extensions link against too. */
 export type Imports = Record<string, unknown> &
   Record<
-    "_dlopen_js" | "_dlsym_js" | "emscripten_resize_heap" | "ffi_closure_free_js" | "ffi_prep_closure_loc_js",
+    | "_dlopen_js"
+    | "_dlsym_js"
+    | "_tzset_js"
+    | "emscripten_resize_heap"
+    | "ffi_closure_free_js"
+    | "ffi_prep_closure_loc_js",
     WasmImport
   >;
 
@@ -150,10 +155,15 @@ export interface PyodideModule {
 
   _Py_EMSCRIPTEN_SIGNAL_HANDLING: number;
   __Py_emscripten_signal_clock: number;
+  ___heap_base: number;
+  _timezone: number;
+  _daylight: number;
+  _tzname: number;
 
   // Made or read by our patches.
   callMain(args: string[]): void;
   allocateLibrary(size: number): number;
+  setTrampoline(): void;
   relinking: boolean;
   waits?: Promise<void>[];
   clockOffset: number;

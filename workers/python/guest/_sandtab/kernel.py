@@ -35,6 +35,7 @@ from . import (
     shell,
     stopping,
     streams,
+    surroundings,
     threads,
     working_folder,
 )
@@ -58,6 +59,7 @@ for _part in (
 ):
     _part.install()
 
+adopt = surroundings.adopt
 cancel = stopping.cancel_job
 run_thread = threads.run
 

@@ -1,0 +1,13 @@
+import type { Wheel } from "./packages.js";
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+/** What workers/image-maker needs to make a shared image outside a browser. */
+export interface ImageJob {
+  /** The Python worker's. */
+  script: string;
+  core: Record<string, Bytes>;
+  wheels: (Omit<Wheel, "data"> & { data: Bytes })[];
+  /** Imported before the image is taken. */
+  modules: string[];
+}
