@@ -50,6 +50,7 @@ for _part in (
     stopping,
     streams,
     desktop,
+    surroundings,
     threads,
     alarms,
     debugger,
