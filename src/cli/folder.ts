@@ -49,9 +49,9 @@ export async function writeFolder(folder: string, lock: Lock, additions: Additio
 }
 
 /** In name order, so that the same packages always give the same file. */
-export function serializeLock({ info, packages }: Lock): string {
+export function serializeLock({ info, packages, images }: Lock): string {
   const sorted = [...packages].sort(([a], [b]) => (a < b ? -1 : 1));
-  return `${JSON.stringify({ info, packages: Object.fromEntries(sorted) }, null, 1)}\n`;
+  return `${JSON.stringify({ info, packages: Object.fromEntries(sorted), images }, null, 1)}\n`;
 }
 
 export function sha256(bytes: Uint8Array): string {

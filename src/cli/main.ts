@@ -4,6 +4,7 @@ import pyodide from "pyodide/package.json" with { type: "json" };
 import bundled from "pyodide/pyodide-lock.json" with { type: "json" };
 import { cdnUrl } from "../packages/lock.js";
 import { messageOf } from "../protocol/errors.js";
+import { updateImages } from "./images.js";
 import { chooseIndex } from "./index-setting.js";
 import { vendor } from "./vendor.js";
 
@@ -16,7 +17,9 @@ What the folder already holds is kept.
   --from      A folder or URL with a pyodide-lock.json. Default: ${cdnUrl(pyodide.version)}
   --index     A simple index for what that lock lacks, or "off". Default: SANDTAB_PYPI, or else the one that pip uses.
   --upgrade   Takes the newest releases of the packages named, in the place of those in the folder.
-  --pre       Allows pre-releases.`;
+  --pre       Allows pre-releases.
+  --preload   Names, with commas between, as the page gives them in \`preload\`. Copies these too, and adds an image of
+              Python in which they are already imported. This runs their code, in a confined process.`;
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
@@ -28,6 +31,7 @@ async function main(): Promise<void> {
       constraint: { type: "string", short: "c", multiple: true, default: [] },
       upgrade: { type: "boolean", short: "U" },
       pre: { type: "boolean" },
+      preload: { type: "string", multiple: true, default: [] },
       help: { type: "boolean", short: "h" },
     },
   });
@@ -35,7 +39,10 @@ async function main(): Promise<void> {
   const [command, folder, ...named] = positionals;
   if (command !== "vendor")
     throw new Error(`${command ? `There is no command "${command}"` : "Name a command"}.\n\n${USAGE}`);
-  const wanted = [...named, ...values.requirement.map((file) => `-r ${file}`)];
+  const preload = values.preload.flatMap((list) => list.split(",")).map((name) => name.trim());
+  const odd = preload.find((name) => !/^\w[\w.-]*$/.test(name) || /\.(whl|ipynb)$/.test(name));
+  if (odd !== undefined) throw new Error(`--preload takes names of packages, and ${JSON.stringify(odd)} is not one.`);
+  const wanted = [...named, ...preload, ...values.requirement.map((file) => `-r ${file}`)];
   if (!folder || wanted.length === 0) throw new Error(`Name a folder and at least one package.\n\n${USAGE}`);
   wanted.push(...values.constraint.map((file) => `-c ${file}`));
   wanted.push(...(["upgrade", "pre"] as const).flatMap((flag) => (values[flag] ? `--${flag}` : [])));
@@ -51,6 +58,9 @@ async function main(): Promise<void> {
   for (const { name, version } of copied) console.log(`+ ${name} ${version}`);
   for (const note of notes) console.log(note);
   console.log(`Copied ${copied.length}. Packages in ${folder}: ${total}.`);
+  for (const { packages, size } of await updateImages(folder, preload, bundled.info.abi_version)) {
+    console.log(`Made an image with ${packages.join(", ")} imported: ${(size / 1e6).toFixed(1)} MB.`);
+  }
 }
 
 /** An index that only comes from the environment and cannot be used does not keep Pyodide's packages from being copied. */

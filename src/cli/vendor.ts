@@ -24,9 +24,8 @@ export interface VendorRequest {
 /** Adds packages and their dependencies to a folder and its lock. Until all have been checked, nothing in it changes. */
 export async function vendor({ folder, wanted, from, indexUrl, target }: VendorRequest) {
   const source = await readLock(from, target.abi_version);
-  const present = existsSync(join(folder, LOCK_FILE))
-    ? (await readLock(folder, target.abi_version)).packages
-    : new Map<string, LockEntry>();
+  const earlier = existsSync(join(folder, LOCK_FILE)) ? await readLock(folder, target.abi_version) : undefined;
+  const present = earlier?.packages ?? new Map<string, LockEntry>();
   // What earlier runs resolved keeps its version, as an installed package does. Pyodide's builds follow the source.
   const resolved = [...present].filter(
     ([name, entry]) => entry.requires && source.packages.get(name)?.sha256 !== entry.sha256,
@@ -92,7 +91,7 @@ export async function vendor({ folder, wanted, from, indexUrl, target }: VendorR
     });
   }
   const all = new Map([...present, ...[...additions].map(([name, { entry }]) => [name, entry] as const)]);
-  const copied = await writeFolder(folder, { info: source.info, packages: all }, [...additions.values()]);
+  const copied = await writeFolder(folder, { ...earlier, info: source.info, packages: all }, [...additions.values()]);
   return { copied, total: all.size, notes };
 }
 
