@@ -6,20 +6,30 @@ import { chromiumArgs, findChromium } from "../scripts/browsers.js";
 import { indexedFilesOf, loopbackIndex } from "../scripts/loopback-index.js";
 import { type StaticServer, serveStatic } from "../scripts/static-server.js";
 import type { Scenarios } from "./page/main.js";
+import { slowLink } from "./slow-link.js";
 
 const OUT = ".cache/bench";
+/** What `sandtab vendor --preload` makes for the benchmark. */
+export const VENDORED = ".cache/bench-packages";
+/** Every benchmark serves itself, so a request for anywhere else is a mistake. */
+const LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 
-export async function serveBench(): Promise<StaticServer> {
+const longTasks: string[] = [];
+
+/** With `bitsPerSecond`, files come compressed and at that rate. */
+export async function serveBench(bitsPerSecond?: number): Promise<StaticServer> {
   await build({ input: ["bench/page/main.ts", "bench/page/stock-worker.ts"], output: { dir: OUT } });
   const mounts = {
     "/bench/": OUT,
     "/lib/": "dist/lib",
     "/stock/": "node_modules/pyodide",
     "/packages/": process.env.SANDTAB_PACKAGES ?? OUT,
+    "/vendored/": VENDORED,
   };
+  const link = bitsPerSecond ? slowLink(mounts, bitsPerSecond) : undefined;
   const index = loopbackIndex(indexedFilesOf(process.env.SANDTAB_PACKAGES));
   return serveStatic(mounts, (request, response) => {
-    if (request.url !== "/") return index(request, response);
+    if (request.url !== "/") return link?.(request, response) || index(request, response);
     response
       .writeHead(200, { "Content-Type": "text/html" })
       .end('<!doctype html><script type="module" src="/bench/main.js"></script>');
@@ -32,14 +42,15 @@ export async function serveBench(): Promise<StaticServer> {
  * driver is kept from attaching to pages, as it would then pause and instrument every frame and worker.
  */
 export class Profile {
-  readonly longTasks: string[] = [];
+  /** Of every profile so far. */
+  readonly longTasks = longTasks;
   #tab: { targetId: string; session: CDPSession } | undefined;
 
   static async launch(origin: string): Promise<Profile> {
     const browser = await puppeteer.launch({
       executablePath: findChromium(),
       ignoreDefaultArgs: true,
-      args: [...chromiumArgs, "--headless", "about:blank"],
+      args: [...chromiumArgs, ...LOOPBACK_ONLY, "--headless", "about:blank"],
       targetFilter: (target) => target.type() === "browser",
       waitForInitialPage: false,
       protocolTimeout: 3_600_000,
@@ -60,7 +71,7 @@ export class Profile {
     const { root } = this;
     const { targetId } = await root.send("Target.createTarget", { url: this.origin });
     if (this.#tab) await root.send("Target.closeTarget", { targetId: this.#tab.targetId });
-    await sleep(this.#tab ? 2500 : 5000);
+    await sleep(this.#tab ? 1500 : 2500);
     const { targetInfo } = await root.send("Target.getTargetInfo", { targetId });
     this.#tab = { targetId, session: await (root.connection() as Connection).createSession(targetInfo) };
   }
@@ -70,9 +81,29 @@ export class Profile {
     ...args: Parameters<Scenarios[K]>
   ): Promise<Awaited<ReturnType<Scenarios[K]>>> {
     const result = await this.evaluate(`scenarios.${name}(...${JSON.stringify(args)})`);
-    const longTasks = (await this.evaluate("scenarios.longTasks()")) as number[];
-    if (!args.includes("stock" as never)) this.longTasks.push(...longTasks.map((ms) => `${ms} ms in ${name}(${args})`));
+    const durations = (await this.evaluate("scenarios.longTasks()")) as number[];
+    if (!args.includes("stock" as never)) longTasks.push(...durations.map((ms) => `${ms} ms in ${name}(${args})`));
     return result as never;
+  }
+
+  /** Opens a page in a new tab, and gives the time at which the `hasResult` that `script` defines first said true. */
+  async timeToResult(url: string, script: string): Promise<number> {
+    const watch = `globalThis.resultAt = new Promise((resolve, reject) => {
+      const check = () => hasResult() && (observer.disconnect(), resolve(performance.now()));
+      const observer = new MutationObserver(check);
+      observer.observe(document, { attributes: true, childList: true, subtree: true });
+      setTimeout(() => reject(new Error("No result: " + document.body.innerText)), 120_000);
+    })`;
+    await this.#page.send("Page.enable");
+    await this.#page.send("Page.addScriptToEvaluateOnNewDocument", {
+      source: `if (top === self) { ${script}; ${watch} }`,
+    });
+    await this.#page.send("Page.navigate", { url });
+    const ms = await this.evaluate("resultAt");
+    // The page stores what its next visit needs.
+    await sleep(3000);
+    await this.revisit();
+    return ms as number;
   }
 
   async evaluate(expression: string): Promise<unknown> {
@@ -115,4 +146,12 @@ export function heading(...cells: string[]): void {
   console.log();
   row(...cells);
   row(...cells.map(() => "---"));
+}
+
+export function compareHeading(other = "stock"): void {
+  heading("work", "Sandtab, ms", `${other}, ms`, "ratio", "target");
+}
+
+export function compare(work: string, sandtab: number, other: number, target: number): void {
+  row(work, sandtab, other, sandtab / other, `${target}${sandtab / other > target ? ", missed" : ""}`);
 }

@@ -4,38 +4,12 @@ import { readdirSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { heading, Profile, row, serveBench } from "./harness.js";
+import { compare, compareHeading, heading, Profile, row, serveBench } from "./harness.js";
+import * as visits from "./visits.js";
 
-const ROUNDS = 3;
 const server = await serveBench();
 const profile = await Profile.launch(server.origin);
 console.log(`${await profile.browser.version()}, ${cpus().length} cores of ${cpus()[0]?.model}`);
-
-const compareHeading = () => heading("work", "Sandtab, ms", "stock, ms", "ratio", "target");
-const compare = (work: string, sandtab: number, stock: number, target: number) =>
-  row(work, sandtab, stock, sandtab / stock, `${target}${sandtab / stock > target ? ", missed" : ""}`);
-
-/** Runs the measures in turn for several rounds, so that noise hits them alike, and gives the best time of each. */
-async function interleave<K extends string>(measures: Record<K, () => Promise<number>>): Promise<Record<K, number>> {
-  const best = {} as Record<K, number>;
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const name of Object.keys(measures) as K[])
-      best[name] = Math.min(best[name] ?? Infinity, await measures[name]());
-  }
-  return best;
-}
-
-const returning = (measure: () => Promise<number>) => () => profile.revisit().then(measure);
-
-function firstVisit(side: "sandtab" | "stock"): () => Promise<number> {
-  return async () => {
-    const fresh = await Profile.launch(server.origin);
-    const ms = await fresh.run("visit", side);
-    profile.longTasks.push(...fresh.longTasks);
-    await fresh.browser.close();
-    return ms;
-  };
-}
 
 function gzippedWithImports(file: string, seen = new Set<string>()): number {
   if (seen.has(file)) return 0;
@@ -48,41 +22,9 @@ function gzippedWithImports(file: string, seen = new Set<string>()): number {
 }
 
 const sections: Record<string, () => Promise<void>> = {
-  async start() {
-    compareHeading();
-    const first = await interleave({ sandtab: firstVisit("sandtab"), stock: firstVisit("stock") });
-    compare("Python to first result, very first visit", first.sandtab, first.stock, 1.25);
-    const again = await interleave({
-      sandtab: returning(() => profile.run("visit", "sandtab")),
-      stock: returning(() => profile.run("visit", "stock")),
-      spare: () => profile.run("withSpare", false),
-    });
-    compare("the same on a return visit, from createSandbox", again.sandtab, again.stock, 0.25);
-    compare("the same with a spare worker ready", again.spare, again.stock, 0.02);
-    compare(
-      "create, run, stop, back to back, each",
-      await profile.run("cycles", "sandtab", 100),
-      await profile.run("cycles", "stock", 10),
-      0.2,
-    );
-  },
-
-  async pandas() {
-    if (!process.env.SANDTAB_PACKAGES)
-      return console.log("\nSet SANDTAB_PACKAGES to a folder with pandas to measure it too.");
-    compareHeading();
-    await profile.run("wakeDataFrame");
-    const { stock, spare, visit, wake } = await interleave({
-      stock: returning(() => profile.run("pandasVisit", "stock")),
-      spare: () => profile.run("withSpare", true),
-      visit: returning(() => profile.run("pandasVisit", "sandtab")),
-      wake: returning(() => profile.run("wakeDataFrame")),
-    });
-    compare("new context with pandas in `preload`, spare ready", spare, stock, 0.2);
-    compare("the same with no spare yet, on a return visit", visit, stock, 0.2);
-    compare("waking a context that holds a DataFrame", wake, stock, 0.2);
-    await profile.run("stopAll");
-  },
+  start: () => visits.start(server.origin),
+  pandas: () => visits.pandas(server.origin),
+  playground: visits.playground,
 
   async steady() {
     compareHeading();

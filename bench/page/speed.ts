@@ -1,6 +1,6 @@
 // The timed work. Each function gives milliseconds.
 
-import type { Language } from "sandtab";
+import type { Language, SandboxOptions } from "sandtab";
 import {
   evaluate,
   framedRunner,
@@ -15,6 +15,7 @@ import {
 } from "./runners.js";
 
 const DATA_FRAME = "import pandas as pd\ndf = pd.DataFrame({'a': range(10_000)})\nint(df.a.sum())";
+const PANDAS = { packagesUrl: "/vendored/", preload: { packages: ["pandas"] } };
 
 async function firstResult(start: () => Runner | Promise<Runner>, code = "1 + 1"): Promise<number> {
   let runner: Runner | undefined;
@@ -29,29 +30,32 @@ async function firstResult(start: () => Runner | Promise<Runner>, code = "1 + 1"
 /** The time to a page's first result, including the import of the library. */
 export async function visit(side: Side): Promise<number> {
   if (side === "stock") return firstResult(stockRunner);
+  return sandtabVisit({});
+}
+
+async function sandtabVisit(options: SandboxOptions, code?: string): Promise<number> {
   let close = async () => {};
   const ms = await firstResult(async () => {
-    const sandbox = await openSandbox();
+    const sandbox = await openSandbox(options);
     close = sandbox.close;
     return sandtabRunner(sandbox);
-  });
-  await quiet(1500);
+  }, code);
+  await quiet(500);
   await close();
   return ms;
 }
 
 export async function withSpare(withPandas: boolean): Promise<number> {
-  await using sandbox = await openSandbox({ preload: { packages: withPandas ? ["pandas"] : [] } });
+  await using sandbox = await openSandbox(withPandas ? PANDAS : { preload: {} });
   await firstResult(() => sandtabRunner(sandbox));
-  await quiet(withPandas ? 4000 : 2500);
+  await quiet(withPandas ? 2000 : 1000);
   return await firstResult(() => sandtabRunner(sandbox), withPandas ? DATA_FRAME : undefined);
 }
 
 /** The time to a first DataFrame, with pandas in `preload` but no wait for the spare worker to be ready. */
 export async function pandasVisit(side: Side): Promise<number> {
   if (side === "stock") return firstResult(() => stockRunner("python", ["pandas"]), DATA_FRAME);
-  await using sandbox = await openSandbox({ preload: { packages: ["pandas"] } });
-  return await firstResult(() => sandtabRunner(sandbox), DATA_FRAME);
+  return sandtabVisit(PANDAS, DATA_FRAME);
 }
 
 /** The time to wake a context that holds a DataFrame. The first call creates the context, so discard its time. */
@@ -63,10 +67,9 @@ export async function wakeDataFrame(): Promise<number> {
 }
 
 /** The mean time to start a context, run `1 + 1` and stop it. */
-export async function cycles(side: Side, count: number): Promise<number> {
+export async function cycles(count: number): Promise<number> {
   await using sandbox = await openSandbox();
-  const start = side === "stock" ? stockRunner : () => sandtabRunner(sandbox);
-  return (await time(() => repeat(count, () => firstResult(start)))) / count;
+  return (await time(() => repeat(count, () => firstResult(() => sandtabRunner(sandbox))))) / count;
 }
 
 /** The time of one run on each side, from the best of several alternating rounds. */
