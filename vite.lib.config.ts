@@ -17,7 +17,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 2000,
     rolldownOptions: {
-      input: { index: "src/index.ts", ...entries, "python-runtime": "src/cli/python-runtime.ts" },
+      input: { index: "src/index.ts", ...entries, "python-runtime": "src/kernel/python-runtime.ts" },
       preserveEntrySignatures: "strict",
       output: {
         entryFileNames: "[name].js",

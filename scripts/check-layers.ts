@@ -28,7 +28,7 @@ const ENTRY_POINTS: Record<string, string[]> = {
   element: ["protocol", "async", "remote", "api", "packages", "render"],
   agents: ["protocol", "async", "tools"],
   mcp: ["protocol", "async", "tools"],
-  cli: ["protocol", "async", "packages", "languages.ts"],
+  cli: ["protocol", "async", "packages"],
 };
 
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));

@@ -3,10 +3,10 @@ import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packageSetOf } from "../packages/load-wheels.js";
 import { dependencyClosure, LOCK_FILE, type LockEntry, type LockImage } from "../packages/lock.js";
+import type { PythonRuntime } from "../protocol/image-job.js";
 import { normalizeName } from "../protocol/package-name.js";
 import { checkFileName, readLock, serializeLock, sha256 } from "./folder.js";
 import { makeImage } from "./make-image.js";
-import type * as runtime from "./python-runtime.js";
 
 /**
  * Gives a folder an image with the `preload` packages imported, and makes those that it already lists again if Sandtab
@@ -21,8 +21,8 @@ export async function updateImages(folder: string, preload: string[], abi: strin
   bySet.delete("");
   if (bySet.size === 0) return [];
 
-  const library: typeof runtime = await import(new URL("python-runtime.js", import.meta.url).href);
-  const { build } = library.python;
+  const { runtime }: { runtime: PythonRuntime } = await import(new URL("python-runtime.js", import.meta.url).href);
+  const { build } = runtime;
   const images: LockImage[] = [];
   for (const [packageSet, packages] of bySet) {
     const kept = listed.find(
@@ -32,7 +32,7 @@ export async function updateImages(folder: string, preload: string[], abi: strin
       images.push(kept);
       continue;
     }
-    const bytes = await imageOf(library, folder, dependencyClosure(lock, packages).entries, packages);
+    const bytes = await imageOf(runtime, folder, dependencyClosure(lock, packages).entries, packages);
     const hash = sha256(bytes);
     const fileName = `python-${hash.slice(0, 16)}.image`;
     await replaceFile(join(folder, fileName), bytes);
@@ -49,7 +49,7 @@ export async function updateImages(folder: string, preload: string[], abi: strin
   return images.filter((it) => !listed.includes(it));
 }
 
-async function imageOf({ python, maker }: typeof runtime, folder: string, entries: LockEntry[], named: string[]) {
+async function imageOf(python: PythonRuntime, folder: string, entries: LockEntry[], named: string[]) {
   const core = await Promise.all(python.core.map(async ({ name, url }) => [name, await readFile(new URL(url))]));
   const wheels = await Promise.all(
     entries.map(async (entry) => {
@@ -61,7 +61,7 @@ async function imageOf({ python, maker }: typeof runtime, folder: string, entrie
   );
   const modules = wheels.flatMap(({ name, imports }) => (named.includes(name) ? imports : []));
   const { default: script } = await python.loadWorker();
-  return makeImage(maker, { script, core: Object.fromEntries(core), wheels, modules });
+  return makeImage(python.maker, { script, core: Object.fromEntries(core), wheels, modules });
 }
 
 async function isIntact(folder: string, image: LockImage): Promise<boolean> {

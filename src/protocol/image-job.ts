@@ -11,3 +11,12 @@ export interface ImageJob {
   /** Imported before the image is taken. */
   modules: string[];
 }
+
+/** The parts of one build of the library that go into its images. */
+export interface PythonRuntime {
+  build: string;
+  /** The script of workers/image-maker. */
+  maker: string;
+  loadWorker(): Promise<{ default: string }>;
+  core: { name: string; url: string }[];
+}
