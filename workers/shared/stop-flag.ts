@@ -1,7 +1,9 @@
 export type StopReason = "interrupt" | "timeout";
 
-/** A poll is a synchronous request of up to 3 ms. */
-const POLL_MS = 100;
+/** A poll is a synchronous request of about a millisecond, so this many leave the guest nearly all of its time. */
+const POLL_MS = 30;
+/** Where polls are slower, as when they wait for a busy page, they are spread out, but no further than this. */
+const SLOWEST_POLL_MS = 100;
 
 /**
  * Tells busy code that it should stop, with no SharedArrayBuffer: the frame revokes a blob: URL, and reading that URL
@@ -50,7 +52,8 @@ export class StopFlag {
         this.#spentUrl = this.#url;
         this.#url = undefined;
       }
-      this.#nextPoll = performance.now() + POLL_MS;
+      const cost = performance.now() - time;
+      this.#nextPoll = time + cost + Math.min(Math.max(POLL_MS, 10 * cost), SLOWEST_POLL_MS);
     }
     return this.#reason;
   }

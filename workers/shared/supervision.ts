@@ -1,7 +1,7 @@
 import type { StopFlag, StopReason } from "./stop-flag.js";
 
 /** How often work that awaits is checked for a stop. */
-const WATCH_MS = 25;
+const WATCH_MS = 10;
 /** How long a timer or task may hold the thread between runs before it is stopped. */
 const BACKGROUND_MS = 5000;
 
