@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { evaluate, sharedSandbox } from "../support/sandbox.js";
 
-const { context } = await sharedSandbox();
+const { context } = await sharedSandbox({ maxWorkers: 1 });
 
 const PRELUDE = `import multiprocessing as mp, os, time
 from concurrent.futures import ProcessPoolExecutor
@@ -98,4 +98,14 @@ test("a stop ends every child, and its pool starts no more", async () => {
   expect(await evaluate(python, "await roll_call(), mp.active_children()")).toBe("(0, [])");
   expect((await python.run("pool.apply(int)")).error.message).toBe("Pool not running");
   expect(await evaluate(python, "with mp.Pool(1) as pool: out = pool.apply(int)\nout")).toBe("0");
+});
+
+test("sleep ends a pool, and the woken context says so and starts another", async () => {
+  const python = await context();
+  await evaluate(python, `${PRELUDE}\nkept = 7\npool = mp.Pool(1)\npool.apply(int)`);
+  await evaluate(await context("javascript"), "0"); // With room for one worker, this puts the other to sleep.
+  const { recovery, error } = await python.run("pool.apply(int)", { timeoutMs: 20_000 });
+  expect([recovery.message, error.message]).toEqual([expect.stringMatching(/process/), "Pool not running"]);
+  const again = "def read(): return kept\nwith mp.Pool(1) as pool: out = pool.apply(read)\nout";
+  expect(await evaluate(python, again)).toBe("7");
 });
