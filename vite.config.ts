@@ -1,8 +1,10 @@
 import { defineConfig } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
 import { sandtab } from "./scripts/vite/index.js";
+import { siteContents } from "./scripts/vite/site-contents.js";
 import { siteIndex } from "./scripts/vite/site-index.js";
 import { sitePackages } from "./scripts/vite/site-packages.js";
+import { LIVE_CACHE } from "./src/app/offline/live-cache.js";
 
 /** Whether a chunk is for live outputs alone. Their code is in the subfolders of src/render. */
 function isLiveChunk(moduleIds: string[]): boolean {
@@ -41,7 +43,7 @@ const offline = VitePWA({
       {
         urlPattern: ({ url, sameOrigin }) => sameOrigin && url.pathname.includes("/assets/live/"),
         handler: "CacheFirst",
-        options: { cacheName: "sandtab-live", expiration: { maxEntries: 60 } },
+        options: { cacheName: LIVE_CACHE, expiration: { maxEntries: 60 }, matchOptions: { ignoreVary: true } },
       },
     ],
     maximumFileSizeToCacheInBytes: 8 * 2 ** 20,
@@ -56,7 +58,13 @@ const offline = VitePWA({
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  plugins: [sandtab(), sitePackages(process.env.SANDTAB_PACKAGES), siteIndex(process.env.SANDTAB_PYPI), offline],
+  plugins: [
+    sandtab(),
+    sitePackages(process.env.SANDTAB_PACKAGES),
+    siteIndex(process.env.SANDTAB_PYPI),
+    siteContents(process.env.SANDTAB_CONTENTS, process.env.SANDTAB_PACKAGES),
+    offline,
+  ],
   build: {
     outDir: "dist/site",
     target: "es2023",

@@ -2,6 +2,7 @@ import "./styles/index.css";
 import { CircleAlert } from "lucide";
 import { render } from "preact";
 import { followWebMcpSwitch } from "./agents/web-mcp.js";
+import { openContents } from "./contents/open.js";
 import { loadMonaco } from "./editor/load.js";
 import { openLibrary } from "./notebook/library.js";
 import { keepLimitsOfStoppedContexts } from "./notebook/stopped-contexts.js";
@@ -23,6 +24,7 @@ async function start(): Promise<void> {
   });
   await openSandbox();
   await Promise.all([openLibrary(), watchSessions()]);
+  if (import.meta.env.HAS_CONTENTS) await openContents();
   keepLimitsOfStoppedContexts();
   render(<Shell />, root);
   guardWork();

@@ -22,11 +22,16 @@ export async function notebookNeeds(path: string, lock: Lock): Promise<string[]>
     .catch((cause) => Promise.reject(new Error(`${path}: ${messageOf(cause)}`)));
   if (notebookLanguage(notebook) !== "python") return [];
   const code = notebook.cells.flatMap((cell) => (cell.cell_type === "code" ? cell.source : [])).join("\n");
+  const pins = notebookPins(notebook).map(pinRequirement);
+  return [...new Set([...pins, ...installsIn(code, path), ...importNeeds(code, lock)])];
+}
+
+/** The projects that Python code would fetch by importing them. */
+export function importNeeds(code: string, lock: Lock): string[] {
   const providers = providersOf(lock);
   const modules = [...importsIn(code), ...LAZY_IMPORTS.flatMap(([sign, module]) => (sign.test(code) ? module : []))];
   // The rest are of the standard library, or the notebook's own.
-  const imported = modules.flatMap((module) => providers.get(module) ?? projectOf(module) ?? []);
-  return [...new Set([...notebookPins(notebook).map(pinRequirement), ...installsIn(code, path), ...imported])];
+  return modules.flatMap((module) => providers.get(module) ?? projectOf(module) ?? []);
 }
 
 function importsIn(code: string): string[] {

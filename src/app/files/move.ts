@@ -1,5 +1,6 @@
 // Renaming, moving and deleting, which carry along the notebooks of the files that they touch.
 
+import { dropAbsent, fetchPublished } from "../contents/fetch.js";
 import { navigate, route } from "../navigation/route.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { deleteNotebook, fileOf, notebooks } from "../notebook/library.js";
@@ -12,6 +13,7 @@ import { pathBeside, removeIfThere, withFileLock } from "./notebook-file.js";
 
 export async function moveEntry(workspace: string, from: string, to: string): Promise<void> {
   const follow = (path: string) => to + path.slice(from.length);
+  await fetchPublished(workspace, from);
   // An edit that is saved afterwards would bring the old path back.
   await saveEverything();
   await withFileLock(async () => {
@@ -42,6 +44,7 @@ export async function deleteEntry(workspace: string, path: string): Promise<void
   if (shown.view === "file" && shown.workspace === workspace && isWithin(shown.path, path)) {
     navigate({ view: "home" }, { replace: true });
   }
+  await dropAbsent(workspace, path);
   // Notebooks first, or one with a change on its way would write its file again.
   for (const entry of notebooksWithin(workspace, path)) await deleteNotebook(entry);
   await removeIfThere(workspace, path);

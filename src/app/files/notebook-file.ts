@@ -4,7 +4,7 @@
 import { type Notebook, notebookLanguage, serializeNotebook } from "sandtab/notebook";
 import { baseName, fileNameOf, folderOf, freePath, isNotebookPath, joinPath, stem } from "../notebook/names.js";
 import { attempt, messageOf, notify } from "../notices/notices.js";
-import { hasCode, sandbox } from "../sandbox/sandbox.js";
+import { sandbox, unlessMissing } from "../sandbox/sandbox.js";
 import type { NotebookEntry, NotebookRecord } from "../storage/database.js";
 import { listNotebooks, loadNotebook, onNotebookChange, replaceNotebook, updateEntry } from "../storage/notebooks.js";
 import { readNotebookFile } from "../transfer/ipynb.js";
@@ -86,10 +86,6 @@ export function pathBeside(path: string, name: string): string {
 
 export function removeIfThere(workspace: string, path: string): Promise<void> {
   return sandbox.files(workspace).remove(path).catch(unlessMissing);
-}
-
-function unlessMissing(error: unknown): undefined {
-  if (!hasCode(error, "FILE_NOT_FOUND")) throw error;
 }
 
 /** Whichever side changed is copied to the other. If both did, the file's version is kept under a numbered name. */

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { encodePath } from "../notebook/names.js";
 import { isNarrow } from "../settings/settings.js";
 
 /** What fills the page. It lives in the URL's fragment, so any static host serves every route. */
@@ -7,17 +8,30 @@ export type Route =
   | { view: "notebook"; id: string }
   | { view: "file"; workspace: string; path: string }
   | { view: "session"; id: string }
-  | { view: "share"; payload: string };
+  | { view: "share"; payload: string }
+  /** A file or folder of the default workspace, which may still be on the site. */
+  | { view: "path"; path: string }
+  /** Files on the web, one address a line. */
+  | { view: "web"; urls: string };
 
 export type PanelName = "notebooks" | "files" | "variables" | "contexts" | "sessions" | "health" | "settings";
 
+takeQuery();
+
 export const route = signal(readRoute());
-export const panel = signal<PanelName | undefined>(isNarrow.value ? undefined : "notebooks");
+export const panel = signal<PanelName | undefined>(
+  isNarrow.value ? undefined : import.meta.env.HAS_CONTENTS ? "files" : "notebooks",
+);
 
 addEventListener("hashchange", () => show(readRoute()));
 
 export function hrefOf(target: Route): string {
   return `#${new URLSearchParams(target)}`;
+}
+
+/** A link for others, who have the file from the site. */
+export function linkTo(path: string): string {
+  return new URL(`?path=${encodePath(path)}`, document.baseURI).href;
 }
 
 /** No two neighbours in the history are the same, so each press of Back changes the page. */
@@ -42,10 +56,23 @@ function show(target: Route): void {
   uncoverPage();
 }
 
+/** Turns JupyterLite's `?path=` and `?fromURL=` into a route, so that a later reload does not follow them again. */
+function takeQuery(): void {
+  const url = new URL(location.href);
+  const [path, urls] = [url.searchParams.get("path"), url.searchParams.getAll("fromURL")];
+  if (path === null && urls.length === 0) return;
+  url.searchParams.delete("path");
+  url.searchParams.delete("fromURL");
+  url.hash = hrefOf(urls.length > 0 ? { view: "web", urls: urls.join("\n") } : { view: "path", path: path ?? "" });
+  history.replaceState(null, "", url);
+}
+
 function readRoute(): Route {
-  const { view, id, workspace, path, payload } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const { view, id, workspace, path, payload, urls } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if ((view === "notebook" || view === "session") && id) return { view, id };
   if (view === "file" && workspace && path) return { view, workspace, path };
   if (view === "share") return { view, payload: payload ?? "" };
+  if (view === "path") return { view, path: path ?? "" };
+  if (view === "web") return { view, urls: urls ?? "" };
   return { view: "home" };
 }

@@ -1,6 +1,8 @@
 import { computed, signal } from "@preact/signals";
 import type { Completion, Context, ContextInfo, Language } from "sandtab";
 import type { Notebook } from "sandtab/notebook";
+import { fetchAfterError, fetchForCode } from "../contents/for-code.js";
+import { attempt } from "../notices/notices.js";
 import { contexts, hasCode, sandbox } from "../sandbox/sandbox.js";
 import type { NotebookEntry, NotebookRecord, NotebookShell } from "../storage/database.js";
 import { addNotebook, updateEntry } from "../storage/notebooks.js";
@@ -50,6 +52,8 @@ export class NotebookDocument {
     this.runner = new Runner(this.cells, {
       connect: () => this.connect(),
       folder: () => folderOf(this.entry.value.path ?? ""),
+      prepare: (code) => fetchForCode(record.workspace, code, folderOf(this.entry.value.path ?? "")),
+      onError: (error) => attempt(() => fetchAfterError(record.workspace, error)),
       onLoss: (message) => this.loss.report(message),
     });
     this.autosave = new Autosave(

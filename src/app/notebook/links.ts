@@ -1,5 +1,7 @@
 // Where the relative links and images of a Markdown cell lead.
 
+import { absentFiles, fetchPublished } from "../contents/fetch.js";
+import { standings } from "../contents/standing.js";
 import { digestOf } from "../files/digest.js";
 import { notebookAt, withFileLock } from "../files/notebook-file.js";
 import { navigate } from "../navigation/route.js";
@@ -10,20 +12,38 @@ import { readNotebookFile } from "../transfer/ipynb.js";
 import { mediaTypeOf } from "../transfer/media-types.js";
 import type { CellModel } from "./cell.js";
 import { notebooks, storeNotebook } from "./library.js";
-import { baseName, encodePath, isNotebookPath, resolveLink, stem } from "./names.js";
+import {
+  baseName,
+  DEFAULT_WORKSPACE,
+  encodePath,
+  isMarkdownPath,
+  isNotebookPath,
+  isWithin,
+  resolveLink,
+  stem,
+} from "./names.js";
+
+/** The file that a link or an image is in. */
+type Place = Pick<NotebookEntry, "workspace" | "path">;
 
 export async function readBlob(workspace: string, path: string): Promise<Blob> {
+  await fetchPublished(workspace, path);
   return new Blob([await sandbox.files(workspace).readBlob(path)], { type: mediaTypeOf(path) });
 }
 
 export async function resolveImage(src: string, cell: CellModel, entry: NotebookEntry): Promise<Blob | undefined> {
   if (src.startsWith("attachment:")) return readAttachment(cell, src.slice("attachment:".length));
-  const path = resolveLink(encodePath(src), entry.path);
-  return path ? readBlob(entry.workspace, path).catch(() => undefined) : undefined;
+  return imageAt(src, entry);
 }
 
-export async function followLink(href: string, { workspace, path: from }: NotebookEntry): Promise<void> {
+export async function imageAt(src: string, { workspace, path: from }: Place): Promise<Blob | undefined> {
+  const path = resolveLink(encodePath(src), from);
+  return path ? readBlob(workspace, path).catch(() => undefined) : undefined;
+}
+
+export async function followLink(href: string, { workspace, path: from }: Place): Promise<void> {
   const path = resolveLink(href, from);
+  if (path !== undefined && isOnSite(workspace, path)) return navigate({ view: "path", path: path.replace(/\/$/, "") });
   if (!path) return;
   try {
     await openFile(workspace, path);
@@ -36,16 +56,25 @@ export async function followLink(href: string, { workspace, path: from }: Notebo
 }
 
 /** An .ipynb file opens as a notebook, and is that notebook from then on. */
-export async function openFile(workspace: string, path: string): Promise<void> {
-  if (!isNotebookPath(path)) return navigate({ view: "file", workspace, path });
+export async function openFile(workspace: string, path: string, { replace = false } = {}): Promise<void> {
+  // That view waits for the file, says why it cannot be had, and shows Markdown as a page.
+  const hasPage = isOnSite(workspace, path) && (isMarkdownPath(path) || absentFiles(workspace, path).length > 0);
+  if (hasPage) return navigate({ view: "path", path }, { replace });
+  if (!isNotebookPath(path)) return navigate({ view: "file", workspace, path }, { replace });
   const id = await withFileLock(async () => {
     const known = notebookAt(await listNotebooks(), workspace, path);
     if (known) return known.id;
-    const file = await readBlob(workspace, path);
+    const file = await sandbox.files(workspace).readBlob(path);
     const inStep = { revision: 0, digest: await digestOf(file) };
     return storeNotebook(await readNotebookFile(file, baseName(path)), { name: stem(path), workspace, path, inStep });
   });
-  navigate({ view: "notebook", id });
+  navigate({ view: "notebook", id }, { replace });
+}
+
+/** Whether the site publishes this file, or a file in this folder. */
+function isOnSite(workspace: string, path: string): boolean {
+  if (!import.meta.env.HAS_CONTENTS || workspace !== DEFAULT_WORKSPACE) return false;
+  return path === "" || [...standings.value.keys()].some((it) => isWithin(it, path.replace(/\/$/, "")));
 }
 
 function readAttachment(cell: CellModel, name: string): Blob | undefined {

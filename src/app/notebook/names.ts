@@ -48,6 +48,10 @@ export function isNotebookPath(path: string): boolean {
   return /\.ipynb$/i.test(path);
 }
 
+export function isMarkdownPath(path: string): boolean {
+  return /\.md$/i.test(path);
+}
+
 /** A name that every file system takes. */
 export function fileNameOf(name: string, extension: string): string {
   return `${name.replace(/[\\/:*?"<>|\p{Cc}]/gu, "-").replace(/^\.+/, "") || "notebook"}.${extension}`;

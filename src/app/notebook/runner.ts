@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Context, RunResult } from "sandtab";
+import type { Context, RunError, RunResult } from "sandtab";
 import { reportError } from "../notices/notices.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
@@ -11,6 +11,9 @@ export interface RunTarget {
   connect(): Promise<Context>;
   /** Where the cells' relative paths start. */
   folder?(): string;
+  /** Awaited before the code runs. */
+  prepare?(code: string): Promise<void>;
+  onError?(error: RunError): void;
   onLoss(message: string): void;
 }
 
@@ -87,7 +90,7 @@ export class Runner {
     let result: RunResult | undefined;
     this.outputs.begin(cell);
     try {
-      const context = await unlessAborted(this.target.connect(), signal);
+      const [context] = await unlessAborted(Promise.all([this.target.connect(), this.target.prepare?.(code)]), signal);
       // The last cell is often the long one, and a reload during it must not cost the work of the others. The context
       // tries a failed save again by itself.
       if (endsSeries) context.checkpoint().catch(() => {});
@@ -105,6 +108,7 @@ export class Runner {
       this.outputs.end(result);
     }
     this.finishedRuns.value++;
+    if (result.error) this.target.onError?.(result.error);
     if (result.recovery) this.target.onLoss(result.recovery.message);
     return result.success;
   }

@@ -2,6 +2,8 @@
 
 import type { FileInfo } from "sandtab";
 import { createCell, createNotebook, serializeNotebook } from "sandtab/notebook";
+import { fetchPublished } from "../contents/fetch.js";
+import { withAbsentFiles } from "../contents/marks.js";
 import { contentsOf } from "../files/contents.js";
 import { deleteEntry, moveEntry, notebooksWithin } from "../files/move.js";
 import { openFile, readBlob } from "../notebook/links.js";
@@ -13,7 +15,7 @@ import { zipNameOf } from "../transfer/entries.js";
 import { confirm, DialogForm, showDialog } from "../ui/dialog.js";
 
 export async function downloadEntry(workspace: string, { path, type }: FileInfo): Promise<void> {
-  await saveEverything();
+  await Promise.all([saveEverything(), fetchPublished(workspace, path)]);
   if (type === "file") return download(baseName(path), await readBlob(workspace, path));
   const { writeZip } = await import("../transfer/zip.js");
   const taken = new Set<string>();
@@ -41,7 +43,8 @@ export function askForNewFile(workspace: string): Promise<void> {
     hint: "End it with / for a folder, or .ipynb for a notebook.",
   };
   return askForPath(question, async (path, isFolder) => {
-    if ((await files.list()).some((it) => it.path === path)) throw new Error(`There is already a ${path}.`);
+    if (withAbsentFiles(workspace, await files.list()).some((it) => it.path === path))
+      throw new Error(`There is already a ${path}.`);
     if (isFolder) return files.makeFolder(path);
     const notebook = { ...createNotebook(), cells: [createCell("code")] };
     await files.write(path, isNotebookPath(path) ? serializeNotebook(notebook) : "");

@@ -1,7 +1,8 @@
-import { useSignal } from "@preact/signals";
+import { useComputed, useSignal } from "@preact/signals";
 import { Download, Ellipsis, File, FilePlus, Folder, FolderOpen, FolderUp, Pencil, Trash2, Upload } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { FileInfo } from "sandtab";
+import { DeletedFiles, markOf, publishedActions, StoreAll, withAbsentFiles } from "../contents/marks.js";
 import { currentWorkspace } from "../files/current-workspace.js";
 import { route } from "../navigation/route.js";
 import { currentDocument } from "../notebook/library.js";
@@ -37,18 +38,24 @@ export function FilesPanel() {
       }
     >
       {workspace !== DEFAULT_WORKSPACE && <p class="hint">A notebook from a link has these files to itself.</p>}
+      {import.meta.env.HAS_CONTENTS && workspace === DEFAULT_WORKSPACE && <StoreAll />}
       <Tree key={workspace} workspace={workspace} />
+      {import.meta.env.HAS_CONTENTS && workspace === DEFAULT_WORKSPACE && <DeletedFiles />}
     </Panel>
   );
 }
 
 function Tree({ workspace }: { workspace: string }) {
-  const byFolder = useSignal<ByFolder>();
+  const listed = useSignal<FileInfo[]>();
+  const byFolder = useComputed(
+    () =>
+      listed.value &&
+      Map.groupBy(withAbsentFiles(workspace, listed.value), ({ path }) => path.slice(0, path.lastIndexOf("/") + 1)),
+  );
   useEffect(() => {
     const refresh = coalesce(async () => {
       const startedAt = performance.now();
-      const all = (await sandbox.files(workspace).list()).sort((a, b) => b.type.localeCompare(a.type));
-      byFolder.value = Map.groupBy(all, ({ path }) => path.slice(0, path.lastIndexOf("/") + 1));
+      listed.value = await sandbox.files(workspace).list();
       // Listing holds up writing, so an upload of thousands of files must not be listed after each one.
       await new Promise((resolve) => setTimeout(resolve, 4 * (performance.now() - startedAt)));
     });
@@ -108,9 +115,9 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
       <Row
         lead={<Icon of={isFolder ? (isOpen.value ? FolderOpen : Folder) : File} />}
         name={baseName(path)}
-        detail={!isFolder && formatBytes(info.size)}
+        detail={!isFolder && (markOf(workspace, path) ?? formatBytes(info.size))}
         depth={path.split("/").length - 1}
-        isCurrent={path === (route.value.view === "file" ? route.value.path : currentDocument.value?.entry.value.path)}
+        isCurrent={path === ("path" in route.value ? route.value.path : currentDocument.value?.entry.value.path)}
         isExpanded={isFolder ? isOpen.value : undefined}
         onOpen={isFolder ? toggle : () => openFile(workspace, path)}
       >
@@ -124,6 +131,7 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
               { label: "Rename or move", icon: Pencil, action: () => askToMove(workspace, info) },
               { label: "Delete", icon: Trash2, action: () => askToDelete(workspace, info) },
             ],
+            ...publishedActions(workspace, path),
           ]}
         />
       </Row>

@@ -10,6 +10,7 @@ import {
 } from "sandtab";
 import { activeIndex } from "../settings/package-index.js";
 import { coalesce } from "../storage/coalesce.js";
+import { storageName } from "../storage/storage-name.js";
 import { FAULT_REASONS } from "./faults.js";
 
 /** Set before anything is rendered. */
@@ -31,7 +32,7 @@ export const refreshHealth = coalesce(async () => {
 export async function openSandbox(): Promise<void> {
   const { PACKAGES_PATH } = import.meta.env;
   sandbox = await createSandbox({
-    name: "playground",
+    name: storageName("playground"),
     packagesUrl: PACKAGES_PATH && new URL(PACKAGES_PATH, document.baseURI).href,
     indexes: { pypi: activeIndex },
     preload: {},
@@ -50,11 +51,15 @@ export function hasCode(error: unknown, code: ErrorCode): boolean {
   return error instanceof SandboxError && error.code === code;
 }
 
+export function unlessMissing(error: unknown): undefined {
+  if (!hasCode(error, "FILE_NOT_FOUND")) throw error;
+}
+
 /** A failed download sends no last event, so silence ends the display too. */
 const SILENCE_MS = 4000;
 let progressTimer: ReturnType<typeof setTimeout> | undefined;
 
-function showProgress(event: SandboxEvents["progress"]): void {
+export function showProgress(event: SandboxEvents["progress"]): void {
   const isDone = event.loaded >= (event.total ?? Number.POSITIVE_INFINITY);
   progress.value = event;
   clearTimeout(progressTimer);

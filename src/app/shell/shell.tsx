@@ -12,13 +12,16 @@ import { VariablesPanel } from "../panels/variables.js";
 import { health } from "../sandbox/sandbox.js";
 import { isNarrow } from "../settings/settings.js";
 import { Dot, Icon } from "../ui/controls.js";
-import { Home, SharedArrival } from "../views/arrival.js";
+import { lazy } from "../ui/lazy.js";
+import { Home, LinkArrival, receiveFromWeb, receiveShared } from "../views/arrival.js";
 import { FileView } from "../views/file.js";
 import { NotebookView } from "../views/notebook.js";
 import { SessionView } from "../views/session.js";
 import { DropTarget } from "./drop-target.js";
 import { Notices } from "./notices.js";
 import { StatusBar } from "./status-bar.js";
+
+const PathView = lazy(async () => (await import("../contents/path-view.js")).PathView);
 
 const PANELS: Record<PanelName, { label: string; icon: IconNode; View: FunctionComponent }> = {
   notebooks: { label: "Notebooks", icon: NotebookText, View: NotebooksPanel },
@@ -61,7 +64,15 @@ function RoutedView() {
   const first = useRef(shown);
   switch (shown.view) {
     case "home":
-      return <Home isFirstView={shown === first.current} />;
+      return import.meta.env.HAS_CONTENTS ? (
+        <PathView key="" path="" />
+      ) : (
+        <Home isFirstView={shown === first.current} />
+      );
+    case "path":
+      return <PathView key={shown.path} path={shown.path} />;
+    case "web":
+      return <LinkArrival key={shown.urls} receive={() => receiveFromWeb(shown.urls)} />;
     case "notebook":
       return <NotebookView key={shown.id} id={shown.id} />;
     case "file":
@@ -69,7 +80,7 @@ function RoutedView() {
     case "session":
       return <SessionView key={shown.id} id={shown.id} />;
     case "share":
-      return <SharedArrival payload={shown.payload} />;
+      return <LinkArrival key={shown.payload} receive={() => receiveShared(shown.payload)} />;
   }
 }
 

@@ -4,6 +4,7 @@
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import type { ContextInfo, Language } from "sandtab";
 import type { Cell, Notebook } from "sandtab/notebook";
+import { storageName } from "./storage-name.js";
 
 /** What lists show of a notebook. */
 export interface NotebookEntry {
@@ -57,7 +58,7 @@ const migrations: ((database: Database) => void)[] = [
 let connection: Promise<Database> | undefined;
 
 export function database(): Promise<Database> {
-  connection ??= openDB<Schema>("sandtab-playground", migrations.length, {
+  connection ??= openDB<Schema>(storageName("sandtab-playground"), migrations.length, {
     upgrade(opened, oldVersion) {
       for (const migrate of migrations.slice(oldVersion)) migrate(opened);
     },

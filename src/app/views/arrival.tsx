@@ -5,7 +5,7 @@ import { NotebookText, Unlink } from "lucide";
 import { useEffect } from "preact/hooks";
 import { openWelcome } from "../examples/index.js";
 import { digestOf } from "../files/digest.js";
-import { navigate, route } from "../navigation/route.js";
+import { hrefOf, navigate, route } from "../navigation/route.js";
 import { type NewEntry, notebooks, storeAndShow, storeNotebook } from "../notebook/library.js";
 import { attempt, messageOf, notify } from "../notices/notices.js";
 import { createNotebookIn } from "../panels/notebooks.js";
@@ -31,14 +31,18 @@ export function Home({ isFirstView }: { isFirstView: boolean }) {
   );
 }
 
-export function SharedArrival({ payload }: { payload: string }) {
+/** `receive` stores what a link holds, and gives the id of the notebook to go on to. */
+export function LinkArrival({ receive }: { receive(): Promise<string> }) {
   const problem = useSignal<string>();
   useEffect(() => {
-    problem.value = undefined;
-    receiveShared(payload).catch((error) => {
-      problem.value = messageOf(error);
-    });
-  }, [payload]);
+    const asked = hrefOf(route.value);
+    receive().then(
+      (id) => hrefOf(route.value) === asked && navigate({ view: "notebook", id }, { replace: true }),
+      (error) => {
+        problem.value = messageOf(error);
+      },
+    );
+  }, []);
   return (
     <Page title={problem.value ? "This link does not open" : "Opening…"}>
       {problem.value && (
@@ -50,17 +54,19 @@ export function SharedArrival({ payload }: { payload: string }) {
   );
 }
 
+export async function receiveFromWeb(urls: string): Promise<string> {
+  return (await import("../transfer/receive-link.js")).receiveLink(urls.split("\n"));
+}
+
 /** A link that was opened before leads to the copy that it made then. */
-async function receiveShared(payload: string): Promise<void> {
+export async function receiveShared(payload: string): Promise<string> {
   const shared = await decodeShared(payload);
   const id = `link-${await digestOf(new Blob([payload]))}`;
   if (notebooks.value.some((it) => it.id === id && it.revision > 0)) {
     const run = () => attempt(() => storeAndShow(shared.notebook, entryFor(shared)));
     notify({ text: "You opened this link before, and this is your copy.", action: { label: "Open a fresh one", run } });
   }
-  await storeNotebook(shared.notebook, { ...entryFor(shared), id });
-  const shown = route.value;
-  if (shown.view === "share" && shown.payload === payload) navigate({ view: "notebook", id }, { replace: true });
+  return storeNotebook(shared.notebook, { ...entryFor(shared), id });
 }
 
 /** The link chooses a name and cells, and nothing else: the workspace is a new one. */

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
+import { NewVersionBanner } from "../contents/marks.js";
 
 interface PageProps {
   title: string;
@@ -20,7 +21,10 @@ export function Page({ title, toolbar, actions, banners, children }: PageProps) 
         <h1 class={toolbar ? "unseen" : "title"}>{title}</h1>
         {toolbar ?? actions}
       </div>
-      <div class="banners">{banners}</div>
+      <div class="banners">
+        {import.meta.env.HAS_CONTENTS && <NewVersionBanner />}
+        {banners}
+      </div>
       <div class="page">{children}</div>
     </>
   );

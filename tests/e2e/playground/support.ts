@@ -14,11 +14,17 @@ export function scratchFolder() {
 }
 
 /** Builds a site that carries a folder of packages, as a deployed one would, and gives its folder. Call it at the top level. */
-export function buildSite(packages = "") {
+export function buildSite(packages = "", contents = "") {
   const folder = scratchFolder();
   const args = ["node_modules/vite/bin/vite.js", "build", "--outDir", folder, "-l", "error"];
   execFileSync(process.execPath, args, {
-    env: { ...process.env, NODE_ENV: "production", SANDTAB_PACKAGES: packages, SANDTAB_PYPI: "/pypi/simple/" },
+    env: {
+      ...process.env,
+      NODE_ENV: "production",
+      SANDTAB_PACKAGES: packages,
+      SANDTAB_CONTENTS: contents,
+      SANDTAB_PYPI: "/pypi/simple/",
+    },
   });
   return folder;
 }

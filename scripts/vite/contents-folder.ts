@@ -1,0 +1,77 @@
+// Reads the folder that SANDTAB_CONTENTS names.
+
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Catalog, type PublishedFile, urlOf } from "../../src/app/contents/catalog.js";
+import { isSystemLitter } from "../../src/app/transfer/entries.js";
+import { importNeeds, notebookNeeds } from "../../src/cli/notebook-needs.js";
+import type { Lock } from "../../src/packages/lock.js";
+import { messageOf } from "../../src/protocol/errors.js";
+import { limits } from "../../src/protocol/limits.js";
+
+const UNPUBLISHED = /^(\.|(__pycache__|node_modules)$)/;
+
+export interface SourceFile extends PublishedFile {
+  /** Where it lies on the builder's disk. */
+  source: string;
+}
+
+export interface ContentsFolder extends Pick<Catalog, "folders"> {
+  files: SourceFile[];
+}
+
+/** Leaves out hidden files, what tools leave behind, virtual environments, and the folders in `skipped`. */
+export function readContents(root: string, skipped: string[] = []): ContentsFolder {
+  const found: ContentsFolder = { files: [], folders: [] };
+  const visit = (folder: string, prefix: string, above: string[]) => {
+    for (const name of readdirSync(folder).sort()) {
+      // macOS may store an accent apart from its letter, and a link or a string in code seldom does.
+      const [source, path] = [resolve(folder, name), prefix + name.normalize()];
+      if (UNPUBLISHED.test(name) || isSystemLitter(path) || skipped.includes(source)) continue;
+      const stats = statSync(source, { throwIfNoEntry: false });
+      if (!stats) throw new Error(`SANDTAB_CONTENTS: ${source} is a link to nothing.`);
+      if (stats.size > limits.fileBytes) {
+        throw new Error(
+          `SANDTAB_CONTENTS: ${source} is over the limit of ${limits.fileBytes / 2 ** 20} MB for one file.`,
+        );
+      }
+      if (stats.isFile()) {
+        const digest = createHash("sha256").update(readFileSync(source)).digest("hex");
+        found.files.push({ path, size: stats.size, digest, source });
+      } else if (stats.isDirectory() && !existsSync(join(source, "pyvenv.cfg"))) {
+        const real = realpathSync(source);
+        if (above.includes(real)) throw new Error(`SANDTAB_CONTENTS: ${source} is a link to a folder that holds it.`);
+        found.folders.push(path);
+        visit(source, `${path}/`, [...above, real]);
+      }
+    }
+  };
+  visit(root, "", [realpathSync(root)]);
+  return found;
+}
+
+/** The catalog's `packages`. A notebook that cannot be read is published all the same, with a warning. */
+export async function packagesOf(files: SourceFile[], lock: Lock, warn: (text: string) => void): Promise<string[][]> {
+  const bySource = new Map(files.map((file) => [file.source, file]));
+  /** A file of requirements or a wheel is named by its place on the site. One from elsewhere is not the site's to store. */
+  const onSite = (line: string) => {
+    const [, option = "", path] = /^(-r )(.+)/.exec(line) ?? /^()(.+\.whl)$/.exec(line) ?? [];
+    if (!path) return line;
+    const file = bySource.get(resolve(path));
+    return file ? option + urlOf(file) : [];
+  };
+  const ownModules = new Set(files.flatMap(({ path }) => /(\w+)(\/__init__)?\.py$/.exec(path)?.[1] ?? []));
+  const lists = new Map<string, string[]>();
+  for (const { path, source } of files) {
+    try {
+      const needs = /\.ipynb$/i.test(path) ? await notebookNeeds(source, lock) : [];
+      if (path.endsWith(".py")) needs.push(...importNeeds(readFileSync(source, "utf8"), lock));
+      const lines = [...new Set(needs.filter((line) => !ownModules.has(line)).flatMap(onSite))].sort();
+      if (lines.length > 0) lists.set(lines.join("\n"), lines);
+    } catch (error) {
+      warn(`Visitors will not be able to open ${messageOf(error)}`);
+    }
+  }
+  return [...lists.values()];
+}

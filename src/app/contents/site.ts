@@ -1,0 +1,71 @@
+// Asks the site for its catalog and its files.
+
+import { digestOf } from "../files/digest.js";
+import { withFileLock } from "../files/notebook-file.js";
+import { baseName, folderOf } from "../notebook/names.js";
+import { mapInBatches } from "../transfer/batches.js";
+import { fetchBlob } from "../transfer/fetch-blob.js";
+import { CATALOG_URL, type Catalog, type PublishedFile, urlOf } from "./catalog.js";
+import { ownFiles, surveyInEveryTab } from "./standing.js";
+import { contentsDatabase, recall, remember } from "./store.js";
+
+/** A larger file is stored only as the visitor's copy, and restoring it needs a connection. */
+const MOST_ORIGINAL_BYTES = 16 * 2 ** 20;
+
+let loading: Promise<Catalog> | undefined;
+
+/** Takes the catalog that the site has now, and makes its new folders. It touches no file. */
+export function loadCatalog(): Promise<Catalog> {
+  loading ??= takeCatalog().finally(() => {
+    loading = undefined;
+  });
+  return loading;
+}
+
+async function takeCatalog(): Promise<Catalog> {
+  const catalog: Catalog = JSON.parse(await (await fetchBlob(CATALOG_URL, { cache: "no-cache" })).text());
+  await withFileLock(async () => {
+    const earlier = await recall("catalog");
+    if (JSON.stringify(earlier) === JSON.stringify(catalog)) return;
+    const known = new Set([...(earlier?.folders ?? []), ...(earlier?.files.map(({ path }) => path) ?? [])]);
+    const added = [...catalog.folders, ...catalog.files.map(({ path }) => path)].filter((path) => !known.has(path));
+    const wanted = new Set([...added, ...added.map(folderOf)]);
+    const folders = catalog.folders.filter((path) => wanted.has(path));
+    // Where a file of the visitor's is in the way, the folder's files count as deleted, and restoring one says why.
+    await mapInBatches(folders, (path) =>
+      ownFiles()
+        .makeFolder(path)
+        .catch(() => {}),
+    );
+    await remember("catalog", catalog);
+  });
+  await surveyInEveryTab();
+  return catalog;
+}
+
+/** The site may have been published again since the catalog was loaded, and then has only the file's new version. */
+export async function latestOf(known: PublishedFile): Promise<{ file: PublishedFile; original: Blob }> {
+  try {
+    return { file: known, original: await originalOf(known) };
+  } catch (error) {
+    const catalog = await loadCatalog().catch(() => Promise.reject(error));
+    const file = catalog.files.find(({ path }) => path === known.path);
+    if (!file) throw new Error("The site no longer has it.");
+    if (file.digest === known.digest) throw error;
+    return { file, original: await originalOf(file) };
+  }
+}
+
+export async function originalOf(file: PublishedFile): Promise<Blob> {
+  const database = await contentsDatabase();
+  const kept = await database.get("originals", file.digest);
+  if (kept) return kept;
+  const data = await fetchBlob(urlOf(file), { label: baseName(file.path), size: file.size });
+  if ((await digestOf(data)) !== file.digest) {
+    // Or the browser's cache would give the same bytes at the next try.
+    await fetch(urlOf(file), { cache: "reload" }).then((response) => response.blob());
+    throw new Error("What the site sent is not the file that was published.");
+  }
+  if (data.size <= MOST_ORIGINAL_BYTES) await database.put("originals", data, file.digest);
+  return data;
+}

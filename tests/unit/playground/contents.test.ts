@@ -1,0 +1,108 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { packagesOf, readContents } from "../../../scripts/vite/contents-folder.js";
+import { siteContents } from "../../../scripts/vite/site-contents.js";
+import { landingPage, urlOf } from "../../../src/app/contents/catalog.js";
+import { filesRunBy, mentionedFiles } from "../../../src/app/contents/mentions.js";
+import { createCell, createNotebook, serializeNotebook } from "../../../src/notebook/index.js";
+
+describe("the files that code could mean", () => {
+  const paths = [
+    "data/2023.csv",
+    "data/2024.csv",
+    "maps/roads.dbf",
+    "maps/roads.shp",
+    "tools/__init__.py",
+    "tools/plots.py",
+    "week1/a (1).txt",
+    "week1/helper.py",
+    "week1/intro.ipynb",
+    "week1/rain.csv",
+    "week1/raw/big.bin",
+    "week2/rain.csv",
+  ];
+  const beside = ["week1/a (1).txt", "week1/helper.py", "week1/intro.ipynb", "week1/rain.csv"];
+
+  test.each([
+    ["print(1 + 2)\nls = [1]\ndir(ls)  # from the data", []],
+    ["open('drain.csv')", []],
+    ["pd.read_csv('rain.csv')", ["week1/rain.csv"]],
+    ['open("a (1).txt")', ["week1/a (1).txt"]],
+    ["pd.read_csv('../data/2023.csv')", ["data/2023.csv"]],
+    ["os.path.exists('../data/2023.csv')", ["data/2023.csv"]],
+    ["pd.read_csv(f'../data/{year}.csv')", ["data/2023.csv", "data/2024.csv", "week1/rain.csv"]],
+    ["os.listdir('../data')", ["data/2023.csv", "data/2024.csv"]],
+    ["Path.cwd().parent / 'data'", ["data/2023.csv", "data/2024.csv"]],
+    ["!ls raw", [...beside, "week1/raw/big.bin"]],
+    ["open(name + '.csv')", ["week1/rain.csv"]],
+    ["open('%s.csv' % name)", ["week1/rain.csv"]],
+    ["load('rain')", ["week1/rain.csv"]],
+    ["!wc -l *.csv", ["week1/rain.csv"]],
+    ["read_file('../maps/roads.shp')", ["maps/roads.dbf", "maps/roads.shp"]],
+    ["import os, helper", ["week1/helper.py"]],
+    ["from tools import plots", ["tools/__init__.py", "tools/plots.py"]],
+    ["os.listdir()", beside],
+    ["os.path.exists(name)", beside],
+    ["!ls", beside],
+    ["for _ in os.walk('.'): pass", [...beside, "week1/raw/big.bin"]],
+  ])("%s", (code, expected) => {
+    expect(mentionedFiles(code, "week1", paths).sort()).toEqual(expected);
+  });
+
+  test("only what is run is read for further names", () => {
+    expect(filesRunBy("import helper\n%run intro.ipynb", paths)).toEqual(["week1/helper.py", "week1/intro.ipynb"]);
+    expect(filesRunBy("!ls *.ipynb rain.csv", paths)).toEqual([]);
+  });
+});
+
+test("an index is the landing page before a README", () => {
+  expect(landingPage(["a/README.md", "a/Index.ipynb"])).toBe("a/Index.ipynb");
+  expect(landingPage(["reindex.md", "README.md"])).toBe("README.md");
+  expect(landingPage(["reindex.md"])).toBeUndefined();
+});
+
+describe("the published folder", () => {
+  function folderWith(files) {
+    const root = mkdtempSync(join(tmpdir(), "sandtab-contents-"));
+    onTestFinished(() => rmSync(root, { recursive: true }));
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(root, path)), { recursive: true });
+      writeFileSync(join(root, path), text);
+    }
+    return root;
+  }
+  const notebook = (code) => serializeNotebook({ ...createNotebook(), cells: [createCell("code", code)] });
+
+  test("leaves out what is hidden or left by tools, and keeps empty folders", () => {
+    const unwanted = [".env", ".git/config", "a/.ipynb_checkpoints/x.ipynb", "a/__pycache__/x.pyc", "a/Thumbs.db"];
+    const others = ["env/pyvenv.cfg", "site/index.html", "out/.gitkeep", "a/cafe\u0301.csv"];
+    const root = folderWith(Object.fromEntries([...unwanted, ...others].map((path) => [path, "x"])));
+    const { files, folders } = readContents(root, [join(root, "site")]);
+    expect([files.map(({ path }) => path), folders]).toEqual([["a/caf\u00e9.csv"], ["a", "out"]]);
+  });
+
+  test("names what is wrong with it", () => {
+    const root = folderWith({ "a/file": "" });
+    expect(() => siteContents(join(root, "typo"))).toThrow(/typo, which is not a folder/);
+    symlinkSync(root, join(root, "a/loop"));
+    expect(() => readContents(root)).toThrow(/loop is a link to a folder that holds it/);
+    symlinkSync(join(root, "gone"), join(root, "a/dangling"));
+    expect(() => readContents(root)).toThrow(/dangling is a link to nothing/);
+  });
+
+  test("lists the packages of notebooks and modules, and warns of a damaged notebook", async () => {
+    const root = folderWith({
+      "a.ipynb": notebook("import os, seaborn, toml\n%pip install -r requirements.txt"),
+      "b.ipynb": "<html>",
+      "requirements.txt": "tabulate",
+      "toml.py": "import plotly",
+    });
+    const { files } = readContents(root);
+    const warnings = [];
+    const packages = await packagesOf(files, { packages: new Map() }, (text) => warnings.push(text));
+    expect(packages).toEqual([[`-r ${urlOf(files[2])}`, "seaborn"], ["plotly"]]);
+    expect(warnings).toEqual([expect.stringMatching(/b\.ipynb.*web page/)]);
+  });
+});
