@@ -4,6 +4,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Catalog, type PublishedFile, urlOf } from "../../src/app/contents/catalog.js";
+import { filesRunBy } from "../../src/app/contents/mentions.js";
+import { isNotebookPath } from "../../src/app/notebook/names.js";
 import { isSystemLitter } from "../../src/app/transfer/entries.js";
 import { importNeeds, notebookNeeds } from "../../src/cli/notebook-needs.js";
 import type { Lock } from "../../src/packages/lock.js";
@@ -63,9 +65,9 @@ export async function packagesOf(files: SourceFile[], lock: Lock, warn: (text: s
   };
   const ownModules = new Set(files.flatMap(({ path }) => /(\w+)(\/__init__)?\.py$/.exec(path)?.[1] ?? []));
   const lists = new Map<string, string[]>();
-  for (const { path, source } of files) {
+  for (const { path, source } of codeForVisitors(files)) {
     try {
-      const needs = /\.ipynb$/i.test(path) ? await notebookNeeds(source, lock) : [];
+      const needs = isNotebookPath(path) ? await notebookNeeds(source, lock) : [];
       if (path.endsWith(".py")) needs.push(...importNeeds(readFileSync(source, "utf8"), lock));
       const lines = [...new Set(needs.filter((line) => !ownModules.has(line)).flatMap(onSite))].sort();
       if (lines.length > 0) lists.set(lines.join("\n"), lines);
@@ -74,4 +76,17 @@ export async function packagesOf(files: SourceFile[], lock: Lock, warn: (text: s
     }
   }
   return [...lists.values()];
+}
+
+/** Notebooks, calculations, and the modules that they run. The author's own scripts are no reason to store a package. */
+function codeForVisitors(files: SourceFile[]): Set<SourceFile> {
+  const modules = files.filter(({ path }) => path.endsWith(".py"));
+  const isCalculation = ({ source }: SourceFile) => /^(async )?def main\(.*\byield\b/ms.test(readFileSync(source, "utf8"));
+  const found = new Set([...files.filter(({ path }) => isNotebookPath(path)), ...modules.filter(isCalculation)]);
+  const paths = modules.map(({ path }) => path);
+  for (const { source } of found) {
+    const run = new Set(filesRunBy(readFileSync(source, "utf8"), paths));
+    for (const module of modules) if (run.has(module.path)) found.add(module);
+  }
+  return found;
 }

@@ -98,6 +98,7 @@ describe("the published folder", () => {
       "b.ipynb": "<html>",
       "requirements.txt": "tabulate",
       "toml.py": "import plotly",
+      "tools/publish.py": "import nbformat",
     });
     const { files } = readContents(root);
     const warnings = [];
