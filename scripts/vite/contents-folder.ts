@@ -81,7 +81,8 @@ export async function packagesOf(files: SourceFile[], lock: Lock, warn: (text: s
 /** Notebooks, calculations, and the modules that they run. The author's own scripts are no reason to store a package. */
 function codeForVisitors(files: SourceFile[]): Set<SourceFile> {
   const modules = files.filter(({ path }) => path.endsWith(".py"));
-  const isCalculation = ({ source }: SourceFile) => /^(async )?def main\(.*\byield\b/ms.test(readFileSync(source, "utf8"));
+  const isCalculation = ({ source }: SourceFile) =>
+    /^(async )?def main\(.*\byield\b/ms.test(readFileSync(source, "utf8"));
   const found = new Set([...files.filter(({ path }) => isNotebookPath(path)), ...modules.filter(isCalculation)]);
   const paths = modules.map(({ path }) => path);
   for (const { source } of found) {

@@ -24,14 +24,16 @@ import {
   sources,
 } from "./support.js";
 
+const reading = (path) => ipynb([`import { files } from "sandtab"; await files.readText(${path})`]);
+
 const COURSE = {
   "README.md": "# Rain course\n\n[Begin](week%201/intro.ipynb), or see [the data](data/).\n\n![A drop](drop.svg)",
   "drop.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
-  "week 1/intro.ipynb": ipynb(['await files.readText("../data/rain.csv")']),
+  "week 1/intro.ipynb": reading('"../data/rain.csv"'),
   "week 1/sums.ipynb": ipynb(["6 * 7", "'old'"]),
   "week 1/snake.ipynb": ipynb(["import helper\nhelper.total()"], "python"),
   "week 1/helper.py": "import tiny\ndef total():\n    return tiny.ANSWER, open('../data/rain.csv').read()",
-  "week 1/hidden.ipynb": ipynb(['await files.readText(atob("Li4vZGF0YS9zbm93LmNzdg=="))']),
+  "week 1/hidden.ipynb": reading('atob("Li4vZGF0YS9zbm93LmNzdg==")'),
   "data/rain.csv": "mm,785",
   "data/snow.csv": "cm,12",
   "old.txt": "soon gone",
@@ -204,7 +206,7 @@ test("two courses on one origin keep their visitors' work apart", async () => {
 
 test("?fromURL= opens a notebook with its data, and runs nothing until asked", async () => {
   const web = write(join(scratch, "web"), {
-    "far away.ipynb": ipynb(['await files.readText("far.csv")']),
+    "far away.ipynb": reading('"far.csv"'),
     "far.csv": "km,9",
     "page.ipynb": "<!doctype html>",
   });
