@@ -6,6 +6,7 @@ import { linkTo, route } from "../navigation/route.js";
 import { currentDocument } from "../notebook/library.js";
 import { DEFAULT_WORKSPACE } from "../notebook/names.js";
 import { notify } from "../notices/notices.js";
+import { isReadyOffline, offlineProblem } from "../offline/offline.js";
 import { Banner, Button, Icon } from "../ui/controls.js";
 import { count, formatBytes } from "../ui/format.js";
 import type { MenuItem } from "../ui/menu.js";
@@ -65,8 +66,8 @@ export function StoreAll() {
   if (!left && hasPackages.value) {
     return (
       <p class="hint state store-all" role="status">
-        <Icon of={CloudCheck} />
-        All stored for use offline
+        {isReadyOffline.value && <Icon of={CloudCheck} />}
+        {isReadyOffline.value ? "All stored for use offline" : (offlineProblem.value ?? "Storing Sandtab…")}
       </p>
     );
   }

@@ -37,6 +37,7 @@ async function takeCatalog(): Promise<Catalog> {
         .makeFolder(path)
         .catch(() => {}),
     );
+    await remember("earlierFolders", [...((await recall("earlierFolders")) ?? []), ...(earlier?.folders ?? [])]);
     await remember("catalog", catalog);
   });
   await surveyInEveryTab();

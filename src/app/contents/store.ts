@@ -16,6 +16,8 @@ export interface Base {
 
 interface Site {
   catalog?: Catalog;
+  /** Folders of earlier catalogs, which go at the next update if they are empty by then. */
+  earlierFolders?: string[];
   /** The visitor has asked for everything to be stored, which holds for later versions too. */
   keepsAll?: boolean;
   /** The packages and assets that were last stored in full, as JSON. */

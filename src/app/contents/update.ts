@@ -15,7 +15,7 @@ import { recordBase, writeCopy } from "./fetch.js";
 import { asNotebook, withOwnOutputs } from "./fingerprint.js";
 import { originalOf } from "./site.js";
 import { ownFiles, standingOf, standings, surveyInEveryTab } from "./standing.js";
-import { contentsDatabase } from "./store.js";
+import { contentsDatabase, recall, remember } from "./store.js";
 
 /** What cannot be updated now stays as it is, until the next call. */
 export async function applyCatalog(catalog: Catalog): Promise<void> {
@@ -58,7 +58,7 @@ function adoptIfSame(file: PublishedFile): Promise<void> {
 }
 
 /** A file that the author took away goes, unless the visitor has left anything in it. Then it is simply theirs. */
-async function forgetUnpublished({ files }: Catalog): Promise<void> {
+async function forgetUnpublished({ files, folders }: Catalog): Promise<void> {
   const database = await contentsDatabase();
   const paths = new Set(files.map(({ path }) => path));
   for (const { path, digest } of await database.getAll("bases")) {
@@ -68,6 +68,12 @@ async function forgetUnpublished({ files }: Catalog): Promise<void> {
     if (data && (await digestOf(data)) === digest && !isRunning(path)) await deleteEntry(DEFAULT_WORKSPACE, path);
     await database.delete("bases", path);
   }
+  const gone = new Set(await recall("earlierFolders"));
+  for (const folder of folders) gone.delete(folder);
+  for (const folder of [...gone].sort().reverse()) {
+    if ((await ownFiles().list(folder).catch(unlessMissing))?.length === 0) await ownFiles().remove(folder);
+  }
+  await remember("earlierFolders", []);
   const digests = new Set(files.map(({ digest }) => digest));
   for (const digest of await database.getAllKeys("originals")) {
     if (!digests.has(digest)) await database.delete("originals", digest);

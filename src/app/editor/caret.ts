@@ -12,6 +12,11 @@ export function offsetOf({ line, column = Number.POSITIVE_INFINITY }: Caret, tex
   return lines.reduce((offset, it) => offset + it.length + 1, Math.min(column - 1, last.length));
 }
 
+export function caretOf(offset: number, text: string): Required<Caret> {
+  const lines = text.slice(0, offset).split("\n");
+  return { line: lines.length, column: (lines.at(-1) ?? "").length + 1 };
+}
+
 /** The place in `source` that is under a point of the `StillCode` that shows it. */
 export function caretAtPoint(still: Element, source: string, x: number, y: number): Caret | undefined {
   // Safari has only the older of the two.

@@ -21,7 +21,10 @@ import { isDark } from "../settings/settings.js";
 import { offsetOf } from "./caret.js";
 import { type EditorHooks, hooksOf } from "./hooks.js";
 import { toEditorText } from "./line-ends.js";
+import { liveEditors } from "./marks.js";
 import { themes } from "./themes.js";
+
+export { markIn, revealIn } from "./marks.js";
 
 export type Instance = editor.IStandaloneCodeEditor;
 
@@ -87,6 +90,8 @@ export function createEditor(host: HTMLElement, { owner, value, language, hooks,
   editor.setModelLanguage(model, language);
   hooksOf.set(model, hooks);
   const instance = editor.create(host, { ...SHARED_OPTIONS, ...options, model });
+  liveEditors.set(owner, instance);
+  instance.onDidDispose(() => liveEditors.get(owner) === instance && liveEditors.delete(owner));
   setText(instance, value);
   return instance;
 }

@@ -14,7 +14,8 @@ export type Route =
   /** Files on the web, one address a line. */
   | { view: "web"; urls: string };
 
-export type PanelName = "notebooks" | "files" | "variables" | "contexts" | "sessions" | "health" | "settings";
+export type PanelName =
+  "notebooks" | "files" | "variables" | "contexts" | "sessions" | "health" | "settings" | "outline";
 
 takeQuery();
 

@@ -1,5 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Cell, createCell } from "sandtab/notebook";
+import { Folding } from "../outline/folding.js";
 import { CellModel, type CellType, type Focus } from "./cell.js";
 import { type Change, ChangeStack, changeOf, reverse } from "./cell-history.js";
 
@@ -10,12 +11,14 @@ export class CellList {
   readonly selected = signal<CellModel>();
   /** The other end of a selection of several. */
   readonly #anchor = signal<CellModel>();
-  /** The indexes of the selection, without `end`. */
+  readonly folding = new Folding(this.all, this.selected);
+  /** The indexes of the selection, without `end`. A folded heading brings its section. */
   readonly span = computed(() => {
     const ends = [this.selected.value, this.#anchor.value].map((cell) => (cell ? this.indexOf(cell) : -1));
     const [head = -1, anchor = -1] = ends;
     const other = anchor < 0 ? head : anchor;
-    return { start: Math.max(0, Math.min(head, other)), end: Math.max(head, other) + 1 };
+    const end = Math.max(head, other) + 1;
+    return { start: Math.max(0, Math.min(head, other)), end: end + this.folding.hiddenAfter(end - 1) };
   });
   readonly selection = computed(() => this.all.value.slice(this.span.value.start, this.span.value.end));
   /** Empty unless several cells are selected. */
@@ -26,6 +29,7 @@ export class CellList {
   constructor(cells: Cell[]) {
     this.replace(cells);
     this.selected.value = this.all.value.find((cell) => cell.type.value === "code") ?? this.all.value[0];
+    this.folding.followSelection();
   }
 
   snapshot(): Cell[] {
@@ -77,8 +81,10 @@ export class CellList {
     });
   }
 
+  /** The next cell that is not folded away. */
   neighbour(cell: CellModel, step: 1 | -1): CellModel | undefined {
-    return this.all.value[this.indexOf(cell) + step];
+    const visible = this.folding.visible.value;
+    return visible[visible.indexOf(this.folding.hidden.value.get(cell) ?? cell) + step];
   }
 
   add(index: number, type: CellType, focus: Focus = { on: "editor" }, source = ""): void {

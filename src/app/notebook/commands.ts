@@ -1,7 +1,9 @@
 // What can be done to the selected cells. Their menu, the keyboard, the palette and the list of shortcuts all come from this table.
 
 import { batch } from "@preact/signals";
+import { openFind } from "../find/opening.js";
 import { notify } from "../notices/notices.js";
+import { fold, foldOrAscend, makeHeading, toggleOutline, unfoldOrDescend } from "../outline/commands.js";
 import type { MenuItem } from "../ui/menu.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
@@ -149,6 +151,24 @@ export const commands = {
   toRaw: onSelection("Change to raw text", ["R"], (notebook) => editing.convert(notebook, "raw")),
   toggleOutputs: command("Hide or show output", ["O"], toggleOutputs),
   clearOutputs: onSelection("Clear output", [], ({ cells }) => cells.clearOutputs(cells.selection.value)),
+  find: onNotebook("Find and replace", ["Ctrl+F", "F"], ({ cells }) => openFind(cells.selected.value, true)),
+  outline: onNotebook("Outline", ["Ctrl+Shift+K"], toggleOutline),
+  fold: command("Fold, or go to the heading", ["ArrowLeft"], (cell, { cells }) => foldOrAscend(cell, cells)),
+  unfold: command("Unfold, or go to the next heading", ["ArrowRight"], (cell, { cells }) =>
+    unfoldOrDescend(cell, cells),
+  ),
+  foldAll: onSelection("Fold all sections", ["Ctrl+Shift+ArrowLeft"], ({ cells }) =>
+    fold(cells, cells.all.value, true),
+  ),
+  unfoldAll: onSelection("Unfold all sections", ["Ctrl+Shift+ArrowRight"], ({ cells }) =>
+    fold(cells, cells.all.value, false),
+  ),
+  ...Object.fromEntries(
+    [1, 2, 3, 4, 5, 6].map((level) => [
+      `heading${level}`,
+      command(`Change to heading ${level}`, [`${level}`], (cell) => makeHeading(cell, level)),
+    ]),
+  ),
   restart: onNotebook("Restart", ["0 0"], askToRestart),
   stop: onNotebook("Stop", ["I I"], (notebook) => notebook.stop()),
   save: { ...onNotebook("Save now", ["Ctrl+S"], saveNow), inEditor: true },
@@ -166,6 +186,14 @@ export function menuItemOf(command: Command, notebook: NotebookDocument): MenuIt
   };
 }
 
+const KEY_SIGNS: Record<string, string> = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+};
+
 export function keysLabel({ keys: [keys = ""] }: Command): string {
-  return keys.replace("ArrowUp", "↑").replace("ArrowDown", "↓").replace("Escape", "Esc");
+  return keys.replace(/Arrow\w+|Escape/, (name) => KEY_SIGNS[name] ?? name);
 }

@@ -42,7 +42,8 @@ export function duplicate({ cells }: NotebookDocument): void {
 
 export function convert({ cells }: NotebookDocument, type: CellType): void {
   batch(() => {
-    for (const cell of cells.selection.value) cell.setType(type);
+    const inSight = cells.selection.value.filter((cell) => !cells.folding.hidden.value.has(cell));
+    for (const cell of inSight) cell.setType(type);
   });
 }
 

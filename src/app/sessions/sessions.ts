@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Session, SessionRequest } from "sandtab";
 import { fetchForCode } from "../contents/for-code.js";
 import { navigate, route } from "../navigation/route.js";
-import { DEFAULT_WORKSPACE, folderOf } from "../notebook/names.js";
+import { DEFAULT_WORKSPACE } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
 
@@ -37,7 +37,7 @@ export async function startSession({ workspace, filePath, revise }: Start): Prom
   starting.value = new Map(starting.value).set(sessionId, request);
   navigate({ view: "session", id: sessionId });
   try {
-    await fetchForCode(workspace ?? DEFAULT_WORKSPACE, filePath, folderOf(filePath));
+    await fetchForCode(workspace ?? DEFAULT_WORKSPACE, filePath, "");
     await sandbox.sessions.start({ ...request, sessionId });
   } catch (error) {
     // The session never began, so its page would wrongly say that it had been cleared.

@@ -23,7 +23,12 @@ import { StatusBar } from "./status-bar.js";
 
 const PathView = lazy(async () => (await import("../contents/path-view.js")).PathView);
 
-const PANELS: Record<PanelName, { label: string; icon: IconNode; View: FunctionComponent }> = {
+/** The outline has no button of its own on the rail: a notebook's menu and a key open it. */
+const OutlinePanel = lazy(async () => (await import("../outline/panel.js")).OutlinePanel);
+
+type RailName = Exclude<PanelName, "outline">;
+
+const PANELS: Record<RailName, { label: string; icon: IconNode; View: FunctionComponent }> = {
   notebooks: { label: "Notebooks", icon: NotebookText, View: NotebooksPanel },
   files: { label: "Files", icon: Folder, View: FilesPanel },
   variables: { label: "Variables", icon: Braces, View: VariablesPanel },
@@ -34,7 +39,7 @@ const PANELS: Record<PanelName, { label: string; icon: IconNode; View: FunctionC
 };
 
 export function Shell() {
-  const OpenPanel = panel.value && PANELS[panel.value].View;
+  const OpenPanel = panel.value === "outline" ? OutlinePanel : panel.value && PANELS[panel.value].View;
   const main = useRef<HTMLElement>(null);
   const skip = () => (main.current?.querySelector<HTMLElement>(".cell.selected") ?? main.current)?.focus();
   return (
@@ -44,7 +49,7 @@ export function Shell() {
           Skip to the page
         </button>
         <img src={`${import.meta.env.BASE_URL}icon.svg`} alt="Sandtab" width="30" height="30" />
-        {(Object.keys(PANELS) as PanelName[]).map((name) => (
+        {(Object.keys(PANELS) as RailName[]).map((name) => (
           <RailButton key={name} name={name} />
         ))}
       </nav>
@@ -84,7 +89,7 @@ function RoutedView() {
   }
 }
 
-function RailButton({ name }: { name: PanelName }) {
+function RailButton({ name }: { name: RailName }) {
   const { label, icon } = PANELS[name];
   const isOpen = panel.value === name;
   const hasAlert = name === "health" && Boolean(health.value?.alerts.length);

@@ -9,6 +9,7 @@ import { StillCode } from "../editor/still-code.js";
 import type { CellModel } from "../notebook/cell.js";
 import { commands, keysLabel } from "../notebook/commands.js";
 import { obeyKey } from "../notebook/keys.js";
+import { FoldControls } from "../outline/fold-controls.js";
 import { isTouchOnly } from "../settings/settings.js";
 import { Button } from "../ui/controls.js";
 import { useWorkspaceLinks } from "./cell-links.js";
@@ -75,6 +76,7 @@ export function CellView({ cell, notebook }: CellProps) {
       onFocusIn={onFocusIn}
     >
       {showsProse ? <Prose cell={cell} notebook={notebook} /> : <Source cell={cell} notebook={notebook} />}
+      {showsProse && <FoldControls cell={cell} notebook={notebook} isSelected={isSelected} />}
       {type === "code" && <RunButton cell={cell} notebook={notebook} isSelected={isSelected} />}
       {isSelected && <CellTools cell={cell} notebook={notebook} />}
       {type === "code" && (

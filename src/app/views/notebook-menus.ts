@@ -1,6 +1,18 @@
 // The menus of a notebook's toolbar. The palette lists their items too.
 
-import { Download, Eraser, FastForward, GitFork, Keyboard, Redo2, RotateCcw, Trash2, Undo2 } from "lucide";
+import {
+  Download,
+  Eraser,
+  FastForward,
+  GitFork,
+  Keyboard,
+  Redo2,
+  RotateCcw,
+  Search,
+  TableOfContents,
+  Trash2,
+  Undo2,
+} from "lucide";
 import { commands, menuItemOf } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { forkNotebook } from "../notebook/library.js";
@@ -26,6 +38,10 @@ export function runMenu(notebook: NotebookDocument): MenuItem[][] {
 export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
   const { cells, isForking, language } = notebook;
   return [
+    [
+      { ...menuItemOf(commands.find, notebook), icon: Search },
+      { ...menuItemOf(commands.outline, notebook), icon: TableOfContents },
+    ],
     [
       { ...menuItemOf(commands.restart, notebook), icon: RotateCcw },
       { label: "Fork, with its variables", icon: GitFork, disabled: isForking.value, action: () => fork(notebook) },

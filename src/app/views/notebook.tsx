@@ -3,6 +3,7 @@ import { CircleAlert, Code, FileQuestion, GitMerge, Link, Text, TriangleAlert } 
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { declaredLanguage } from "sandtab/notebook";
+import { Find } from "../find/find.js";
 import type { CellModel, CellType } from "../notebook/cell.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { obeyKey } from "../notebook/keys.js";
@@ -38,7 +39,12 @@ export function NotebookView({ id }: { id: string }) {
     <Page
       title={notebook.entry.value.name}
       toolbar={<NotebookToolbar notebook={notebook} />}
-      banners={<Banners notebook={notebook} />}
+      banners={
+        <>
+          <Banners notebook={notebook} />
+          <Find notebook={notebook} />
+        </>
+      }
     >
       <Cells notebook={notebook} />
     </Page>
@@ -47,7 +53,7 @@ export function NotebookView({ id }: { id: string }) {
 
 function Cells({ notebook }: { notebook: NotebookDocument }) {
   const { cells } = notebook;
-  const all = cells.all.value;
+  const all = cells.folding.visible.value;
   const shown = useSignal(BATCH);
   /** Preact skips an element that it has seen before, so adding a cell renders no other. */
   const elements = useMemo(() => new WeakMap<CellModel, VNode>(), []);
@@ -73,7 +79,7 @@ function Cells({ notebook }: { notebook: NotebookDocument }) {
     };
   }, []);
 
-  const add = (type: CellType) => cells.add(all.length, type);
+  const add = (type: CellType) => cells.add(cells.all.value.length, type);
   return (
     <div class="cells">
       {all.slice(0, shown.value).map(elementOf)}

@@ -36,14 +36,15 @@ const COURSE = {
   "week 1/hidden.ipynb": reading('atob("Li4vZGF0YS9zbm93LmNzdg==")'),
   "data/rain.csv": "mm,785",
   "data/snow.csv": "cm,12",
-  "old.txt": "soon gone",
+  "drafts/old.txt": "soon gone",
   "broken.ipynb": "<html>",
 };
 
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
+    if (text === undefined) continue;
     mkdirSync(dirname(join(folder, path)), { recursive: true });
-    if (text !== undefined) writeFileSync(join(folder, path), text);
+    writeFileSync(join(folder, path), text);
   }
   return folder;
 }
@@ -108,7 +109,7 @@ test("a visitor lands on the README, and each file is fetched when it is first u
 
 test("a new version updates untouched files, keeps changed ones, and lets any be restored", async () => {
   const site = await deploy();
-  const page = await site.open("?path=old.txt");
+  const page = await site.open("?path=drafts/old.txt");
   await sees(page, "soon gone");
   await goTo(page, site, "week 1/sums.ipynb");
   await runAll(page);
@@ -127,7 +128,7 @@ test("a new version updates untouched files, keeps changed ones, and lets any be
     "week 1/intro.ipynb": ipynb(["'second edition'"]),
     "week 1/sums.ipynb": ipynb(["6 * 7", "'new'"]),
     "week 2/next.md": "# Next",
-    "old.txt": undefined,
+    "drafts/old.txt": undefined,
   });
   await page.reload();
   await sees(page, "The author has updated week 1/sums.ipynb.");
@@ -170,8 +171,8 @@ test("one action stores the course and its packages for use offline", async () =
   const later = await site.open("?path=week%201/snake.ipynb");
   await runAll(later);
   await sees(outputOf(later, 0), "(42, 'mm,785')");
-  await choose(later, "More for old.txt", "Restore the original");
-  await sees(later, "old.txt is as its author published it.");
+  await choose(later, "More for drop.svg", "Restore the original");
+  await sees(later, "drop.svg is as its author published it.");
 });
 
 test("links say what is wrong with them, and JupyterLite's pages lead here", async () => {
