@@ -1,5 +1,6 @@
 import { defineConfig } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
+import { firstLoadChunk } from "./scripts/vite/first-load.js";
 import { sandtab } from "./scripts/vite/index.js";
 import { siteContents } from "./scripts/vite/site-contents.js";
 import { siteIndex } from "./scripts/vite/site-index.js";
@@ -75,6 +76,7 @@ export default defineConfig({
     rolldownOptions: {
       input: ["index.html", "embed.html"],
       output: {
+        codeSplitting: { groups: [firstLoadChunk("embed.html")] },
         chunkFileNames: ({ moduleIds }) => `assets/${isLiveChunk(moduleIds) ? "live/" : ""}[name]-[hash].js`,
       },
     },

@@ -48,7 +48,7 @@ export function PathView({ path }: { path: string }) {
       {problem.value && (
         <Empty icon={FileQuestion}>
           <p role="alert">{problem.value}</p>
-          {published?.state === "deleted" ? (
+          {import.meta.env.HAS_CONTENTS && published?.state === "deleted" ? (
             <Button look="primary" label="Restore it" action={() => restore(published).then(open)} />
           ) : (
             <Button look="outline" label="Try again" action={open} />
