@@ -5,8 +5,11 @@ import { baseName, DEFAULT_WORKSPACE, folderOf } from "../notebook/names.js";
 import { messageOf, notify } from "../notices/notices.js";
 import { absentFiles, fetchFiles } from "./fetch.js";
 import { asNotebook } from "./fingerprint.js";
-import { filesRunBy, mentionedFiles } from "./mentions.js";
+import { filesRunBy, listsFiles, mentionedFiles } from "./mentions.js";
 import { ownFiles } from "./standing.js";
+
+/** When no more than this is left to fetch, code that lists files gets them all, and nothing has to be guessed. */
+const LITTLE_BYTES = 8 * 2 ** 20;
 
 /** Never rejects: the code may well do without a file that cannot be had, and the person is told which it is. */
 export async function fetchForCode(workspace: string, code: string, folder: string): Promise<void> {
@@ -33,7 +36,9 @@ async function fetchMentioned(code: string, folder: string): Promise<void> {
   const seen = new Set<string>();
   for (let texts = [code]; texts.length > 0; ) {
     const mentioned = new Set(texts.flatMap((text) => mentionedFiles(text, folder, paths)));
-    await fetchFiles(absentFiles(DEFAULT_WORKSPACE).filter(({ path }) => mentioned.has(path)));
+    const absent = absentFiles(DEFAULT_WORKSPACE);
+    const takesAll = texts.some(listsFiles) && absent.reduce((sum, { size }) => sum + size, 0) <= LITTLE_BYTES;
+    await fetchFiles(absent.filter(({ path }) => takesAll || mentioned.has(path)));
     const unseen = [...mentioned].filter((path) => !seen.has(path));
     const run = [...new Set(texts.flatMap((text) => filesRunBy(text, unseen)))];
     for (const path of run) seen.add(path);

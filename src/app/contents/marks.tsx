@@ -25,8 +25,11 @@ export function withAbsentFiles(workspace: string, listed: FileInfo[]): FileInfo
   const absent = absentFiles(workspace)
     .filter(({ path }) => !present.has(path))
     .map(({ path, size }): FileInfo => ({ path, size, type: "file", modifiedAt: "" }));
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  return [...listed, ...absent].sort((a, b) => compare(b.type, a.type) || compare(a.path, b.path));
+  // Padding puts week 2 before week 10.
+  const keyOf = ({ type, path }: FileInfo) =>
+    Number(type === "file") + path.replace(/\d+/g, (it) => it.padStart(20, "0"));
+  const keyed = [...listed, ...absent].map((info) => ({ info, key: keyOf(info) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ info }) => info);
 }
 
 /** Takes the place of a row's size where there is more to say. */

@@ -7,12 +7,13 @@ const MODULE = /\.(py|m?js|sh)$/i;
 const LEAVES_FOLDER = /(?<!\.)\.\.(?!\.)|\b(chdir|cd|parents?|dirname|pardir)\b|["'`]\/\w/;
 /** Looks into the working folder without naming a file, or asks whether a computed name exists. */
 const LOOKS_AROUND = [
-  /\b(listdir|scandir|iterdir|i?glob|exists|isfile|is_file)\((?!\s*["'](\w|\.\.))/,
+  /\b(listdir|scandir|iterdir|exists|isfile|is_file)\((?!\s*["'](\w|\.\.\/\w))/,
+  /\bi?glob\((?!\s*f?["'][\w./]*\w\/)|^\s*!.*\*(?![\w*]*\.\w)/m,
   /(^\s*[!%]?|["']|[|;&]\s*)(ls|ll)(["']|\s*$|\s+[^\s=(])/m,
 ];
 /** The same for all the folders below it. */
 const LOOKS_BELOW = [
-  /\b(walk|files\.list|copytree|make_archive)\((?!\s*["']\w)|\brglob\(|["' ]\*\*\//,
+  /\b(walk|files\.list|copytree|make_archive)\((?!\s*["']\w)|\brglob\(|["' /][\w*-]*\*\/[\w*]/,
   /(^\s*!|["'])(find \.|tree\b|du\b|grep -\w*r|ls -\w*R)/m,
 ];
 
@@ -23,6 +24,8 @@ export function mentionedFiles(code: string, folder: string, paths: string[]): s
   const named = reachable.filter((path) => code.includes(baseName(path)) && namePattern(path).test(code));
   // What is left once whole names are taken out is what the code builds other names from.
   const rest = named.reduce((text, path) => text.replace(namePattern(path), "_"), code);
+  const looksUp = /["' ]\.\.\/?(["'*]|\s*$)|\.parent\b/m.test(rest);
+  const isLookedInto = (other: string) => other === folder || (looksUp && other === folderOf(folder));
   const looksAround = LOOKS_AROUND.some((sign) => sign.test(rest));
   const looksBelow = LOOKS_BELOW.some((sign) => sign.test(rest));
   const has = (part: string, pattern: (part: string) => string) =>
@@ -36,11 +39,16 @@ export function mentionedFiles(code: string, folder: string, paths: string[]): s
     return (
       (stems.has(withoutEnding(path)) && !isNotebookPath(path)) ||
       parts.some((part) => has(part, partOfPath)) ||
-      (folderOf(path) === folder && (looksAround || (ending !== "" && has(ending, computedName)))) ||
-      (looksBelow && isBelow(path))
+      (isLookedInto(folderOf(path)) && (looksAround || (ending !== "" && has(ending, computedName)))) ||
+      looksBelow
     );
   });
   return [...new Set([...named, ...meant, ...importedFiles(code, paths)])];
+}
+
+/** Whether the code asks which files there are. If one is missing, it then gives a wrong answer and no error. */
+export function listsFiles(code: string): boolean {
+  return [...LOOKS_AROUND, ...LOOKS_BELOW].some((sign) => sign.test(code));
 }
 
 /** The files among `paths` that `code` may run, and whose own mentions so count too. */

@@ -10,6 +10,7 @@ import { createCell, createNotebook, serializeNotebook } from "../../../src/note
 
 describe("the files that code could mean", () => {
   const paths = [
+    "LICENSE",
     "data/2023.csv",
     "data/2024.csv",
     "maps/roads.dbf",
@@ -46,6 +47,11 @@ describe("the files that code could mean", () => {
     ["os.listdir()", beside],
     ["os.path.exists(name)", beside],
     ["!ls", beside],
+    ["!cat r*", beside],
+    ["glob('ra*')", beside],
+    ["glob('raw/*')", ["week1/raw/big.bin"]],
+    ["glob('*/*.bin')", [...beside, "week1/raw/big.bin"]],
+    ["os.listdir('..')", ["LICENSE", ...beside]],
     ["for _ in os.walk('.'): pass", [...beside, "week1/raw/big.bin"]],
   ])("%s", (code, expected) => {
     expect(mentionedFiles(code, "week1", paths).sort()).toEqual(expected);
