@@ -59,8 +59,9 @@ export async function contextHandle(
     run: (code, options) =>
       guard(() =>
         abortingCalls(async (calls) => {
-          const { signal, onInput, onOutput, folder, ...settings } = readRunOptions(options);
-          const task = { kind: "cell", code: readCode(code), folder, catalog: offer?.catalog } as const;
+          const { signal, onInput, onOutput, folder, untilIdle, ...settings } = readRunOptions(options);
+          const waitMs = untilIdle ? (settings.timeoutMs ?? record.timeoutMs) : undefined;
+          const task = { kind: "cell", code: readCode(code), folder, catalog: offer?.catalog, waitMs } as const;
           const callbacks: Callbacks = {
             signal,
             onOutput: onOutput && ((output) => notify(onOutput, fresh(output))),

@@ -58,6 +58,7 @@ const runSchema = z.partial(
     maxOutputChars: count(0),
     stdin: z.array(z.string()),
     folder: z.string(),
+    untilIdle: z.boolean(),
     onInput: functionSchema<NonNullable<RunOptions["onInput"]>>(),
     onOutput: functionSchema<NonNullable<RunOptions["onOutput"]>>(),
   }),

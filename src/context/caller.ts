@@ -23,7 +23,9 @@ export interface Caller {
 /** A run as it is asked for. It is plain data, since the context's owner may be another tab. */
 export interface RunOrder {
   /** The owner numbers a cell. */
-  task: Exclude<Task, { kind: "cell" }> | { kind: "cell"; code: string; folder?: string; catalog?: string };
+  task:
+    | Exclude<Task, { kind: "cell" }>
+    | { kind: "cell"; code: string; folder?: string; catalog?: string; waitMs?: number };
   timeoutMs?: number;
   maxOutputChars?: number;
   stdin?: string[];

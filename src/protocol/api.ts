@@ -210,6 +210,8 @@ export interface RunOptions {
    * Python's own `chdir` lasts for as long as runs name the same folder.
    */
   folder?: string;
+  /** In JavaScript, the run lasts until its timers and promises are done, as `node script.js` does. The tools set it. */
+  untilIdle?: boolean;
   /** `details` is passed only for an answer that must not be shown, as with `getpass`. */
   onInput?(prompt: string, details?: { secret: true }): Promise<string | null> | string | null;
   /** Called while the code is still running. */

@@ -59,8 +59,11 @@ export interface OpenReport {
 }
 
 export type Task =
-  /** `catalog` is the `FunctionInfo` of each function that the cell may call, as JSON text. */
-  | { kind: "cell"; code: string; executionCount: number; folder?: string; catalog?: string }
+  /**
+   * `catalog` is the `FunctionInfo` of each function that the cell may call, as JSON text. `waitMs` is set for a run
+   * with `untilIdle`, to its time limit.
+   */
+  | { kind: "cell"; code: string; executionCount: number; folder?: string; catalog?: string; waitMs?: number }
   /** `wheels` are installed as given; `requirements` are resolved as `%pip install` would. */
   | { kind: "install"; wheels: Wheel[]; requirements: string[] }
   /** Imports modules ahead of a shared image, binding no names. */

@@ -27,6 +27,7 @@ export async function runCode(
   const run = await context.run(code, {
     timeoutMs: timeout * 1000,
     maxOutputChars: MODEL_TEXT_CHARS,
+    untilIdle: true,
     signal,
     onOutput,
   });

@@ -1,14 +1,13 @@
-import { createContext, runInContext, Script } from "node:vm";
+import { Script } from "node:vm";
 import { parse } from "acorn";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Namespace } from "../../workers/javascript/namespace.js";
-import { exposeHooks } from "../../workers/javascript/realm.js";
-import { isInert, isPlain, rewriteCell } from "../../workers/javascript/rewrite/cell.js";
+import { isInert, isPlain } from "../../workers/javascript/rewrite/cell.js";
 import { rewriteEval } from "../../workers/javascript/rewrite/eval.js";
-import { FUEL_SITES, originalText } from "../../workers/javascript/rewrite/marks.js";
+import { originalText } from "../../workers/javascript/rewrite/marks.js";
 import { Scripts } from "../../workers/javascript/scripts.js";
 import { NAMES, oneLiners, programs } from "./programs.js";
+import { hookedRealm, newRealm, runRewritten } from "./realms.js";
 
 const numRuns = Number(process.env.SANDTAB_FUZZ_RUNS ?? 600);
 const seed = Number(process.env.SANDTAB_FUZZ_SEED ?? 1);
@@ -27,13 +26,6 @@ const PRELUDE = `
   function more() { return budget-- > 0; }
   function call(value) { return typeof value === "function" && more() ? value() : 0; }
 `;
-
-function newRealm() {
-  const context = createContext();
-  runInContext(PRELUDE, context);
-  const runScript = (code) => runInContext(code, context);
-  return { global: runScript("globalThis"), evaluate: runScript("eval"), runScript };
-}
 
 /** All that a program can be seen to have done. A name whose declaration was not reached cannot be read in either. */
 async function observe(realm, run) {
@@ -55,35 +47,12 @@ async function observe(realm, run) {
  * block with `void 0` changes nothing by the standard, and makes V8 follow it.
  */
 function asScript(source) {
-  const realm = newRealm();
+  const realm = newRealm(PRELUDE);
   return observe(realm, () => [realm.runScript(source.replaceAll("/*caught*/", "void 0;"))]);
 }
 
-/** The real namespace, and a supervisor that never stops the code but makes it poll on every other pass. */
-function hookedRealm() {
-  const realm = newRealm();
-  const namespace = new Namespace(realm);
-  const fuel = new Int32Array(FUEL_SITES);
-  const poll = (site) => fuel.fill(1, site, site + 1);
-  const rewrite = (text, _, locals) => rewriteEval(text, locals, namespace.isLocked);
-  const hooks = { ...namespace.hooks, poll, heed() {}, resume: (_, value) => value, rewrite };
-  exposeHooks(realm, hooks, fuel, namespace.locks);
-  // As in a worker, a function's text is the user's own.
-  realm.global.Function.prototype.toString = function () {
-    return originalText(Function.prototype.toString.call(this));
-  };
-  return { realm, namespace };
-}
-
-function runRewritten({ realm, namespace }, source) {
-  const cell = rewriteCell(source, "<cell 1>", namespace.isConstant);
-  const run = realm.evaluate(cell.code);
-  namespace.enter(cell);
-  return run();
-}
-
 function asCell(source) {
-  const hooked = hookedRealm();
+  const hooked = hookedRealm(PRELUDE);
   return observe(hooked.realm, () => runRewritten(hooked, source));
 }
 
@@ -124,7 +93,7 @@ test("text given to eval keeps its meaning, and can be read back", async () => {
   const property = fc.asyncProperty(validPrograms, async (source) => {
     const rewritten = rewriteEval(source, [], () => false);
     expect(originalText(rewritten)).toBe(source);
-    const [plain, { realm }] = [newRealm(), hookedRealm()];
+    const [plain, { realm }] = [newRealm(PRELUDE), hookedRealm(PRELUDE)];
     const expected = await observe(plain, () => [plain.evaluate(source)]);
     expect(await observe(realm, () => [realm.evaluate(rewritten)])).toEqual(expected);
   });
@@ -140,7 +109,7 @@ const TRAPS = `
 
 /** Runs a second cell after the one that sets the traps. */
 function afterTraps(run) {
-  const hooked = hookedRealm();
+  const hooked = hookedRealm(PRELUDE);
   runRewritten(hooked, TRAPS);
   hooked.namespace.leave();
   return observe(hooked.realm, () => run(hooked));

@@ -5,6 +5,7 @@ import { createEnvironment } from "./environment.js";
 import { nextTask, settle } from "./event-loop.js";
 import { describeError } from "./inspect.js";
 import { complete, variables } from "./introspect.js";
+import { LooseEnds } from "./loose-ends.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { isInert, isPlain, rewriteCell } from "./rewrite/cell.js";
 import { parsing, startOf } from "./scripts.js";
@@ -17,38 +18,57 @@ import { offerTools } from "./tools.js";
 const NO_INSTALL =
   "JavaScript contexts have no packages to install: import a module by URL from an origin in `network`";
 
+type Completion = { value: unknown };
+
 export function createEngine(services: Services): Engine {
   const environment = createEnvironment(services);
-  const { scripts, namespace, mirror, supervisor, loader, listeners } = environment;
+  const { scripts, intrinsics, namespace, mirror, supervisor, loader, listeners } = environment;
   const session = new SessionRunner(services.output, supervisor);
   const checkpoints = new Checkpoints(environment, services);
   let image: Image | undefined;
   /** Whether the current task may have changed a variable. */
   let effects = false;
 
-  async function runCell(code: string, label: string): Promise<TaskOutcome> {
-    const rewrite = () => parsing(code, label, () => rewriteCell(code, label, namespace.isConstant));
+  /** With `waitMs`, the run goes on until its timers and promises are done. */
+  async function runCell(code: string, label: string, waitMs?: number): Promise<TaskOutcome> {
+    const rewrite = () =>
+      parsing(code, label, () => rewriteCell(code, label, namespace.isConstant, waitMs !== undefined));
     if (isPlain(code)) {
       effects = !isInert(code);
       try {
-        return { result: await resultOf(scripts.evaluatePlain(code, label)) };
+        intrinsics.forGuest();
+        const value = scripts.evaluatePlain(code, label);
+        intrinsics.forKernel();
+        return { result: await resultOf(value) };
       } catch (error) {
+        intrinsics.forKernel();
         // If it does not parse, the parser's error says where.
         rewrite();
         throw error;
       }
     }
     const cell = rewrite();
-    const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as () => [unknown] | Promise<[unknown]>;
+    const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as () =>
+      | Completion
+      | Promise<Completion>;
     effects = !cell.inert;
     services.host.assigns(cell.assigns);
     const { owner } = supervisor;
+    if (waitMs !== undefined) owner.looseEnds = new LooseEnds(waitMs, code.includes("clearInterval"));
     if (cell.imports.length > 0) supervisor.resume(owner, await importAll(cell.imports, loader, namespace));
+    intrinsics.forKernel();
     namespace.enter(cell);
     try {
-      const [value] = await run();
+      intrinsics.forGuest();
+      let { value } = await run();
       if (effects) await supervisor.finish();
-      return { result: await resultOf(supervisor.resume(owner, value)) };
+      if (owner.looseEnds) {
+        await owner.looseEnds.finish(() => supervisor.finish());
+        if (owner.looseEnds.isDropped(value)) value = await value;
+      }
+      supervisor.resume(owner, undefined);
+      intrinsics.forKernel();
+      return { result: await resultOf(value) };
     } catch (error) {
       if (effects) await supervisor.finish();
       throw error;
@@ -76,7 +96,7 @@ export function createEngine(services: Services): Engine {
       case "cell":
         if (task.folder !== undefined) enter(task.folder);
         offerTools(task.catalog, environment.sandtab.call);
-        return runCell(task.code, `<cell ${task.executionCount}>`);
+        return runCell(task.code, `<cell ${task.executionCount}>`, task.waitMs);
       case "session-start":
         return { session: await session.start(pinnedLoader(), task.filePath, task.funcName, task.paramsJson) };
       case "session-resume":

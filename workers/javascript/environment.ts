@@ -4,6 +4,7 @@ import type { GuestOutputs } from "./display.js";
 import { installDynamicCode } from "./dynamic-code.js";
 import { createFiles, FileMirror } from "./files.js";
 import { describeError, installProxy } from "./inspect.js";
+import { Intrinsics } from "./intrinsics.js";
 import { Listeners } from "./listeners.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { fixedExports } from "./modules/record.js";
@@ -37,9 +38,10 @@ export function createEnvironment(services: Services) {
   };
   const realm = workerRealm();
   const scripts = new Scripts(realm);
-  const namespace = new Namespace(realm);
+  const intrinsics = new Intrinsics();
+  const namespace = new Namespace(realm, intrinsics);
   const mirror = new FileMirror();
-  const supervisor = new Supervisor(stop, (error) => {
+  const supervisor = new Supervisor(stop, intrinsics, (error) => {
     const frames = describeError(error).traceback.replace(/^.*/, "");
     output.write("stderr", `${error.name}: Code that held the context between runs was stopped${frames}\n`);
   });
@@ -63,21 +65,22 @@ export function createEnvironment(services: Services) {
   const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isLocked);
   const pendingTimers = installTimers(supervisor, evaluate, (thrown) => report("Uncaught", thrown));
   const { prompt, awaitable } = createPrompt(host);
-  const console = createConsole(output, supervisor.heed);
+  const console = intrinsics.shieldAll(createConsole(output, supervisor.heed));
   for (const [name, value] of Object.entries({ console, prompt, display: sandtab.display })) {
     defineBuiltin(globalThis, name, value);
   }
   const hooks = supervisor.addHooks({ ...namespace.hooks, ...loader.importerFor(), rewrite, awaitable });
   exposeHooks(realm, hooks, supervisor.fuel, namespace.locks);
   namespace.seal();
+  intrinsics.seal();
 
-  function report(label: string, thrown: unknown, event?: Event): void {
+  const report = intrinsics.shield((label: string, thrown: unknown, event?: Event): void => {
     event?.preventDefault();
     if (supervisor.halting || Stop.reasonOf(thrown)) return;
     output.write("stderr", `${label} ${describeError(thrown).traceback.replace(/^Uncaught /, "")}\n`);
-  }
+  });
   addEventListener("error", (event) => report("Uncaught", event.error ?? event.message, event));
   addEventListener("unhandledrejection", (event) => report("Uncaught (in promise)", event.reason, event));
 
-  return { scripts, namespace, mirror, supervisor, loader, sandtab, listeners, pendingTimers, restoring };
+  return { scripts, intrinsics, namespace, mirror, supervisor, loader, sandtab, listeners, pendingTimers, restoring };
 }

@@ -1,11 +1,19 @@
 const { port1, port2 } = new MessageChannel();
-const waiting: (() => void)[] = [];
+/** A queue that needs nothing of `Array.prototype`, which guest code may have changed. */
+const waiting: Record<number, () => void> = Object.create(null);
+let first = 0;
+let last = 0;
+
+function wakeFirst(): void {
+  waiting[first]?.();
+  delete waiting[first++];
+}
 
 /** Resolves in a later task, without a timer's delay. */
 export function nextTask(): Promise<void> {
-  port1.onmessage ??= () => waiting.shift()?.();
+  port1.onmessage ??= wakeFirst;
   return new Promise((resolve) => {
-    waiting.push(resolve);
+    waiting[last++] = resolve;
     port2.postMessage(0);
   });
 }

@@ -1,3 +1,4 @@
+import type { Intrinsics } from "./intrinsics.js";
 import type { Realm } from "./realm.js";
 import type { Cell } from "./rewrite/cell.js";
 import { HOOKS, LOCK_SLOTS, lockSlot, PREFIX } from "./rewrite/marks.js";
@@ -35,6 +36,7 @@ export class Namespace {
   #builtins = new Map<string, unknown>();
   #staged: unknown[] = [];
   #reported = new Map<string, unknown>();
+  readonly #declare: (name: string, value: unknown) => void;
 
   readonly hooks = {
     /** Assigning to a property initialises that declaration. */
@@ -42,7 +44,7 @@ export class Namespace {
       {},
       {
         set: (_, name: string, value) => {
-          this.bind([{ name, kind: this.#pending.get(name)?.constant ? "const" : "let", value }]);
+          this.#declare(name, value);
           return true;
         },
       },
@@ -73,7 +75,15 @@ export class Namespace {
     staged: (index: number): unknown => this.#staged[index],
   };
 
-  constructor(private readonly realm: Realm) {}
+  constructor(
+    private readonly realm: Realm,
+    intrinsics: Intrinsics,
+  ) {
+    this.#declare = intrinsics.shield((name, value) => {
+      this.bind([{ name, kind: this.#pending.get(name)?.constant ? "const" : "let", value }]);
+    });
+    this.hooks.hoist = intrinsics.shield(this.hooks.hoist);
+  }
 
   /** From here on, whatever appears on the global object is the user's. */
   seal(): void {

@@ -8,10 +8,16 @@ const PLAIN_ID = 0;
 const LOCATION = /sandtab:\/\/(\d+)\/([^:\s]*):(\d+):(\d+)/;
 const LINE_BREAK = /\r\n?|[\n\u2028\u2029]/;
 
+interface Script {
+  code: string;
+  origin: Origin;
+}
+
 /** Names the rewritten code that the engine runs, and maps places in it back to what the user wrote. */
 export class Scripts {
-  readonly #known = new Map<number, { code: string; origin: Origin }>();
+  readonly #known = new Map<number, Script>();
   readonly #recent: number[] = [];
+  #plain: Script | undefined;
   #lastId = 0;
 
   constructor(private readonly realm: Realm) {}
@@ -22,7 +28,7 @@ export class Scripts {
 
   /** For code that was not rewritten. Its name never varies, so the engine need not compile the same text twice. */
   evaluatePlain(code: string, label: string): unknown {
-    this.#known.set(PLAIN_ID, { code, origin: startOf(label) });
+    this.#plain = { code, origin: startOf(label) };
     return this.realm.evaluate(`${code}\n//# sourceURL=sandtab://${PLAIN_ID}/`);
   }
 
@@ -39,7 +45,8 @@ export class Scripts {
     const match = LOCATION.exec(frame);
     if (!match) return;
     const [label, line, column] = [decodeURIComponent(match[2] ?? ""), Number(match[3]), Number(match[4]) - 1];
-    const script = this.#known.get(Number(match[1]));
+    const id = Number(match[1]);
+    const script = id === PLAIN_ID ? this.#plain : this.#known.get(id);
     if (!script) return `${label}:${line}`;
     const { code, origin } = script;
     const original = originalColumn(code.split(LINE_BREAK, line)[line - 1] ?? "", column);

@@ -1,11 +1,15 @@
 import type { StopFlag, StopReason } from "../shared/stop-flag.js";
-import { settle } from "./event-loop.js";
+import { nextTask, settle } from "./event-loop.js";
+import type { Intrinsics } from "./intrinsics.js";
+import type { LooseEnds } from "./loose-ends.js";
 import { FUEL_SITES } from "./rewrite/marks.js";
 
 /** The run that started a piece of work. Its awaits and timers end with it if it is stopped. */
 export interface Owner {
   runId?: number;
   stop?: Stop;
+  /** Set if the run waits for its timers and promises. */
+  looseEnds?: LooseEnds;
 }
 
 /** Thrown through guest code to end it. */
@@ -45,10 +49,13 @@ export class Supervisor {
   /** Set while the stack and the microtasks unwind: every check throws it. */
   #halt: Stop | undefined;
   #finishing = 0;
+  /** Whether code has been entered between runs since the last task. */
+  #isEntered = false;
 
   /** `onIdleStop` hears of code that was stopped between runs. */
   constructor(
     private readonly flag: StopFlag,
+    private readonly intrinsics: Intrinsics,
     private readonly onIdleStop: (stop: Stop) => void,
   ) {}
 
@@ -71,12 +78,13 @@ export class Supervisor {
   /** What rewritten code sees of this. */
   addHooks<T extends object>(hooks: T): T {
     // The proxy keeps an optimiser from inlining the poll, which makes a hot loop too large to optimise well.
-    const own = { poll: new Proxy(this.poll, {}), heed: this.heed, resume: this.resume };
+    const own = { poll: new Proxy(this.poll, {}), heed: this.heed, resume: this.resume, hold: this.hold };
     return Object.defineProperty({ ...hooks, ...own }, "owner", { get: () => this.owner });
   }
 
   /** Does a run's work, and rejects with a `Stop` as soon as it is stopped, whatever the work is waiting for. */
   async run<T>(work: () => Promise<T>, runId?: number): Promise<T> {
+    this.intrinsics.forKernel();
     this.#halt = undefined;
     this.#drain();
     const owner: Owner = { runId };
@@ -84,11 +92,13 @@ export class Supervisor {
     try {
       return await new Promise<T>((resolve, abort) => {
         this.#task = { owner, abort };
-        work().then(resolve, abort);
+        void forward(work, resolve, abort);
       });
     } finally {
       if (this.#halt) await this.#recover(this.#halt);
       this.#task = undefined;
+      this.intrinsics.forKernel();
+      owner.looseEnds?.close();
     }
   }
 
@@ -98,7 +108,9 @@ export class Supervisor {
    */
   enter(owner: Owner): void {
     this.owner = owner;
+    this.intrinsics.forGuest();
     const task = this.#task;
+    if (!task && !this.#isEntered) void this.#leaveSoon();
     if (!task || task.owner === owner) return;
     queueMicrotask(() => {
       if (this.#task === task) this.owner = task.owner;
@@ -131,6 +143,20 @@ export class Supervisor {
     this.enter(owner);
     return value;
   };
+
+  /** Gives the value back. If it is a promise, a run with `untilIdle` waits for it. */
+  readonly hold = <T>(value: T, isDropped = false): T => {
+    this.owner.looseEnds?.holdPromise(value, isDropped);
+    return value;
+  };
+
+  /** Gives the built-ins back to the kernel once code between runs has yielded, ready for the host's next call. */
+  async #leaveSoon(): Promise<void> {
+    this.#isEntered = true;
+    await nextTask();
+    this.#isEntered = false;
+    if (!this.#task) this.intrinsics.forKernel();
+  }
 
   /** Code of an earlier run that merely happens to see the stop goes on, and the run is stopped once that yields. */
   #spares(reason: StopReason, time: number): boolean {
@@ -165,5 +191,14 @@ export class Supervisor {
   #drain(): void {
     for (const site of this.#paces.keys()) this.fuel[site] = 0;
     this.#paces.clear();
+  }
+}
+
+/** `work().then(resolve, reject)`, for work that may replace `then`. */
+async function forward<T>(work: () => Promise<T>, resolve: (value: T) => void, reject: (reason: unknown) => void) {
+  try {
+    resolve(await work());
+  } catch (error) {
+    reject(error);
   }
 }

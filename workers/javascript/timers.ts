@@ -10,12 +10,17 @@ export function installTimers(
   evaluate: (code: string) => unknown,
   onUncaught: (thrown: unknown) => void,
 ): () => number {
-  const pending = new Map<number, Owner>();
+  const pending = new Map<number, { owner: Owner; release?: () => void }>();
   const due = new Set<() => void>();
+
+  function forget(id: number): boolean {
+    pending.get(id)?.release?.();
+    return pending.delete(id);
+  }
 
   function clear(id?: number): void {
     // The kernel's own timers are not the guest's to clear.
-    if (pending.delete(Number(id))) clearTimeout(Number(id));
+    if (forget(Number(id))) clearTimeout(Number(id));
   }
 
   /** Calls the callback that has been due for longest. It is scheduled once for each. */
@@ -38,7 +43,7 @@ export function installTimers(
     const callback = (): void => {
       if (owner.stop) clear(id);
       if (!pending.has(id)) return;
-      if (!repeats) pending.delete(id);
+      if (!repeats) forget(id);
       supervisor.enter(owner);
       if (typeof handler === "function") Reflect.apply(handler, globalThis, args);
       else evaluate(String(handler));
@@ -49,7 +54,7 @@ export function installTimers(
       pump();
     };
     const id = repeats ? setInterval(fire, delay) : setTimeout(fire, delay);
-    pending.set(id, owner);
+    pending.set(id, { owner, release: owner.looseEnds?.holdTimer(delay, repeats) });
     return id;
   }
 
@@ -60,5 +65,5 @@ export function installTimers(
     clearInterval: (id?: number) => clear(id),
   };
   for (const [name, value] of Object.entries(timers)) defineBuiltin(globalThis, name, value);
-  return () => [...pending.values()].filter((owner) => !owner.stop).length;
+  return () => [...pending.values()].filter(({ owner }) => !owner.stop).length;
 }

@@ -1,20 +1,18 @@
 import { type AnyNode, type Options, type Program, parse, parseExpressionAt } from "acorn";
 import { awaitPrompts, redirectDynamicCode } from "./calls.js";
-import { RESULT, trackCompletion } from "./completion.js";
+import { COMPLETION, RESULT, trackCompletion } from "./completion.js";
 import { type Declarations, liftDeclarations } from "./declarations.js";
 import { Draft, PARSING } from "./draft.js";
 import { guardGlobals } from "./global-guards.js";
 import { type ImportRequest, requestOf } from "./imports.js";
 import { HOOKS, mark } from "./marks.js";
 import { tagPortable } from "./portable.js";
+import { holdPromises, redirectReturns } from "./script-style.js";
 import { addStopChecks, DECLARE_OWNER } from "./stop-checks.js";
 import { isClass, isFunction } from "./syntax.js";
 
 export interface Cell extends Omit<Declarations, "hoisting"> {
-  /**
-   * An arrow function that runs the cell. It returns the completion value in an array, so that a promise is shown and
-   * not awaited.
-   */
+  /** An arrow function that runs the cell, and returns `{ value }` or a promise of it. */
   code: string;
   imports: ImportRequest[];
   /** The top-level names that its text declares or assigns, inside its functions too. */
@@ -24,10 +22,15 @@ export interface Cell extends Omit<Declarations, "hoisting"> {
   inert: boolean;
 }
 
-const OPTIONS: Options = { ...PARSING, allowAwaitOutsideFunction: true, allowImportExportEverywhere: true };
+const OPTIONS: Options = {
+  ...PARSING,
+  allowAwaitOutsideFunction: true,
+  allowImportExportEverywhere: true,
+  allowReturnOutsideFunction: true,
+};
 
 const PLAIN = /^[\w \t.+\-*%<>!&|^~?:,[\]]{1,200}$/;
-const NOT_PLAIN = /\+\+|--|\b(await|const|delete|export|import|let|new|var)\b/;
+const NOT_PLAIN = /\+\+|--|\b(await|const|delete|export|import|let|new|return|var)\b/;
 
 /**
  * Whether the cell is one line with no declaration, assignment, call or loop, such as `rows[0].total * 2`. Rewriting
@@ -45,8 +48,14 @@ export function isInert(source: string): boolean {
   return /^[\d\s.+\-*/%()]*$/.test(source);
 }
 
-export function rewriteCell(source: string, label: string, wasConstant: (name: string) => boolean): Cell {
-  const draft = new Draft(source, parseObjectLiteral(source) ?? parse(source, OPTIONS));
+/** `untilIdle` is for a run that waits for the promises which the cell leaves pending. */
+export function rewriteCell(
+  source: string,
+  label: string,
+  wasConstant: (name: string) => boolean,
+  untilIdle = false,
+): Cell {
+  const draft = new Draft(source, parseObjectLiteral(source) ?? parseCell(source));
   const { tree } = draft;
   const imports = takeImports(draft);
   const imported = new Set(imports.flatMap(({ bindings }) => bindings.map((it) => it.local)));
@@ -60,13 +69,15 @@ export function rewriteCell(source: string, label: string, wasConstant: (name: s
   redirectDynamicCode(draft, HOOKS);
   makeEvalGlobal(draft);
   addStopChecks(draft);
+  if (untilIdle) holdPromises(draft);
+  const returns = redirectReturns(draft);
   trackCompletion(draft);
   tagPortable(draft, { label, line: 1, column: 0 });
 
-  const isAsync = prompts || tree.nodes.some((it) => awaits(it) && tree.hostOf(it) === tree.program);
+  const isAsync = prompts || returns || tree.nodes.some((it) => awaits(it) && tree.hostOf(it) === tree.program);
   const head = `${isAsync ? "async" : ""}()=>{${tree.strict ? '"use strict";' : ""}let ${RESULT};${DECLARE_OWNER}`;
   return {
-    code: `${mark(head + hoisting)}${draft.finish()}\nreturn[${RESULT}]}`,
+    code: `${mark(head + hoisting)}${draft.finish()}\nreturn${COMPLETION}${RESULT}}}`,
     lexical,
     vars,
     imports,
@@ -74,6 +85,19 @@ export function rewriteCell(source: string, label: string, wasConstant: (name: s
     hasFunctions: tree.nodes.some((it) => isFunction(it) || isClass(it)),
     inert: isInert(source),
   };
+}
+
+/** `await` is an operator, unless the cell parses only with it as a name, which a script allows. */
+function parseCell(source: string): Program {
+  try {
+    return parse(source, OPTIONS);
+  } catch (error) {
+    try {
+      return parse(source, { ...OPTIONS, allowAwaitOutsideFunction: false });
+    } catch {
+      throw error;
+    }
+  }
 }
 
 /** As in a console, `{ a: 1 }` alone is an object rather than a block. */

@@ -4,6 +4,8 @@ import { PREFIX } from "./marks.js";
 import { isLoop } from "./syntax.js";
 
 export const RESULT = `${PREFIX}result`;
+/** Opens the object that a cell returns its value in. It inherits no `then`, so a promise is shown and not awaited. */
+export const COMPLETION = "{__proto__:null,value:";
 
 /** Makes the program leave in `RESULT` the value that `eval` would give it. */
 export function trackCompletion(draft: Draft): void {

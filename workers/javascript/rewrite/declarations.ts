@@ -1,7 +1,7 @@
 import type { AnyNode, FunctionDeclaration, VariableDeclaration } from "acorn";
 import type { Draft } from "./draft.js";
 import { HOOKS, PREFIX, quote } from "./marks.js";
-import { targetsOf } from "./syntax.js";
+import { isName, targetsOf } from "./syntax.js";
 
 export interface Declarations {
   /** Each `let`, `const` and `class`. `readyAt` is the offset in the source from which it has its value. */
@@ -46,6 +46,10 @@ function liftVar(draft: Draft, node: VariableDeclaration, { vars }: Declarations
   for (const { id } of node.declarations) for (const { name } of targetsOf(id)) vars.add(name);
   const isTarget = draft.isLoopHead(node) && draft.tree.parentOf(node)?.type !== "ForStatement";
   replaceKeyword(draft, node, isTarget ? "" : "0,");
+  // At the start of a loop's head these two names would be read as keywords.
+  for (const { id } of node.declarations) {
+    if (isTarget && (isName(id, "let") || isName(id, "async"))) draft.wrap(id, "(", ")");
+  }
 }
 
 function liftLexical(draft: Draft, node: VariableDeclaration, { lexical }: Declarations): void {
@@ -73,8 +77,9 @@ function liftBlockFunction(draft: Draft, node: FunctionDeclaration, { lexical, v
   const { name } = node.id;
   const block = tree.blockOf(node);
   const isBare = block.type === "IfStatement";
-  const hides = (it: AnyNode) =>
-    !["Program", "CatchClause", "IfStatement"].includes(it.type) && tree.declares(it, name);
+  const yields = (it: AnyNode) =>
+    it.type === "CatchClause" ? it.param?.type === "Identifier" : it.type === "Program" || it.type === "IfStatement";
+  const hides = (it: AnyNode) => !yields(it) && tree.declares(it, name);
   const isHidden = tree.closest(block, hides) !== undefined;
   const copy = isHidden || lexical.has(name) ? "" : `${HOOKS}.ref.${name}=${name};`;
   draft.wrap(node, isBare ? "{" : "", isBare ? `${copy}}` : copy);

@@ -53,7 +53,9 @@ export class Draft extends Edits {
 
   /** Gives an anonymous function or class the name that assigning it to a variable would. */
   nameAfter(value: AnyNode, name: string): void {
-    this.wrap(value, `{[${quote(name)}]:`, `}[${quote(name)}]`);
+    // Under a computed key V8 overwrites a class's own static `name`. Only `__proto__` needs one.
+    const key = name === "__proto__" ? `[${quote(name)}]` : quote(name);
+    this.wrap(value, `{${key}:`, `}[${quote(name)}]`);
   }
 
   /** Puts statements round another, outside its labels so that `continue` still finds its loop. */

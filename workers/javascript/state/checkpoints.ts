@@ -154,7 +154,8 @@ export class Checkpoints {
   #notes(): string[] {
     const timers = this.environment.pendingTimers();
     const variables = new Set(this.environment.namespace.list().map(({ name }) => name));
-    const altered = this.#builtins.altered((name) => variables.has(name));
+    const changed = this.#builtins.altered((name) => variables.has(name));
+    const altered = [...new Set([...changed, ...this.environment.intrinsics.altered])];
     return [
       ...(timers > 0 ? [`${timers === 1 ? "A pending timer was" : `${timers} pending timers were`} cancelled.`] : []),
       ...(altered.length > 0 ? [`Changes to ${altered.join(", ")} were not kept.`] : []),
