@@ -67,7 +67,7 @@ export class CellRunner {
   }
 
   /**
-   * Whether the worker was replaced and some variables did not come back, as JavaScript's closures do not after sleep.
+   * Whether the worker was replaced and some variables did not come back, as JavaScript's generators do not after sleep.
    * A loss is reported with the next run's result, so an empty run finds it out before any cell meets it.
    */
   async hasLostVariables(signal: AbortSignal): Promise<boolean> {

@@ -2,11 +2,13 @@
 
 import { constants, createContext, runInContext } from "node:vm";
 import { Intrinsics } from "../../workers/javascript/intrinsics.js";
+import { iteratorHooks } from "../../workers/javascript/iterators.js";
 import { Namespace } from "../../workers/javascript/namespace.js";
 import { exposeHooks } from "../../workers/javascript/realm.js";
 import { rewriteCell } from "../../workers/javascript/rewrite/cell.js";
 import { rewriteEval } from "../../workers/javascript/rewrite/eval.js";
 import { FUEL_SITES, originalText } from "../../workers/javascript/rewrite/marks.js";
+import { Prober } from "../../workers/javascript/state/prober.js";
 
 export function newRealm(prelude = "") {
   const context = createContext(constants.DONT_CONTEXTIFY);
@@ -29,8 +31,17 @@ export function hookedRealm(prelude = "") {
       return text;
     }
   }
-  const hooks = { ...namespace.hooks, poll, heed() {}, resume: (_, value) => value, rewrite };
-  exposeHooks(realm, hooks, fuel, namespace.locks);
+  const prober = new Prober();
+  const hooks = {
+    ...namespace.hooks,
+    ...prober.hooks,
+    ...iteratorHooks,
+    poll,
+    heed() {},
+    resume: (_, value) => value,
+    rewrite,
+  };
+  exposeHooks(realm, hooks, fuel, namespace.locks, prober.flag);
   // As in a worker, a function's text is the user's own.
   const { prototype } = realm.global.Function;
   prototype.toString = new Proxy(prototype.toString, { apply: (native, value) => originalText(native.call(value)) });

@@ -70,8 +70,8 @@ test("a looping script is ended, and one that escapes the guard costs no context
   const id = await page.evaluate(
     async () => (await sandbox.createContext({ name: "test", language: "javascript" })).id,
   );
-  // No checkpoint holds a closure, so only the same worker can go on counting.
-  await runIn(page, id, "var next = ((count) => () => ++count)(0); next()");
+  // No checkpoint holds a bound function, so only the same worker can go on counting.
+  await runIn(page, id, "var next = ((count) => () => ++count)(0).bind(); next()");
 
   await render(page, "a", [html("<script>for (;;) try { for (;;); } catch {}</script>")], { scripts: "always" });
   await expect.poll(() => page.$eval("#a", (it) => it.textContent)).toContain("busy for more than 5 seconds");

@@ -1,10 +1,9 @@
-import { inspect } from "node-inspect-extracted";
 import type { MimeBundle } from "../../src/protocol/outputs.js";
 import { bundleOf } from "./display.js";
-import { inherits } from "./inspect.js";
 import type { ModuleLoader } from "./modules/loader.js";
 import { type Module, missingExport } from "./modules/record.js";
 import type { Binding, Namespace } from "./namespace.js";
+import { Unfinished } from "./promise-states.js";
 import type { ImportRequest } from "./rewrite/imports.js";
 
 /** Loads what a cell imports, and declares the names only if all of it is there. */
@@ -29,26 +28,18 @@ export function importBinding(module: Module, local: string, name?: string): Bin
   return { name: local, kind: "live", value: read };
 }
 
-/** How a cell's value is shown. A promise's state can only be learnt by listening to it. */
+/** How a cell's value is shown. */
 export async function resultOf(value: unknown): Promise<MimeBundle | undefined> {
   if (value === undefined) return;
-  if (!inherits(value, Promise.prototype)) return bundleOf(value);
-  let state: string | undefined;
-  let shown = false;
-  Promise.prototype.then.call(
-    value,
-    (fulfilled) => {
-      if (!shown) state = inspect(fulfilled, { depth: 1 });
-    },
-    (reason) => {
-      // Listening has marked it as handled, so pass on a failure that comes too late to be shown.
-      if (shown) throw reason;
-      state = `<rejected> ${inspect(reason, { depth: 1 })}`;
-    },
-  );
-  await undefined;
-  shown = true;
-  state ??= "<pending>";
-  const text = state.includes("\n") ? `Promise {\n  ${state.replaceAll("\n", "\n  ")}\n}` : `Promise { ${state} }`;
-  return { data: { "text/plain": text }, metadata: {} };
+  let bundle!: MimeBundle;
+  const shown = new Unfinished(() => {
+    bundle = bundleOf(value);
+    return String(bundle.data["text/plain"]);
+  });
+  while (shown.hasGaps) {
+    await undefined;
+    shown.fill();
+    bundle.data["text/plain"] = shown.text;
+  }
+  return bundle;
 }

@@ -1,21 +1,21 @@
 import { format, inspect } from "node-inspect-extracted";
 import type { StreamName } from "../../src/protocol/outputs.js";
-import type { GuestOutputs } from "./display.js";
+import type { HeldOutputs } from "./held-outputs.js";
 import { describeError, isObject } from "./inspect.js";
 import { formatTable } from "./table.js";
 
 /** Makes a console that prints as Node's does. `heed` throws when the run is being stopped. */
-export function createConsole(output: GuestOutputs, heed: () => void) {
+export function createConsole(output: HeldOutputs, heed: () => void) {
   const counts = new Map<string, number>();
   const timers = new Map<string, number>();
   let indent = "";
 
-  function write(stream: StreamName, text: string): void {
+  function write(stream: StreamName, make: () => string): void {
     heed();
-    output.write(stream, indent ? `${indent}${text.replaceAll("\n", `\n${indent}`)}\n` : `${text}\n`);
+    output.print(stream, () => (indent ? `${indent}${make().replaceAll("\n", `\n${indent}`)}\n` : `${make()}\n`));
   }
-  const log = (...args: unknown[]) => write("stdout", format(...args));
-  const error = (...args: unknown[]) => write("stderr", format(...args));
+  const log = (...args: unknown[]) => write("stdout", () => format(...args));
+  const error = (...args: unknown[]) => write("stderr", () => format(...args));
 
   function group(...args: unknown[]): void {
     if (args.length > 0) log(...args);
@@ -42,7 +42,7 @@ export function createConsole(output: GuestOutputs, heed: () => void) {
       indent = indent.slice(2);
     },
     dir(value: unknown, options?: object): void {
-      write("stdout", inspect(value, { customInspect: false, ...options }));
+      write("stdout", () => inspect(value, { customInspect: false, ...options }));
     },
     table(data: unknown, columns?: string[]): void {
       if (columns !== undefined && !Array.isArray(columns)) {

@@ -96,7 +96,8 @@ export function createEngine(services: Services): Engine {
       case "cell":
         if (task.folder !== undefined) enter(task.folder);
         offerTools(task.catalog, environment.sandtab.call);
-        return runCell(task.code, `<cell ${task.executionCount}>`, task.waitMs);
+        // Without the `await`, the promise would be passed on by a `then` that the cell may have replaced.
+        return await runCell(task.code, `<cell ${task.executionCount}>`, task.waitMs);
       case "session-start":
         return { session: await session.start(pinnedLoader(), task.filePath, task.funcName, task.paramsJson) };
       case "session-resume":

@@ -3,18 +3,23 @@ import { createConsole } from "./console.js";
 import type { GuestOutputs } from "./display.js";
 import { installDynamicCode } from "./dynamic-code.js";
 import { createFiles, FileMirror } from "./files.js";
+import { HeldOutputs } from "./held-outputs.js";
 import { describeError, installProxy } from "./inspect.js";
 import { Intrinsics } from "./intrinsics.js";
+import { installIterators, iteratorHooks } from "./iterators.js";
 import { Listeners } from "./listeners.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { fixedExports } from "./modules/record.js";
 import { Namespace } from "./namespace.js";
 import { installPlatformInspect } from "./platform-inspect.js";
+import { installPromiseStates } from "./promise-states.js";
 import { createPrompt } from "./prompt.js";
 import { defineBuiltin, exposeHooks, workerRealm } from "./realm.js";
 import { createSandtabModule } from "./sandtab-module.js";
 import { Scripts } from "./scripts.js";
 import { installStacks } from "./stacks.js";
+import { installIntl } from "./state/intl.js";
+import { Prober } from "./state/prober.js";
 import { Stop, Supervisor } from "./supervisor.js";
 import { installTimers } from "./timers.js";
 
@@ -25,7 +30,7 @@ export function createEnvironment(services: Services) {
   const { stop, host } = services;
   /** While a checkpoint's modules load again, they must not repeat what they did the first time. */
   const restoring = { now: false };
-  const output: GuestOutputs = {
+  const unlessRestoring: GuestOutputs = {
     write: (name, text) => restoring.now || services.output.write(name, text),
     display: (bundle) => restoring.now || services.output.display(bundle),
     update: (id, bundle) => restoring.now || services.output.update(id, bundle),
@@ -41,10 +46,11 @@ export function createEnvironment(services: Services) {
   const intrinsics = new Intrinsics();
   const namespace = new Namespace(realm, intrinsics);
   const mirror = new FileMirror();
-  const supervisor = new Supervisor(stop, intrinsics, (error) => {
+  const supervisor: Supervisor = new Supervisor(stop, intrinsics, (error) => {
     const frames = describeError(error).traceback.replace(/^.*/, "");
     output.write("stderr", `${error.name}: Code that held the context between runs was stopped${frames}\n`);
   });
+  const output = new HeldOutputs(unlessRestoring, supervisor, intrinsics);
   services.output.findParent = () => supervisor.owner.runId;
   const listeners = new Listeners(supervisor, (thrown) => report("Uncaught", thrown));
   const sandtab = createSandtabModule(host, output, listeners, createFiles(mirror, beforeEffect), beforeEffect);
@@ -59,8 +65,11 @@ export function createEnvironment(services: Services) {
     },
   });
 
-  installStacks(scripts);
+  installStacks(scripts, intrinsics);
   installProxy();
+  installIntl();
+  installPromiseStates();
+  installIterators();
   installPlatformInspect();
   const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isLocked);
   const pendingTimers = installTimers(supervisor, evaluate, (thrown) => report("Uncaught", thrown));
@@ -69,8 +78,16 @@ export function createEnvironment(services: Services) {
   for (const [name, value] of Object.entries({ console, prompt, display: sandtab.display })) {
     defineBuiltin(globalThis, name, value);
   }
-  const hooks = supervisor.addHooks({ ...namespace.hooks, ...loader.importerFor(), rewrite, awaitable });
-  exposeHooks(realm, hooks, supervisor.fuel, namespace.locks);
+  const prober = new Prober();
+  const hooks = supervisor.addHooks({
+    ...namespace.hooks,
+    ...prober.hooks,
+    ...iteratorHooks,
+    ...loader.importerFor(),
+    rewrite,
+    awaitable,
+  });
+  exposeHooks(realm, hooks, supervisor.fuel, namespace.locks, prober.flag);
   namespace.seal();
   intrinsics.seal();
 
@@ -82,5 +99,17 @@ export function createEnvironment(services: Services) {
   addEventListener("error", (event) => report("Uncaught", event.error ?? event.message, event));
   addEventListener("unhandledrejection", (event) => report("Uncaught (in promise)", event.reason, event));
 
-  return { scripts, intrinsics, namespace, mirror, supervisor, loader, sandtab, listeners, pendingTimers, restoring };
+  return {
+    scripts,
+    prober,
+    intrinsics,
+    namespace,
+    mirror,
+    supervisor,
+    loader,
+    sandtab,
+    listeners,
+    pendingTimers,
+    restoring,
+  };
 }

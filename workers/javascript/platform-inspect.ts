@@ -29,7 +29,4 @@ export function installPlatformInspect(): void {
       return depth < 0 ? `[${name}]` : `${name} ${inspect(contents(this), { ...options, depth })}`;
     });
   }
-  // Reading an iterator would consume it, so its items are marked as unknown.
-  teach(Object.getPrototypeOf(new Map().keys()), () => "[Map Iterator] { <items unknown> }");
-  teach(Object.getPrototypeOf(new Set().keys()), () => "[Set Iterator] { <items unknown> }");
 }

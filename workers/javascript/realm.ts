@@ -1,4 +1,4 @@
-import { FUEL, HOOKS, LOCKS } from "./rewrite/marks.js";
+import { FUEL, HOOKS, LOCKS, PROBING } from "./rewrite/marks.js";
 
 /** The global scope that cells run in. */
 export interface Realm {
@@ -18,10 +18,16 @@ export function workerRealm(): Realm {
   };
 }
 
-/** Gives rewritten code what it calls and counts with, as constants: no cell can replace them, and optimisers fold them. */
-export function exposeHooks(realm: Realm, hooks: object, fuel: Int32Array, locks: Uint16Array): void {
-  Reflect.set(realm.global, "sandtabHooks", [hooks, fuel, locks]);
-  realm.runScript(`const[${HOOKS},${FUEL},${LOCKS}]=sandtabHooks;delete globalThis.sandtabHooks`);
+/** Gives rewritten code what it calls and reads, as constants: no cell can replace them, and optimisers fold them. */
+export function exposeHooks(
+  realm: Realm,
+  hooks: object,
+  fuel: Int32Array,
+  locks: Uint16Array,
+  probing: Uint8Array,
+): void {
+  Reflect.set(realm.global, "sandtabHooks", [hooks, fuel, locks, probing]);
+  realm.runScript(`const[${HOOKS},${FUEL},${LOCKS},${PROBING}]=sandtabHooks;delete globalThis.sandtabHooks`);
 }
 
 /** Defines a global as the platform's own are defined: replaceable, and not listed. */

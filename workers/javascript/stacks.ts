@@ -1,4 +1,5 @@
 import { inspect } from "node-inspect-extracted";
+import type { Intrinsics } from "./intrinsics.js";
 import { defineBuiltin } from "./realm.js";
 import { withoutHelpers } from "./rewrite/marks.js";
 import type { Scripts } from "./scripts.js";
@@ -15,7 +16,7 @@ const ENGINE_FRAMES = 30;
 const SHOWN_FRAMES = 12;
 
 /** Makes `error.stack` read as in V8, with the user's own places and none of the kernel's frames. */
-export function installStacks(scripts: Scripts): void {
+export function installStacks(scripts: Scripts, intrinsics: Intrinsics): void {
   const errorToString = Error.prototype.toString;
 
   function format(error: unknown, frames: Frame[]): string {
@@ -31,12 +32,15 @@ export function installStacks(scripts: Scripts): void {
 
   if (Object.hasOwn(Error.prototype, "stack")) {
     // Firefox
+    const prepare = intrinsics.shield((error: Error, get?: () => unknown) =>
+      format(error, String(get?.call(error)).split("\n").map(parseFirefoxFrame)),
+    );
     for (const { prototype } of [Error, DOMException]) {
       const native = Object.getOwnPropertyDescriptor(prototype, "stack");
       Object.defineProperty(prototype, "stack", {
         ...native,
         get(this: Error) {
-          return format(this, String(native?.get?.call(this)).split("\n").map(parseFirefoxFrame));
+          return prepare(this, native?.get);
         },
       });
     }
@@ -44,9 +48,8 @@ export function installStacks(scripts: Scripts): void {
     installWebKitStacks(errorToString);
   } else {
     Reflect.set(Error, "stackTraceLimit", ENGINE_FRAMES);
-    defineBuiltin(Error, "prepareStackTrace", (error: unknown, sites: object[]) =>
-      format(error, sites.map(String).map(parseV8Frame)),
-    );
+    const prepare = (error: unknown, sites: object[]) => format(error, sites.map(String).map(parseV8Frame));
+    defineBuiltin(Error, "prepareStackTrace", intrinsics.shield(prepare));
   }
 }
 

@@ -33,6 +33,8 @@ export class Stop extends Error {
 
 /** Each loop and function learns how many passes it makes in this time, and polls once in that many. */
 const POLL_MS = 2;
+/** Fast loops poll far more often than that, as their fuel has a limit. They look at the flag only this often. */
+const CHECK_MS = 1;
 const MAX_FUEL = 8191;
 /** What the next piece of background code is allowed after one was stopped. */
 const IDLE_MS = 5000;
@@ -44,11 +46,15 @@ export class Supervisor {
   readonly fuel = new Int32Array(FUEL_SITES);
   /** On whose behalf code is now running. */
   owner: Owner = {};
-  readonly #paces = new Map<number, { fuel: number; time: number }>();
+  /** The fuel that each site was last given, and when. */
+  readonly #grants = new Int32Array(FUEL_SITES);
+  readonly #grantedAt = new Float64Array(FUEL_SITES);
   #task: { owner: Owner; abort(stop: Stop): void; sparedAt?: number } | undefined;
   /** Set while the stack and the microtasks unwind: every check throws it. */
   #halt: Stop | undefined;
   #finishing = 0;
+  #checkedAt = 0;
+  readonly #check: (time: number) => void;
   /** Whether code has been entered between runs since the last task. */
   #isEntered = false;
 
@@ -57,7 +63,13 @@ export class Supervisor {
     private readonly flag: StopFlag,
     private readonly intrinsics: Intrinsics,
     private readonly onIdleStop: (stop: Stop) => void,
-  ) {}
+  ) {
+    this.#check = intrinsics.shield((time) => {
+      this.#checkedAt = time;
+      const reason = flag.check();
+      if (reason && !this.#spares(reason, time)) this.#begin(reason, this.owner);
+    });
+  }
 
   get halting(): boolean {
     return this.#halt !== undefined;
@@ -119,19 +131,19 @@ export class Supervisor {
 
   /** Stops the run under way, which is waiting. */
   cancel(reason: StopReason): void {
-    if (this.#task && !this.#task.owner.stop) this.#begin(reason, this.#task.owner);
+    const owner = this.#task?.owner;
+    if (owner && !owner.stop) this.intrinsics.shield(() => this.#begin(reason, owner))();
   }
 
   readonly poll = (site: number): void => {
-    const reason = this.#halt ? undefined : this.flag.check();
     const time = performance.now();
-    if (reason && !this.#spares(reason, time)) this.#begin(reason, this.owner);
+    if (!this.#halt && time >= this.#checkedAt + CHECK_MS) this.#check(time);
     this.heed();
-    const pace = this.#paces.get(site) ?? { fuel: 0, time };
-    const elapsed = time - pace.time;
-    const fuel = elapsed < POLL_MS ? Math.min(2 * pace.fuel + 1, MAX_FUEL) : Math.ceil((pace.fuel * POLL_MS) / elapsed);
-    this.#paces.set(site, { fuel, time });
-    this.fuel[site] = fuel;
+    const last = this.#grants[site] as number;
+    const elapsed = last && time - (this.#grantedAt[site] as number);
+    const fuel = elapsed < POLL_MS ? Math.min(2 * last + 1, MAX_FUEL) : Math.ceil((last * POLL_MS) / elapsed);
+    this.#grantedAt[site] = time;
+    this.fuel[site] = this.#grants[site] = fuel;
   };
 
   readonly heed = (): void => {
@@ -189,8 +201,8 @@ export class Supervisor {
 
   /** Makes every site poll on its next pass, and learn its pace again. */
   #drain(): void {
-    for (const site of this.#paces.keys()) this.fuel[site] = 0;
-    this.#paces.clear();
+    this.fuel.fill(0);
+    this.#grants.fill(0);
   }
 }
 

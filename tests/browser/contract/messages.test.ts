@@ -149,10 +149,10 @@ describe.each(Object.entries(guests))("%s", (language, code) => {
   });
 });
 
-test("a JavaScript listener that is a closure is named as lost", async () => {
+test("a JavaScript listener that cannot be saved is named as lost", async () => {
   const first = await openSandbox();
   const ctx = await first.createContext({ name: "closure", language: "javascript" });
-  await evaluate(ctx, `import { on } from "sandtab"; { let n = 0; on("count", () => n++); } 0`);
+  await evaluate(ctx, `import { on } from "sandtab"; on("count", console.log.bind(console)); 0`);
   await first.close();
   const woken = await (await openSandbox({ name: first.testName })).getContext(ctx.id);
   expect((await woken.run("1")).recovery.message).toContain('A listener for "count" could not be saved');

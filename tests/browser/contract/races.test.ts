@@ -58,8 +58,9 @@ test("a fork takes its place in call order, and overwrites no workspace", async 
 test("a context with runs queued is not evicted between them", async () => {
   const sandbox = await openSandbox({ maxWorkers: 1 });
   const [waiting, busy] = [await js(sandbox), await js(sandbox)];
-  const closure = "const next = ((n) => () => ++n)(0); await new Promise((resolve) => setTimeout(resolve, 100))";
-  const results = await Promise.all([busy.run(closure), busy.run("next()"), waiting.run("2")]);
+  const unsavable =
+    "const next = ((n) => () => ++n)(0).bind(); await new Promise((resolve) => setTimeout(resolve, 100))";
+  const results = await Promise.all([busy.run(unsavable), busy.run("next()"), waiting.run("2")]);
   expect(results.map(({ result }) => result)).toEqual([null, "1", "2"]);
 });
 

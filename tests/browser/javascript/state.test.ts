@@ -76,22 +76,95 @@ test("functions and classes come back from their text, and none of the user's co
   expect(await evaluate(again, "[square.area(), scale(1), runs]")).toBe("[ 3, 10, 3 ]");
 });
 
+test("closures come back, and share the variables that they shared", async () => {
+  const restored = await restoredAfter(`
+    let runs = 0;
+    const nextId = (() => { let id = 0; return () => ++id })();
+    function account(balance) {
+      const log = [];
+      function note(n) { log.push(n); return n > 1 ? note(n - 1) : log.length }
+      return { add(n = runs++) { balance += n; note(2) }, get balance() { return balance }, log,
+        reader: ({ unit = runs++ }, [first = runs++] = []) => () => balance + unit,
+        async *drain() { while (balance > 0) yield balance-- }, async peek() { return balance } };
+    }
+    const a = account(1), b = account(10), loop = [];
+    for (let i = 0; i < 2; i++) loop.push(() => i++);
+    class Button { clicks = 0; click = () => ++this.clicks }
+    const button = new Button(), { click } = button;
+    const Tagged = ((tag, Base) => { let made = 0; return class extends Base { id = tag + ++made } })("t", Button);
+    const cyclic = (() => { const self = () => self; return self })();
+    const memo = ((cache) => (n) => cache.get(n) ?? cache.set(n, ++runs).size)(new Map());
+    nextId(); a.add(2); loop[0](); click(); new Tagged(); memo(5)`);
+  expect(restored.recovery).toBeUndefined();
+  await expectSame(restored, [
+    "[runs, nextId(), String(nextId), cyclic() === cyclic, memo(5), loop.map((f) => f())]",
+    "var read = a.reader({ unit: 'x' }, [0]); a.add(1); [a.balance, b.balance, a.log, read(), await a.peek()]",
+    "[click(), button.click(), button, new Tagged().id, (await a.drain().next()).value, a.balance]",
+  ]);
+  const context = await restored.context.fork();
+  onTestFinished(() => context.stop());
+  await expectSame({ ...restored, context }, ["a.add(5); [read(), nextId(), click(), new Tagged().id, runs]"]);
+});
+
+test("private fields come back, and no constructor or initialiser runs", async () => {
+  const restored = await restoredAfter(`
+    let runs = 0;
+    class Shape {
+      static #count = runs++; #id = ++Shape.#count; #self = this; shown = runs++;
+      constructor({ name = runs++ } = {}) { runs++ }
+      #twice() { return 2 * this.#id }
+      describe() { return [this.#twice(), this.#self === this, Shape.#count] }
+      static has(value) { return #id in value }
+    }
+    class Middle extends Shape {}
+    class Square extends Middle { #id; constructor(side = runs++) { super(); this.#id = side } get side() { return this.#id } }
+    class Bag extends Map { #tag = { runs }; get tag() { return this.#tag } }
+    class Failure extends Error { #code = 7; get code() { return this.#code } }
+    const square = Object.freeze(new Square(3)), hollow = Object.create(Shape.prototype);
+    const bag = new Bag([[1, square]]), failure = new Failure("why")`);
+  expect(restored.recovery).toBeUndefined();
+  await expectSame(restored, [
+    "[runs, square, square.side, square.describe(), Object.isFrozen(square), Shape.has(hollow)]",
+    "[bag, bag.tag, bag.get(1) === square, failure.code, failure.message, new Square().describe(), runs]",
+  ]);
+});
+
+test("Intl's formatters come back with the options that they were made with", async () => {
+  const restored = await restoredAfter(`
+    const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+    const compact = Intl.NumberFormat("de", { notation: "compact" }), sorter = new Intl.Collator("de-u-co-phonebk", { numeric: true });
+    const day = new Intl.DateTimeFormat("ja", { month: "long", day: "numeric", hour: "numeric", hour12: true, timeZone: "Asia/Tokyo" });
+    const ago = new Intl.RelativeTimeFormat("fr"), ordinal = new Intl.PluralRules("en", { type: "ordinal" });
+    const locale = new Intl.Locale("en", { region: "GB" }), encoder = new TextEncoder(), { ListFormat } = Intl`);
+  expect(restored.recovery).toBeUndefined();
+  await expectSame(restored, [
+    "[dollars.format(1234.5), compact.format(12e6), sorter.resolvedOptions(), day.format(0), ago.format(-1, 'day')]",
+    "[ordinal.select(2), String(locale), encoder.encode('é'), ListFormat === Intl.ListFormat, day.constructor === Intl.DateTimeFormat]",
+  ]);
+});
+
 test("what cannot come back right is named, and takes nothing else with it", async () => {
-  const { context, recovery } = await restoredAfter(`
+  const { original, context, recovery } = await restoredAfter(`
     let n = 100, traps = 0;
-    const kept = { a: 1 };
-    const closure = ((n) => () => n)(1), holder = { kept, closure }, bound = Math.max.bind(null, 1);
-    class Vault { #code = 4 } class Counter { static #n = 0 }
-    const vault = new Vault(), promise = Promise.resolve(), weak = new WeakMap(), paused = (function* () {})();
+    const kept = { a: 1 }, bound = Math.max.bind(null, 1);
+    const promise = Promise.resolve(), weak = new WeakMap(), paused = (function* () {})();
+    const closure = ((n, promise) => () => [n++, promise])(1, promise), holder = { kept, closure };
     const proxy = new Proxy({}, { getPrototypeOf() { traps++; return null } }), signal = new AbortController();
-    const lexicalThis = { make() { return () => this } }.make(), iterator = [].values();
+    const args = (function () { return () => arguments })(), iterator = [].values();
+    const aliased = (function (n) { kept.a = arguments.length; return () => n })(1);
+    const keyed = ((n) => ({ [traps++]: value }) => n)(1), hidden = ((n) => (m = n) => { let n; return m })(1);
+    const early = (() => { let n = 0; return async () => [n++, late]; let late })();
+    const constant = (() => { const c = 1; return () => c++ })();
+    class Vault { #code = 4; reader() { return () => this.#code } }
+    const reader = new Vault().reader();
     const sly = (function () { eval("var n = 1"); return () => n })();
     Array.prototype.extra = 1;
     Object.defineProperty(globalThis, "unlisted", { value: 1 });
     setTimeout(() => {}, 1e6)`);
-  const lost = "Counter bound closure holder iterator lexicalThis paused promise proxy signal sly vault weak".split(
-    " ",
-  );
+  const lost =
+    `aliased args bound closure constant early hidden holder iterator keyed paused promise proxy reader signal
+    sly weak`.split(/\s+/);
+  expect(await original.run("closure()[0]")).toMatchObject({ result: "1", stderr: "" });
   expect(recovery.lostNames.toSorted()).toEqual(lost);
   expect(recovery.message).toContain("pending timer");
   for (const name of ["Array.prototype", "globalThis.unlisted"]) expect(recovery.message).toContain(name);

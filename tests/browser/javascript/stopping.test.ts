@@ -4,8 +4,8 @@ import { javascriptSandbox } from "./support.js";
 
 const { sandbox, js } = await javascriptSandbox();
 
-/** A closure is never saved, so it is still there only if the worker is. */
-const WITNESS = "var after = 0; const witness = ((n) => () => n)(7)";
+/** A bound function is never saved, so it is still there only if the worker is. */
+const WITNESS = "var after = 0; const witness = ((n) => n).bind(null, 7)";
 
 async function expectIntact(context) {
   const result = await context.run("await new Promise((resolve) => setTimeout(resolve)); [witness(), after]");

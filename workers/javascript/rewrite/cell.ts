@@ -5,6 +5,7 @@ import { type Declarations, liftDeclarations } from "./declarations.js";
 import { Draft, PARSING } from "./draft.js";
 import { guardGlobals } from "./global-guards.js";
 import { type ImportRequest, requestOf } from "./imports.js";
+import { traceIterators } from "./iterators.js";
 import { HOOKS, mark } from "./marks.js";
 import { tagPortable } from "./portable.js";
 import { holdPromises, redirectReturns } from "./script-style.js";
@@ -68,6 +69,7 @@ export function rewriteCell(
   const prompts = awaitPrompts(draft);
   redirectDynamicCode(draft, HOOKS);
   makeEvalGlobal(draft);
+  traceIterators(draft);
   addStopChecks(draft);
   if (untilIdle) holdPromises(draft);
   const returns = redirectReturns(draft);

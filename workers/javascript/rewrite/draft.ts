@@ -1,7 +1,7 @@
 import type { AnyNode, Identifier, Options, Program } from "acorn";
 import { Edits } from "./edits.js";
 import { quote } from "./marks.js";
-import { isAnonymous } from "./syntax.js";
+import { directivesOf, type FunctionNode, isAnonymous } from "./syntax.js";
 import { Tree } from "./tree.js";
 
 export const PARSING = { ecmaVersion: "latest", preserveParens: true, locations: true } satisfies Options;
@@ -17,6 +17,7 @@ const NEEDS_SEMICOLON = new Set([
 /** A program on its way to being rewritten: its tree, and the edits that each pass adds. */
 export class Draft extends Edits {
   readonly tree: Tree;
+  readonly #prologues = new Map<FunctionNode, string>();
 
   constructor(source: string, program: Program, strict?: boolean) {
     super(source);
@@ -40,8 +41,7 @@ export class Draft extends Edits {
   redirect(node: Identifier, holder: string): void {
     const { name } = node;
     const parent = this.tree.parentOf(node);
-    const isCalled =
-      (parent?.type === "CallExpression" && parent.callee === node) || parent?.type === "TaggedTemplateExpression";
+    const isCalled = this.#isCalled(node);
     const key = this.tree.isShorthand(node) ? `[${quote(name)}]:` : "";
     this.replace(node, isCalled ? `(0,${holder}.${name})` : `${key}${holder}.${name}`);
 
@@ -56,6 +56,25 @@ export class Draft extends Edits {
     // Under a computed key V8 overwrites a class's own static `name`. Only `__proto__` needs one.
     const key = name === "__proto__" ? `[${quote(name)}]` : quote(name);
     this.wrap(value, `{${key}:`, `}[${quote(name)}]`);
+  }
+
+  /** Makes a function start with these statements, ahead of those from earlier calls. */
+  prologue(node: FunctionNode, statements: string): void {
+    if (statements) this.#prologues.set(node, statements + (this.#prologues.get(node) ?? ""));
+  }
+
+  override finish(): string {
+    for (const [{ body }, statements] of this.#prologues) {
+      if (body.type !== "BlockStatement") this.enclose(body, `{${statements}return(`, ")}");
+      else this.insert(directivesOf(body.body).at(-1)?.end ?? body.start + 1, `;${statements}`);
+    }
+    return super.finish();
+  }
+
+  #isCalled(node: AnyNode): boolean {
+    const parent = this.tree.parentOf(node);
+    if (parent?.type === "ParenthesizedExpression") return this.#isCalled(parent);
+    return (parent?.type === "CallExpression" && parent.callee === node) || parent?.type === "TaggedTemplateExpression";
   }
 
   /** Puts statements round another, outside its labels so that `continue` still finds its loop. */

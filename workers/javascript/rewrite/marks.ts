@@ -11,6 +11,10 @@ export const FUEL_SITES = 4096;
 /** The global array whose entry at `lockSlot(name)` is not zero while that name is constant or uninitialised. */
 export const LOCKS = `${PREFIX}locks`;
 export const LOCK_SLOTS = 65536;
+/** The global array whose one entry is not zero while a checkpoint probes a function. */
+export const PROBING = `${PREFIX}probing`;
+/** How many arguments a probe is called with. */
+export const PROBE_ARITY = 32;
 
 /** Matches one edit. Its closing comment is optional, as the text of an arrow function can end inside an edit. */
 const EDIT = / \/\*\$st<([^*]*)\*\/.*?(?:\/\*\$st>\*\/|$)/gs;
@@ -50,7 +54,10 @@ export function quote(value: string | string[]): string {
 export function withoutHelpers(text: string): string {
   if (!text.includes(PREFIX)) return text;
   return text
-    .replace(/\(0 ?, ?\$st\$imports\.([^)\s]+)\)/g, "$1")
-    .replace(/\$st\$\.resume(\(\.\.\.\)| is not a function or its return value)/g, "(intermediate value)")
-    .replace(/\$st\$(?:imports\.|\.ref\.|\.init\.|hoisted_)/g, "");
+    .replace(/\(0 ?, ?\$st\$(?:imports|box_[^.]+)\.([^)\s]+)\)/g, "$1")
+    .replace(
+      /\$st\$\.(?:resume|keep|trace|hold)(\(\.\.\.\)| is not a function or its return value)/g,
+      "(intermediate value)",
+    )
+    .replace(/\$st\$(?:imports\.|box_[^.]+\.|\.ref\.|\.init\.|hoisted_)/g, "");
 }

@@ -5,14 +5,15 @@ import { Draft, PARSING } from "./draft.js";
 import { guardGlobals } from "./global-guards.js";
 import { HOOKS, mark, PREFIX } from "./marks.js";
 import { type Origin, type Portable, tagPortable } from "./portable.js";
+import { allowBlankInstances, BOX } from "./probes.js";
 import { addStopChecks } from "./stop-checks.js";
 import { type ClassNode, isClass, isFunction, unwrap } from "./syntax.js";
 
 const PARENT = `${PREFIX}parent`;
 
 /**
- * Rewrites a saved function or class as an arrow function that makes it anew and runs none of the user's code. The
- * arrow takes a class's parent, and gives a method inside an object.
+ * Rewrites a saved function or class as a function that makes it anew and runs none of the user's code. That takes a
+ * class's parent and the box of each captured variable, lends an arrow its `this`, and gives a method inside an object.
  */
 export function rewritePortable(saved: Portable): { code: string; origin: Origin } {
   const [open, close] = { declaration: ["", ""], expression: ["(", ")"], class: ["(", ")"], method: ["({", "})"] }[
@@ -22,18 +23,29 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   const origin = { label: saved.label, line: saved.line, column: saved.column - open.length };
   const draft = new Draft(source, parse(source, { ...PARSING, allowImportExportEverywhere: true }), saved.strict);
   const [statement] = draft.tree.program.body;
-  // The function is renamed, so that its name still refers to the global, as it did in its cell.
+  // The function is renamed, so that its name still refers to the variable outside it, as it did in its cell.
   if (statement?.type === "FunctionDeclaration") draft.replace(statement.id, HOISTED + statement.id.name);
 
-  guardGlobals(draft, { isGlobal: () => true, isConstant: () => false, readyAt: () => undefined });
+  const { tree } = draft;
+  const { names } = saved.captures;
+  for (const node of tree.nodes) {
+    if (tree.isReference(node) && names.includes(node.name) && tree.isTopLevelName(node)) {
+      draft.redirect(node, BOX + node.name);
+    }
+  }
+  guardGlobals(draft, { isGlobal: (name) => !names.includes(name), isConstant: () => false, readyAt: () => undefined });
   awaitPrompts(draft);
   redirectDynamicCode(draft, HOOKS);
   addStopChecks(draft);
-  tagPortable(draft, origin);
+  tagPortable(draft, origin, saved.captures);
   const value = statement?.type === "ExpressionStatement" && unwrap(statement.expression);
-  if (value && isClass(value)) skipStaticCode(draft, value);
-  const head = `${PARENT}=>{${saved.strict ? '"use strict";' : ""}return `;
-  return { code: `${mark(head)}${draft.finish()}}`, origin };
+  if (value && isClass(value)) {
+    skipStaticCode(draft, value);
+    allowBlankInstances(draft, value);
+  }
+  const parameters = [PARENT, ...names.map((name) => BOX + name)];
+  const head = `(function(${parameters}){${saved.strict ? '"use strict";' : ""}return `;
+  return { code: `${mark(head)}${draft.finish()}})`, origin };
 }
 
 /** Keeps `extends` and static initialisers from running again. The checkpoint holds their results. */

@@ -1,7 +1,7 @@
 import type { AnyNode } from "acorn";
 import type { Draft } from "./draft.js";
 import { FUEL, FUEL_SITES, HOOKS, PREFIX } from "./marks.js";
-import { directivesOf, type FunctionNode, isClass, isFunction, isLoop, isName, type Loop } from "./syntax.js";
+import { isClass, isFunction, isLoop, isName, type Loop } from "./syntax.js";
 
 /** A local of async code. It holds the run that the code belonged to at its last `await`. */
 const OWNER = `${PREFIX}owner`;
@@ -33,7 +33,6 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
   const callers = new Set<AnyNode>();
   /** Loops that hold another loop or might make a closure. */
   const complex = new Set<AnyNode>();
-  const indexing = new Set<AnyNode | undefined>();
   const heed = (node: AnyNode) => {
     const host = tree.hostOf(node);
     const hasOwner = isFunction(host) ? host.async : host === tree.program && !keepsCompletion;
@@ -42,12 +41,11 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
 
   for (const node of tree.nodes) {
     if (mayCallGuest(node)) callers.add(tree.hostOf(node));
-    if (node.type === "MemberExpression" && node.computed) indexing.add(tree.closest(node, isLoop));
     if (isLoop(node) || isFunction(node) || isClass(node) || (node.type === "Identifier" && node.name === "eval")) {
       complex.add(tree.closest(node, isLoop) ?? tree.program);
     }
 
-    if (isFunction(node)) enter(draft, node, (node.async ? DECLARE_OWNER : "") + (callers.has(node) ? tick() : ""));
+    if (isFunction(node)) draft.prologue(node, (node.async ? DECLARE_OWNER : "") + (callers.has(node) ? tick() : ""));
     else if (node.type === "AwaitExpression") draft.wrap(node, RESUME, ")");
     else if (node.type === "CatchClause") draft.insert(node.body.start + 1, heed(node));
     else if (node.type === "TryStatement" && node.finalizer) draft.insert(node.finalizer.start + 1, heed(node));
@@ -55,8 +53,8 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
       draft.enclose(node.body, `{${heed(node)}${tick()}`, "}");
       draft.surround(node, "", heed(node));
     } else if (isLoop(node)) {
-      const suitsStrips = !keepsCompletion && !complex.has(node) && (indexing.has(node) || tree.closest(node, isLoop));
-      if (suitsStrips && runInStrips(draft, node)) continue;
+      const hasCompletion = keepsCompletion && tree.hostOf(node) === tree.program;
+      if (!hasCompletion && !complex.has(node) && runInStrips(draft, node)) continue;
       // A check at the end of a pass lets the engine keep numbers in registers, which one at the start does not.
       if (node.type === "ForStatement" && node.update) draft.enclose(node.update, "", `,${countDown()}`);
       else draft.enclose(node.body, `{${tick()}`, "}");
@@ -69,15 +67,9 @@ function mayCallGuest(node: AnyNode): boolean {
   return !(node.callee.type === "MemberExpression" && isName(node.callee.object, "Math"));
 }
 
-function enter(draft: Draft, { body }: FunctionNode, statements: string): void {
-  if (!statements) return;
-  if (body.type !== "BlockStatement") draft.enclose(body, `{${statements}return(`, ")}");
-  else draft.insert(directivesOf(body.body).at(-1)?.end ?? body.start + 1, `;${statements}`);
-}
-
 /**
- * A call inside a hot loop, however rare, makes the optimiser reload everything on each pass, which halves the speed
- * of array code. So an innermost loop counts in a local, and the poll goes in a new loop round it.
+ * A call inside a hot loop, however rare, makes the optimiser reload everything on each pass, and counting in memory
+ * adds as much again. So an innermost loop counts in a local, and the poll goes in a new loop round it.
  */
 function runInStrips(draft: Draft, loop: Loop): boolean {
   if ((loop.type !== "ForStatement" && loop.type !== "WhileStatement") || !loop.test) return false;

@@ -18,6 +18,7 @@ export class Tree {
   readonly nodes: AnyNode[] = [];
   readonly #parents = new Map<AnyNode, AnyNode | undefined>();
   readonly #scopes = new Map<AnyNode, Set<string>>();
+  readonly #constants = new Map<AnyNode, Set<string>>();
   readonly #declarations = new Set<AnyNode>();
   readonly #shorthands = new Set<number>();
 
@@ -80,6 +81,11 @@ export class Tree {
     return this.#scopes.get(scope)?.has(name) ?? false;
   }
 
+  /** Whether the scope's variable is a `const`, or the name that a function expression or class has for itself. */
+  isConstant(scope: AnyNode, name: string): boolean {
+    return this.#constants.get(scope)?.has(name) ?? false;
+  }
+
   namesOf(scope: AnyNode): string[] {
     return [...(this.#scopes.get(scope) ?? [])];
   }
@@ -113,16 +119,16 @@ export class Tree {
   #record(node: AnyNode): void {
     if (node.type === "VariableDeclaration") {
       const scope = node.kind === "var" ? this.#varScopeOf(node) : this.blockOf(node);
-      for (const { id } of node.declarations) this.#declare(scope, id);
+      for (const { id } of node.declarations) this.#declare(scope, id, node.kind !== "var" && node.kind !== "let");
     } else if (isFunction(node)) {
       for (const parameter of node.params) this.#declare(node, parameter);
-      if (node.type !== "FunctionDeclaration") this.#declare(node, node.id);
+      if (node.type !== "FunctionDeclaration") this.#declare(node, node.id, true);
       else {
         this.#declare(this.blockOf(node), node.id);
         if (!node.async && !node.generator && !this.isStrict(node)) this.#declare(this.#varScopeOf(node), node.id);
       }
     } else if (isClass(node)) {
-      this.#declare(node, node.id);
+      this.#declare(node, node.id, true);
       if (node.type === "ClassDeclaration") this.#declare(this.blockOf(node), node.id);
     } else if (node.type === "CatchClause") this.#declare(node, node.param);
     else if (node.type === "ImportDeclaration") {
@@ -132,8 +138,9 @@ export class Tree {
     }
   }
 
-  #declare(scope: AnyNode, pattern: AnyNode | null | undefined): void {
+  #declare(scope: AnyNode, pattern: AnyNode | null | undefined, isConstant = false): void {
     for (const target of targetsOf(pattern)) {
+      if (isConstant) this.#constants.set(scope, (this.#constants.get(scope) ?? new Set<string>()).add(target.name));
       this.#declarations.add(target);
       this.#scopes.set(scope, (this.#scopes.get(scope) ?? new Set<string>()).add(target.name));
     }

@@ -3,6 +3,7 @@ import { functionPrototypes } from "../dynamic-code.js";
 import { Form } from "../forms.js";
 import { isObject } from "../inspect.js";
 import { tools } from "../tools.js";
+import { FORMATTERS } from "./intl.js";
 
 export const VIEWS = `DataView Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array
   Float16Array Float32Array Float64Array BigInt64Array BigUint64Array`.split(/\s+/);
@@ -30,6 +31,7 @@ export class Builtins {
   constructor(sandtab: object) {
     this.#add("globalThis", globalThis);
     for (const name of this.#globals) this.#addWithMembers(name, Reflect.get(globalThis, name));
+    for (const name of [...FORMATTERS, "Locale"]) this.#addWithMembers(`Intl.${name}`, Reflect.get(Intl, name));
     for (const [name, value] of Object.entries({ ...sandtab, Markup, Form })) {
       this.#addWithMembers(`sandtab:${name}`, value);
     }

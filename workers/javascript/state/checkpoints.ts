@@ -30,7 +30,7 @@ export class Checkpoints {
   }
 
   async save(maxBytes: number): Promise<Blob> {
-    const { namespace, loader, listeners } = this.environment;
+    const { namespace, loader, listeners, prober } = this.environment;
     const used = new Set<Module>();
     const pathTo = (module: Module, name: string | null): ImportPath => {
       used.add(module);
@@ -46,7 +46,7 @@ export class Checkpoints {
       }
     }
 
-    const encoder = new Encoder(this.#builtins, (value) => imports.get(value), maxBytes);
+    const encoder = new Encoder(this.#builtins, (value) => imports.get(value), maxBytes, prober);
     const contents: Contents = {
       nodes: encoder.nodes,
       variables: [],
@@ -72,17 +72,19 @@ export class Checkpoints {
       }
     } catch (error) {
       throw error instanceof OverBudget ? tooLarge(maxBytes) : error;
+    } finally {
+      prober.close();
     }
     contents.modules = [...new Set([...used].map(({ specifier }) => specifier))];
     return writeImage(contents, encoder.binary, maxBytes);
   }
 
   async restore(image: Image): Promise<OpenReport> {
-    const { namespace, scripts } = this.environment;
+    const { namespace, scripts, prober } = this.environment;
     const { variables, nodes, lostNames, notes } = image.contents;
     this.environment.mirror.folder = image.contents.folder;
     const modules = await this.#importAgain(image.contents.modules, notes);
-    const decoder = new Decoder(image, this.#builtins, scripts, ([specifier, name, fingerprint]) => {
+    const decoder = new Decoder(image, this.#builtins, scripts, prober, ([specifier, name, fingerprint]) => {
       const module = modules.get(specifier);
       if (!module || fingerprint !== this.#fingerprint(module, name)) throw new Error("The export is not what it was");
       if (name !== null && !(name in module.exports)) throw missingExport(module, name);

@@ -7,7 +7,10 @@ import type { Builtins } from "./builtins.js";
 import type { ImportPath } from "./encoder.js";
 import { ACCESSOR_PAIR, CONFIGURABLE, ENUMERABLE, type Node, referenceOf, type Value, WRITABLE } from "./graph.js";
 import type { Image } from "./image.js";
+import type { Prober } from "./prober.js";
 import { makeSlots } from "./slots.js";
+
+type Factory = (this: unknown, parent: unknown, ...boxes: unknown[]) => object;
 
 /**
  * Rebuilds the values of a graph without running guest code. It creates every node empty and then fills it, so that
@@ -17,13 +20,14 @@ export class Decoder {
   readonly #nodes: Node[];
   readonly #made: unknown[] = [];
   readonly #failed = new Set<number>();
-  readonly #factories = new Map<string, (parent: unknown) => object>();
+  readonly #factories = new Map<Portable, Factory>();
 
   /** `imported` fetches a module's export, and throws if that has changed since it was saved. */
   constructor(
     private readonly image: Image,
     private readonly builtins: Builtins,
     private readonly scripts: Scripts,
+    private readonly prober: Prober,
     private readonly imported: (path: ImportPath) => unknown,
   ) {
     this.#nodes = image.contents.nodes;
@@ -57,7 +61,7 @@ export class Decoder {
     });
   }
 
-  #make({ k: kind, a: given = [] }: Node): unknown {
+  #make({ k: kind, a: given = [], c: classes }: Node): unknown {
     const args = given.map((it) => this.valueOf(it));
     switch (kind) {
       case "builtin":
@@ -66,8 +70,10 @@ export class Decoder {
         return this.imported(args as ImportPath);
       case "symbol":
         return args[1] ? Symbol.for(args[0] as string) : Symbol((args[0] as string | null) ?? undefined);
+      case "text":
+        return JSON.parse(args[0] as string);
       case "function":
-        return this.#makeFunction(args[0] as string, args[1]);
+        return this.#makeFunction(...(args as [Portable, unknown, unknown]));
       case "prototype":
         return (args[0] as { prototype: object }).prototype;
       case "member": {
@@ -76,26 +82,40 @@ export class Decoder {
         if (originalText(rewrittenText(member)) !== text) throw new Error("The method was not the class's own");
         return member;
       }
-      default:
-        return makeSlots(kind, args, this.image.binary, this.builtins);
+      default: {
+        const make = () => makeSlots(kind, args, this.image.binary, this.builtins);
+        return classes ? this.prober.blankInstance(this.#objectsOf(classes), make) : make();
+      }
     }
   }
 
-  #makeFunction(json: string, parent: unknown): unknown {
-    const portable: Portable = JSON.parse(json);
-    let factory = this.#factories.get(json);
+  #objectsOf(references: Value[]): object[] {
+    return references.map((it) => this.valueOf(it) as object);
+  }
+
+  #makeFunction(portable: Portable, parent: unknown, self: unknown, ...boxes: unknown[]): unknown {
+    let factory = this.#factories.get(portable);
     if (!factory) {
       const { code, origin } = rewritePortable(portable);
-      factory = this.scripts.evaluate(code, origin, true) as (parent: unknown) => object;
-      this.#factories.set(json, factory);
+      factory = this.scripts.evaluate(code, origin, true) as Factory;
+      this.#factories.set(portable, factory);
     }
-    const made = factory(parent);
+    const made = factory.call(portable.captures.usesThis ? self : globalThis, parent, ...boxes);
     if (portable.form !== "method") return made;
     const { value, get, set } = Object.getOwnPropertyDescriptor(made, Reflect.ownKeys(made)[0] ?? "") ?? {};
     return value ?? get ?? set;
   }
 
-  #fill(target: object, { k: kind, i: given = [], p: properties = [], o: prototype, x: isClosed }: Node): void {
+  #fillPrivateFields(target: object, { c: classes, v: values = [] }: Node): void {
+    const fields = classes
+      ? this.#objectsOf(classes).flatMap((maker) => this.prober.accessTo(maker)?.fields ?? [])
+      : (this.prober.accessTo(target)?.statics ?? []);
+    for (const [at, { set }] of fields.entries()) set(target, this.valueOf(values[at]));
+  }
+
+  #fill(target: object, node: Node): void {
+    const { k: kind, i: given = [], p: properties = [], o: prototype, x: isClosed } = node;
+    if (node.v) this.#fillPrivateFields(target, node);
     const items = given.map((it) => this.valueOf(it));
     if (kind === "array") for (const item of items) (target as unknown[]).push(item);
     if (kind === "set") for (const item of items) (target as Set<unknown>).add(item);
@@ -127,8 +147,8 @@ export class Decoder {
   /** Marks as failed every node that refers, however indirectly, to one that could not be rebuilt. */
   #spreadFailures(): void {
     const referrers = this.#nodes.map((): number[] => []);
-    this.#nodes.forEach(({ a = [], i = [], p = [], o }, id) => {
-      for (const value of [...a, ...i, ...p, o]) referrers[referenceOf(value) ?? -1]?.push(id);
+    this.#nodes.forEach(({ a = [], i = [], p = [], c = [], v = [], o }, id) => {
+      for (const value of [...a, ...i, ...p, ...c, ...v, o]) referrers[referenceOf(value) ?? -1]?.push(id);
     });
     for (const id of this.#failed) for (const referrer of referrers[id] ?? []) this.#failed.add(referrer);
   }

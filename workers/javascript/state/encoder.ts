@@ -1,10 +1,11 @@
 import { rewrittenText } from "../dynamic-code.js";
-import { isObject, isProxy } from "../inspect.js";
+import { chainOf, isObject, isProxy } from "../inspect.js";
 import { originalText } from "../rewrite/marks.js";
-import { type Portable, readPortable } from "../rewrite/portable.js";
+import { isClosure, type Portable, readPortable } from "../rewrite/portable.js";
 import { inheritedStackOf } from "../stacks.js";
 import type { Builtins } from "./builtins.js";
 import { ACCESSOR_PAIR, CONFIGURABLE, ENUMERABLE, type Node, type Value, WRITABLE } from "./graph.js";
+import type { Prober } from "./prober.js";
 import { readSlots, typedLength } from "./slots.js";
 
 /** How to get a value from a module: its specifier, the export unless it is the whole module, and a fingerprint. */
@@ -20,7 +21,7 @@ const OWN_STACK = Object.getOwnPropertyDescriptor(new Error(), "stack")?.get;
 
 export class OverBudget extends Error {}
 
-/** Turns values into a graph. It reads descriptors and built-in slots only, so no guest code runs. */
+/** Turns values into a graph. It reads descriptors, built-in slots and probes only, so no guest code runs. */
 export class Encoder {
   readonly nodes: Node[] = [];
   readonly binary: BlobPart[] = [];
@@ -29,12 +30,15 @@ export class Encoder {
   readonly #ids = new Map<unknown, number>();
   readonly #values: unknown[] = [];
   readonly #portables = new Map<string, Portable | undefined>();
+  readonly #stampers = new Map<object | null, object[]>();
   readonly #bases = new Map<object, string>();
 
+  /** Without a prober it saves no closure and no private field. Close the prober when all has been added. */
   constructor(
     private readonly builtins: Builtins,
     private readonly importOf: (value: unknown) => (() => ImportPath) | undefined,
     private readonly maxBytes: number,
+    private readonly prober?: Prober,
   ) {}
 
   /** Adds a value with all that it reaches. If any of that cannot be saved, it adds nothing and returns undefined. */
@@ -103,7 +107,11 @@ export class Encoder {
     }
     const prototype: object | null = Object.getPrototypeOf(value);
     const base = this.#baseOf(prototype);
-    if (Array.isArray(value)) return this.#describeArray(value);
+    const node = Array.isArray(value) ? this.#describeArray(value) : this.#describeObject(value, prototype, base);
+    return this.#withPrivateFields(node, value, prototype);
+  }
+
+  #describeObject(value: object, prototype: object | null, base: string): Node {
     if (!prototype && Object.hasOwn(value, Symbol.toStringTag)) throw new TypeError("An unknown module");
 
     const { kind, args = [], items, bytes } = readSlots(value, base, this.builtins);
@@ -129,18 +137,47 @@ export class Encoder {
 
   #describeFunction(value: object): Node {
     const portable = this.#portableOf(value);
-    if (!portable) throw new TypeError("A closure cannot be saved");
+    if (!portable) throw new TypeError("This function cannot be saved");
     const isClass = portable.form === "class";
     const parent = isClass ? Object.getPrototypeOf(value) : null;
-    const node: Node = {
-      k: "function",
-      a: [this.#refer(JSON.stringify(portable)), this.#refer(parent === Function.prototype ? null : parent)],
-    };
-    const isGenerator = this.builtins.pathOf(Object.getPrototypeOf(value))?.match(/^function:[23]/);
+    const captured = isClosure(portable.captures) ? this.#prober.open(value, portable) : [];
+    // Closures that were made from one text share its node.
+    const id = this.#ids.get(portable);
+    const text =
+      id === undefined ? this.#define(portable, { k: "text", a: [this.#refer(JSON.stringify(portable))] }) : [id];
+    const args = [parent === Function.prototype ? null : parent, ...captured].map((it) => this.#refer(it));
+    const node: Node = { k: "function", a: [text as Value, ...args] };
+    if (isClass) node.v = this.#prober.accessTo(value)?.statics.map(({ get }) => this.#refer(get(value)));
     const isEngines = (key: PropertyKey) =>
-      (key === "prototype" && isGenerator) || (!isClass && (key === "arguments" || key === "caller"));
+      (key === "prototype" && portable.isGenerator) || (!isClass && (key === "arguments" || key === "caller"));
     const keys = Reflect.ownKeys(value).filter((key) => !isEngines(key));
     return this.#withProperties(node, value, keys, isClass ? value : undefined);
+  }
+
+  get #prober(): Prober {
+    if (!this.prober) throw new TypeError("Hidden state cannot be saved");
+    return this.prober;
+  }
+
+  #withPrivateFields(node: Node, instance: object, prototype: object | null): Node {
+    for (const maker of this.#stampersOf(prototype)) {
+      const { has, fields = [] } = this.#prober.accessTo(maker) ?? {};
+      if (!has?.(instance)) continue;
+      node.c = [...(node.c ?? []), this.#refer(maker)];
+      node.v = [...(node.v ?? []), ...fields.map(({ get }) => this.#refer(get(instance)))];
+    }
+    return node;
+  }
+
+  /** The classes that give private members to objects with this prototype, parents first. */
+  #stampersOf(prototype: object | null): object[] {
+    let makers = this.#stampers.get(prototype);
+    if (!makers) {
+      const classes = chainOf(prototype).flatMap((link) => this.#classOf(link) ?? []);
+      makers = classes.filter((maker) => this.prober?.accessTo(maker)?.has).reverse();
+      this.#stampers.set(prototype, makers);
+    }
+    return makers;
   }
 
   /**

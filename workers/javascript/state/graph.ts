@@ -10,6 +10,7 @@ export type Kind =
   | "builtin"
   | "import"
   | "symbol"
+  | "text"
   | "function"
   | "prototype"
   | "member"
@@ -22,6 +23,8 @@ export type Kind =
   | "regexp"
   | "boxed"
   | "url"
+  | "intl"
+  | "encoder"
   | "buffer"
   | "view"
   | "blob";
@@ -35,6 +38,10 @@ export interface Node {
   i?: Value[];
   /** Its own properties, as runs of key, flags, and then the value or the getter and setter. */
   p?: Value[];
+  /** The classes that have given it private members, parents first. */
+  c?: Value[];
+  /** The values of those classes' private fields. For a class, those of its own static ones. */
+  v?: Value[];
   /** Its prototype, unless it is made with the right one. */
   o?: Value;
   /** Set if it is not extensible. */

@@ -3,6 +3,7 @@
 
 import { type Builtins, ERRORS, VIEWS } from "./builtins.js";
 import type { Kind } from "./graph.js";
+import { recipeOf } from "./intl.js";
 
 export interface Slots {
   kind: Kind;
@@ -43,7 +44,13 @@ export function readSlots(value: object, base: string, builtins: Builtins): Slot
     const keys = ["buffer", "byteOffset", name === "DataView" ? "byteLength" : "length"];
     return { kind: "view", args: [name, ...keys.map((key) => getter(prototype, key)(value))] };
   }
+  const call = <T>(method: string) => builtins.get<() => T>(`${base}.${method}`).call(value);
+  if (name === "Intl.Locale") return { kind: "intl", args: [name, call("toString"), "{}"] };
+  if (name.startsWith("Intl.")) return { kind: "intl", args: [name, ...recipeOf(value, call("resolvedOptions"))] };
   switch (name) {
+    case "TextEncoder":
+      call("encode");
+      return { kind: "encoder" };
     case "Object":
     case "Array":
     case "sandtab:Markup":
@@ -64,7 +71,7 @@ export function readSlots(value: object, base: string, builtins: Builtins): Slot
     case "Number":
     case "Boolean":
     case "BigInt":
-      return { kind: "boxed", args: [builtins.get<() => unknown>(`${base}.valueOf`).call(value)] };
+      return { kind: "boxed", args: [call("valueOf")] };
     case "URL":
       return { kind: "url", args: [href(value)] };
     case "ArrayBuffer":
@@ -107,6 +114,10 @@ export function makeSlots(kind: Kind, args: unknown[], binary: Uint8Array<ArrayB
       return Object(first);
     case "url":
       return make("URL", first);
+    case "intl":
+      return make(first, second, JSON.parse(String(args[2])));
+    case "encoder":
+      return make("TextEncoder");
     case "view":
       return make(first, ...args.slice(1));
     case "buffer":
