@@ -26,7 +26,7 @@ export function hookedRealm(prelude = "") {
   function rewrite(text, evaluator, locals) {
     try {
       const isCode = typeof text === "string" && evaluator === realm.evaluate;
-      return isCode ? rewriteEval(text, locals, namespace.isLocked) : text;
+      return isCode ? rewriteEval(text, locals.split(","), namespace.isLocked) : text;
     } catch {
       return text;
     }

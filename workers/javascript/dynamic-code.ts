@@ -1,7 +1,6 @@
+import type { EvalRewriter } from "./eval-rewriter.js";
 import { defineBuiltin, type Realm } from "./realm.js";
-import { rewriteEval } from "./rewrite/eval.js";
 import { originalText } from "./rewrite/marks.js";
-import { type Scripts, startOf } from "./scripts.js";
 
 const nativeToString = Function.prototype.toString;
 const nativeEval = Reflect.get(globalThis, "eval");
@@ -17,15 +16,9 @@ export function rewrittenText(value: object): string {
 }
 
 /** Hides the rewrite from `toString`, and applies it to code that guests make from text. */
-export function installDynamicCode(realm: Realm, scripts: Scripts, isLocked: (name: string) => boolean) {
-  function rewrite(source: unknown, evaluator: unknown = nativeEval, locals: string[] = []): unknown {
-    if (typeof source !== "string" || evaluator !== nativeEval) return source;
-    try {
-      return scripts.register(rewriteEval(source, locals, isLocked), startOf("<eval>"), false);
-    } catch {
-      // Text that does not parse goes to `eval` unchanged, so that the error is the engine's own.
-      return source;
-    }
+export function installDynamicCode(realm: Realm, rewriter: EvalRewriter) {
+  function rewrite(source: unknown, evaluator: unknown = nativeEval, locals = ""): unknown {
+    return typeof source === "string" && evaluator === nativeEval ? rewriter.rewrite(source, locals) : source;
   }
   const evaluate = (source: string) => realm.evaluate(rewrite(source) as string);
 

@@ -2,6 +2,7 @@ import type { Services } from "../shared/engine.js";
 import { createConsole } from "./console.js";
 import type { GuestOutputs } from "./display.js";
 import { installDynamicCode } from "./dynamic-code.js";
+import { EvalRewriter } from "./eval-rewriter.js";
 import { createFiles, FileMirror } from "./files.js";
 import { HeldOutputs } from "./held-outputs.js";
 import { describeError, installProxy } from "./inspect.js";
@@ -71,7 +72,7 @@ export function createEnvironment(services: Services) {
   installPromiseStates();
   installIterators();
   installPlatformInspect();
-  const { rewrite, evaluate } = installDynamicCode(realm, scripts, namespace.isLocked);
+  const { rewrite, evaluate } = installDynamicCode(realm, new EvalRewriter(scripts, namespace.isLocked, intrinsics));
   const pendingTimers = installTimers(supervisor, evaluate, (thrown) => report("Uncaught", thrown));
   const { prompt, awaitable } = createPrompt(host);
   const console = intrinsics.shieldAll(createConsole(output, supervisor.heed));

@@ -64,7 +64,7 @@ function trace(iterator: unknown, root: unknown, ...path: string[]): unknown {
   if (method !== kind.natives[name]?.value) return iterator;
 
   const restart = () => Reflect.apply(method as () => Iterator<unknown>, source, []);
-  const size = () => kind.natives.size?.get?.call(source);
+  const size = () => kind.natives.size?.get?.call(source) ?? 0;
   const label = `[${kind.name} ${name === "entries" ? "Entries" : "Iterator"}] `;
   traces.set(iterator as object, { inner: restart(), isDone: false, label, restart, size });
   return Object.setPrototypeOf(iterator, kind.forwarding);

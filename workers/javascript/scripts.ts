@@ -5,6 +5,8 @@ import type { Origin } from "./rewrite/portable.js";
 /** How many scripts that left no function behind are remembered, for errors that outlive them. */
 const RECENT_SCRIPTS = 100;
 const PLAIN_ID = 0;
+/** Stands for all text that `eval` is given as it is, whose places need no mapping. */
+const UNCHANGED_ID = 1;
 const LOCATION = /sandtab:\/\/(\d+)\/([^:\s]*):(\d+):(\d+)/;
 const LINE_BREAK = /\r\n?|[\n\u2028\u2029]/;
 
@@ -18,7 +20,7 @@ export class Scripts {
   readonly #known = new Map<number, Script>();
   readonly #recent: number[] = [];
   #plain: Script | undefined;
-  #lastId = 0;
+  #lastId = UNCHANGED_ID;
 
   constructor(private readonly realm: Realm) {}
 
@@ -30,6 +32,11 @@ export class Scripts {
   evaluatePlain(code: string, label: string): unknown {
     this.#plain = { code, origin: startOf(label) };
     return this.realm.evaluate(`${code}\n//# sourceURL=sandtab://${PLAIN_ID}/`);
+  }
+
+  /** Returns text that was not rewritten with its name attached, and remembers nothing. */
+  labelUnchanged(code: string, label: string): string {
+    return `${code}\n//# sourceURL=sandtab://${UNCHANGED_ID}/${label}`;
   }
 
   /** Returns the code with its name attached. */
@@ -46,6 +53,7 @@ export class Scripts {
     if (!match) return;
     const [label, line, column] = [decodeURIComponent(match[2] ?? ""), Number(match[3]), Number(match[4]) - 1];
     const id = Number(match[1]);
+    if (id === UNCHANGED_ID) return `${label}:${line}:${column + 1}`;
     const script = id === PLAIN_ID ? this.#plain : this.#known.get(id);
     if (!script) return `${label}:${line}`;
     const { code, origin } = script;

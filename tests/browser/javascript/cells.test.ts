@@ -50,6 +50,15 @@ describe("declarations", () => {
     expect(await evaluate(context, "let n = 7; bump(); n")).toBe("8");
   });
 
+  test("the same text in eval follows the names as they change", async () => {
+    const context = await js();
+    const texts = ["n = 2", "for (;;) { n = 2; break }"];
+    for (const text of texts) await evaluate(context, `let n; eval("${text}")`);
+    for (const text of texts) expect((await failure(context, `const n = 1; eval("${text}")`)).name).toBe("TypeError");
+    for (const text of texts) expect(await evaluate(context, `((n) => (eval("${text}"), n))(1)`)).toBe("2");
+    expect((await failure(context, "eval('1;\\n  missing')")).traceback).toContain("at <eval>:2:3");
+  });
+
   test("a name cannot be used before its declaration, and one that failed keeps its old value", async () => {
     const context = await js();
     for (const code of [

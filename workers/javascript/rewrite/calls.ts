@@ -15,7 +15,7 @@ export function redirectDynamicCode(draft: Draft, importer: string, outerLocals:
     const [text] = node.arguments;
     if (!text || text.type === "SpreadElement" || tree.scopeOf("eval", node) !== tree.program) continue;
     const locals = isName(node.callee, "eval") ? [...outerLocals, ...tree.localsAt(node)] : [];
-    draft.enclose(text, `${HOOKS}.rewrite(`, `,eval,${quote(locals)})`);
+    draft.enclose(text, `${HOOKS}.rewrite(`, `,eval,${quote(locals.join())})`);
   }
 }
 

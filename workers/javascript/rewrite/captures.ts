@@ -119,8 +119,8 @@ function hiddenScopeOf(tree: Tree, node: AnyNode): AnyNode | undefined {
     const member = tree.closest(node, bindsThis);
     return member && tree.closest(member, (it) => isClass(it) || it.type === "ObjectExpression");
   }
-  const key = node.type === "MemberExpression" ? node.property : node.type === "BinaryExpression" && node.left;
-  if (!key || key.type !== "PrivateIdentifier") return;
+  const key = node.type === "MemberExpression" ? node.property : node.type === "BinaryExpression" ? node.left : null;
+  if (key?.type !== "PrivateIdentifier") return;
   const declares = (it: AnyNode) => "key" in it && it.key.type === "PrivateIdentifier" && it.key.name === key.name;
   return tree.closest(node, (it) => isClass(it) && it.body.body.some(declares));
 }

@@ -45,8 +45,8 @@ export function lockSlot(name: string): number {
   return hash;
 }
 
-/** A string or list as source text on one line. */
-export function quote(value: string | string[]): string {
+/** A string as source text on one line. */
+export function quote(value: string): string {
   return JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
 }
 

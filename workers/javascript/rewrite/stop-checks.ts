@@ -1,7 +1,8 @@
 import type { AnyNode } from "acorn";
 import type { Draft } from "./draft.js";
 import { FUEL, FUEL_SITES, HOOKS, PREFIX } from "./marks.js";
-import { isClass, isFunction, isLoop, isName, type Loop } from "./syntax.js";
+import { findRunaways } from "./runaways.js";
+import { type FunctionNode, isFunction, isLoop, type Loop } from "./syntax.js";
 
 /** A local of async code. It holds the run that the code belonged to at its last `await`. */
 const OWNER = `${PREFIX}owner`;
@@ -30,9 +31,7 @@ const tick = () => quietly(countDown());
  */
 export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): void {
   const { tree } = draft;
-  const callers = new Set<AnyNode>();
-  /** Loops that hold another loop or might make a closure. */
-  const complex = new Set<AnyNode>();
+  const { calling, brief, complex } = findRunaways(tree);
   const heed = (node: AnyNode) => {
     const host = tree.hostOf(node);
     const hasOwner = isFunction(host) ? host.async : host === tree.program && !keepsCompletion;
@@ -40,19 +39,16 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
   };
 
   for (const node of tree.nodes) {
-    if (mayCallGuest(node)) callers.add(tree.hostOf(node));
-    if (isLoop(node) || isFunction(node) || isClass(node) || (node.type === "Identifier" && node.name === "eval")) {
-      complex.add(tree.closest(node, isLoop) ?? tree.program);
-    }
-
-    if (isFunction(node)) draft.prologue(node, (node.async ? DECLARE_OWNER : "") + (callers.has(node) ? tick() : ""));
-    else if (node.type === "AwaitExpression") draft.wrap(node, RESUME, ")");
+    if (isFunction(node)) {
+      checkBeforeCalls(draft, node, calling);
+      if (node.async) draft.prologue(node, DECLARE_OWNER);
+    } else if (node.type === "AwaitExpression") draft.wrap(node, RESUME, ")");
     else if (node.type === "CatchClause") draft.insert(node.body.start + 1, heed(node));
     else if (node.type === "TryStatement" && node.finalizer) draft.insert(node.finalizer.start + 1, heed(node));
     else if (node.type === "ForOfStatement" && node.await) {
       draft.enclose(node.body, `{${heed(node)}${tick()}`, "}");
       draft.surround(node, "", heed(node));
-    } else if (isLoop(node)) {
+    } else if (isLoop(node) && !brief.has(node)) {
       const hasCompletion = keepsCompletion && tree.hostOf(node) === tree.program;
       if (!hasCompletion && !complex.has(node) && runInStrips(draft, node)) continue;
       // A check at the end of a pass lets the engine keep numbers in registers, which one at the start does not.
@@ -62,9 +58,20 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
   }
 }
 
-function mayCallGuest(node: AnyNode): boolean {
-  if (node.type !== "CallExpression") return node.type === "NewExpression" || node.type === "TaggedTemplateExpression";
-  return !(node.callee.type === "MemberExpression" && isName(node.callee.object, "Math"));
+/** The check goes as late as it can, so that the base case of a recursion, which is half of its calls, has none. */
+function checkBeforeCalls(draft: Draft, node: FunctionNode, calling: Set<AnyNode>): void {
+  const { params, body } = node;
+  const isCalling = (it: AnyNode) => calling.has(it);
+  if (params.some(isCalling)) draft.prologue(node, tick());
+  else if (calling.has(body)) {
+    const first = body.type === "BlockStatement" ? (body.body.find(isCalling) as AnyNode) : body;
+    const value = first.type === "ReturnStatement" ? first.argument : first;
+    const branches = value?.type === "ConditionalExpression" &&
+      !calling.has(value.test) && [value.consequent, value.alternate];
+    if (branches) for (const branch of branches.filter(isCalling)) draft.enclose(branch, `(${countDown()},`, ")");
+    else if (first === body) draft.prologue(node, tick());
+    else draft.enclose(first, tick(), "");
+  }
 }
 
 /**
