@@ -65,9 +65,10 @@ export class Supervisor {
     private readonly onIdleStop: (stop: Stop) => void,
   ) {
     this.#check = intrinsics.shield((time) => {
-      this.#checkedAt = time;
       const reason = flag.check();
       if (reason && !this.#spares(reason, time)) this.#begin(reason, this.owner);
+      // A check that ran out of stack does not count.
+      this.#checkedAt = time;
     });
   }
 
