@@ -19,6 +19,7 @@ const NO_INSTALL =
   "JavaScript contexts have no packages to install: import a module by URL from an origin in `network`";
 
 type Completion = { value: unknown };
+type RunnableCell = () => Completion | Promise<Completion>;
 
 export function createEngine(services: Services): Engine {
   const environment = createEnvironment(services);
@@ -48,9 +49,7 @@ export function createEngine(services: Services): Engine {
       }
     }
     const cell = rewrite();
-    const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as () =>
-      | Completion
-      | Promise<Completion>;
+    const run = scripts.evaluate(cell.code, startOf(label), cell.hasFunctions) as RunnableCell;
     effects = !cell.inert;
     services.host.assigns(cell.assigns);
     const { owner } = supervisor;

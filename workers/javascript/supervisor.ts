@@ -207,8 +207,9 @@ export class Supervisor {
   }
 }
 
-/** `work().then(resolve, reject)`, for work that may replace `then`. */
+/** `work().then(resolve, reject)`, for work that may replace `then`. It lets its callers use theirs first. */
 async function forward<T>(work: () => Promise<T>, resolve: (value: T) => void, reject: (reason: unknown) => void) {
+  await undefined;
   try {
     resolve(await work());
   } catch (error) {
