@@ -127,7 +127,8 @@ test("Stop and Reset end a run that is waiting for input, and cells queued behin
 
 test("past the limit on workers, a context that lost variables in its sleep runs its earlier cells again", async () => {
   const pair = (n) =>
-    cell(`const next = ((n) => () => ++n)(${n}0).bind()`, `context="c${n}"`) + cell("next()", `context="c${n}" class="use"`);
+    cell(`const next = ((n) => () => ++n)(${n}0).bind()`, `context="c${n}"`) +
+    cell("next()", `context="c${n}" class="use"`);
   const loop = cell("console.log('looping'); for (;;);", 'context="c1"');
   const { page, cells, errors } = await visitCells(loop + Array.from({ length: 10 }, (_, n) => pair(n + 1)).join(""));
   await press(cells[0], "Run");
