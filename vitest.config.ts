@@ -1,6 +1,7 @@
 import { defineConfig, mergeConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import type { BrowserProviderOption } from "vitest/node";
 import { sandtab } from "./scripts/vite/index.js";
+import { webAssemblyText } from "./scripts/vite/python-worker.js";
 import { chromium, firefox, webkit } from "./tests/support/providers.js";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
@@ -40,7 +41,10 @@ function inTabs(name: string, include: string[]) {
 
 /** Tests that need neither a browser nor a build. */
 function inNode(name: string) {
-  return { plugins: [sandtab()], test: { name, include: [`tests/${name}/**/*.test.ts`], ...timeouts } };
+  return {
+    plugins: [sandtab(), webAssemblyText()],
+    test: { name, include: [`tests/${name}/**/*.test.ts`], ...timeouts },
+  };
 }
 
 export default defineConfig({

@@ -3,6 +3,7 @@ import * as install from "./install.js";
 import * as processes from "./processes.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
+import * as state from "./state.js";
 import * as widgets from "./widgets.js";
 
 // The browser reports only tasks of 50 ms or more.
@@ -17,6 +18,7 @@ const scenarios = {
   ...processes,
   ...speed,
   ...scale,
+  ...state,
   ...widgets,
   longTasks: async () => longTasks.splice(0),
 };

@@ -103,7 +103,9 @@ export async function manyRuns(language: Language, count: number): Promise<void>
 export async function census(): Promise<{ frames: number; locks: number; storedMb: number; checkpointMb: number }> {
   await sandbox();
   const db = await openDB("sandtab:default");
-  const sizes: number[] = (await db.getAll("checkpoints")).map(({ data }) => data.size);
+  const sizes = (await db.getAll("checkpoints")).map(({ data, pieces = [] }) =>
+    [data, ...pieces].reduce((sum, { size }) => sum + size, 0),
+  );
   db.close();
   return {
     frames: document.querySelectorAll("iframe").length,

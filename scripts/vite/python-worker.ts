@@ -2,13 +2,14 @@ import { readdir, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join, resolve, sep } from "node:path";
 import type { Plugin } from "rolldown";
+import loadWabt from "wabt";
 import { patchPyodide } from "../../workers/python/pyodide/patches.js";
 import { checkWasmPatch } from "../../workers/python/pyodide/wasm-patch.js";
 
 const GUEST = resolve(import.meta.dirname, "../../workers/python/guest");
 
 export function pythonWorkerPlugins(): Plugin[] {
-  return [guestFiles(), pyodideScript()];
+  return [guestFiles(), webAssemblyText(), pyodideScript()];
 }
 
 /** Serves `virtual:guest-files`: the source of every guest-side Python file, by path. */
@@ -26,6 +27,18 @@ function guestFiles(): Plugin {
         files[path.replaceAll(sep, "/")] = await readFile(join(GUEST, path), "utf8");
       }
       return `export default ${JSON.stringify(files)};`;
+    },
+  };
+}
+
+/** Importing a `.wat` file gives its compiled bytes. */
+export function webAssemblyText(): Plugin {
+  return {
+    name: "sandtab:webassembly-text",
+    async load(id) {
+      if (!id.endsWith(".wat")) return;
+      const { buffer } = (await loadWabt()).parseWat(id, await readFile(id, "utf8")).toBinary({});
+      return { code: `export default Uint8Array.of(${buffer.join()});`, moduleType: "js" };
     },
   };
 }

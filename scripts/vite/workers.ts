@@ -13,7 +13,8 @@ const root = resolve(import.meta.dirname, "../..");
  * Guest code shares a realm with the kernel and may overwrite any global. The whole bundle, its libraries included,
  * closes over these instead, as they stood before any guest ran.
  */
-const CAPTURED = `Array ArrayBuffer BigInt Blob Boolean DataView Date Error FileReaderSync Function JSON Map Math Number
+const CAPTURED =
+  `Array ArrayBuffer BigInt BigInt64Array Blob Boolean DataView Date Error FileReaderSync Function JSON Map Math Number
   Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TextDecoder TextEncoder
   TypeError Uint8Array Uint32Array URL WeakMap WeakSet XMLHttpRequest atob btoa clearInterval clearTimeout isFinite isNaN
   parseFloat parseInt performance queueMicrotask setInterval setTimeout structuredClone File

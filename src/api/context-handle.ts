@@ -27,6 +27,8 @@ type Functions = ContextOptions["functions"];
 
 const installOptionsSchema = z.optional(z.object({ signal: z.optional(signalSchema) }));
 
+const undoOptionsSchema = z.optional(z.strictObject({ executionCount: z.optional(z.int().check(z.positive())) }));
+
 /** What the handles of one sandbox object share. */
 export interface Shared {
   core: Core;
@@ -77,6 +79,7 @@ export async function contextHandle(
       ),
     interrupt: () => guard(async () => void (await send({ type: "interrupt" }))),
     restart: () => guard(() => send({ type: "restart" })),
+    undo: (options) => guard(() => send({ type: "undo", ...validate(undoOptionsSchema, options, "options") })),
     checkpoint: () => guard(() => send({ type: "checkpoint" })),
     fork: (options = {}) =>
       guard(async () => {

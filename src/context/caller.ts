@@ -30,6 +30,7 @@ export interface RunOrder {
   maxOutputChars?: number;
   stdin?: string[];
   interactive?: boolean;
+  undoable?: boolean;
   /** Fail without running if any earlier run's effects were lost. */
   needsAllState?: boolean;
   /** Set if it had to wait for an earlier run: whether others are still waiting behind it. */

@@ -60,7 +60,7 @@ export function rewind(ledger: Ledger, savedRuns: number, report: OpenReport, ca
       savedRuns > 0 &&
       `The context went back to its last checkpoint, without the effects of ${runs}, because ${cause}.`,
     lostRuns > 0 && savedRuns === 0 && `The context started again with no variables, because ${cause}.`,
-    lost.size > 0 && `${lostRuns > 0 && savedRuns > 0 ? "Lost or set back" : "Lost"}: ${list(lostNames)}.`,
+    lost.size > 0 && `${lostRuns > 0 && savedRuns > 0 ? "Lost or set back" : "Lost"}: ${listNames(lostNames)}.`,
     ...report.notes.slice(0, NAMES_IN_MESSAGE).map((note) => note.slice(0, 1000)),
   ];
   return { message: sentences.filter(Boolean).join(" "), lostRuns, lostNames };
@@ -76,7 +76,7 @@ export function mergeRecoveries(earlier: Recovery | undefined, later: Recovery |
   };
 }
 
-function list(names: string[]): string {
+export function listNames(names: string[]): string {
   const more = names.length - NAMES_IN_MESSAGE;
   return names.slice(0, NAMES_IN_MESSAGE).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

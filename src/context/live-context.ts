@@ -1,9 +1,11 @@
 import { ignore, onAbort } from "../async/signals.js";
 import { logSuccess } from "../health/abort-log.js";
 import { isWithinNetwork, narrow } from "../isolation/network.js";
+import type { Undone } from "../protocol/api.js";
 import type { Message } from "../protocol/channel.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Completion, Variable } from "../protocol/kernel.js";
+import type { Checkpoints } from "../storage/checkpoints.js";
 import type { Images } from "../storage/images.js";
 import type { ContextRecord } from "../storage/records.js";
 import type { Workspaces } from "../storage/workspaces.js";
@@ -113,7 +115,7 @@ export class LiveContext {
   copy(): Promise<ContextCopy> {
     return this.turns.take(async () => {
       await (await this.turns.snapshot())?.stored;
-      return { record: structuredClone(this.record), checkpoint: await this.images.getCheckpoint(this.record.id) };
+      return { record: structuredClone(this.record), checkpoint: await this.#checkpoints.get() };
     });
   }
 
@@ -131,12 +133,31 @@ export class LiveContext {
     return this.turns.take(async () => {
       const { keeper, turns } = this;
       await turns.endUnsaved(() => turns.lifecycle.discard(new Error("the context was restarted")));
-      await this.images.dropCheckpoint(this.record.id, keeper.fence);
+      await this.#checkpoints.drop();
       const abortLog = logSuccess(this.record.abortLog, Date.now());
       const blank = { recovery: undefined, lossCause: undefined, abortReason: undefined, executionCount: 0 };
-      keeper.update({ ...blank, ledger: emptyLedger(), abortLog, lastUsed: Date.now() });
+      keeper.update({ ...blank, undone: undefined, ledger: emptyLedger(), abortLog, lastUsed: Date.now() });
       await keeper.flush();
       await this.#wakeFor(caller);
+    });
+  }
+
+  /** Goes back to before that cell, or before the last one. */
+  undo(executionCount: number | undefined, caller: Caller): Promise<Undone> {
+    return this.turns.take(async () => {
+      const { keeper, turns, record } = this;
+      const { describeUndo, findPoint, noPoint, revertedTo } = await import("./undo.js");
+      await (turns.lifecycle.awake?.checkpointer ?? turns.lifecycle).settled();
+      const point = findPoint(await this.#checkpoints.points(), record, executionCount);
+      await caller.begin?.(0);
+      // The worker ends only once the store has agreed, so that a failure there costs nothing.
+      if (!(await this.#checkpoints.revertTo(point.executionCount))) throw noPoint(record, point.executionCount);
+      await turns.endUnsaved(() => turns.lifecycle.discard(new Error("a run was undone")));
+      const later = { ...record };
+      keeper.update(revertedTo(structuredClone(point), record));
+      await keeper.flush();
+      await this.#wakeFor(caller);
+      return describeUndo(point, later, record);
     });
   }
 
@@ -173,13 +194,19 @@ export class LiveContext {
 
   /** Another tab has the context now, or may take it. The worker ends unsaved, and nothing more is written. */
   abandon(): void {
-    this.images.releaseHeldCheckpoint(this.record.id);
+    this.images.release(this.record);
     this.turns.abandon();
+  }
+
+  get #checkpoints(): Checkpoints {
+    return this.images.checkpointsOf(this.record, this.keeper.fence);
   }
 
   async #runNow(order: RunOrder, caller: Caller, controller: AbortController): Promise<RunReport> {
     this.#currentRun = controller;
     try {
+      // Waking settles which state the run starts from, and so what its undo point is.
+      if (order.undoable) await this.#wakeFor(caller);
       await this.turns.checkpointBefore(order);
       const awake = await this.#wakeFor(caller);
       return await performRun(this.keeper, awake, order, caller, (ended) => {
@@ -226,9 +253,9 @@ export class LiveContext {
 
   /** A scratch workspace goes with the last context in it. */
   async #erase(): Promise<void> {
-    const { id, workspace } = this.record;
+    const { workspace } = this.record;
     await this.turns.endForGood();
-    this.images.releaseHeldCheckpoint(id);
+    this.images.release(this.record);
     const wasLast = await this.keeper.erase();
     if (wasLast && workspace.startsWith(SCRATCH_PREFIX)) await this.workspaces.remove(workspace, "");
   }

@@ -28,6 +28,11 @@ export function isRunning({ state }: ContextRecord): boolean {
   return state === "running" || state === "waiting_input";
 }
 
+/** The execution count of the last cell that has not been undone, or 0. */
+export function lastCellOf({ executionCount, undone }: ContextRecord): number {
+  return undone?.atCount === executionCount ? undone.lastCell : executionCount;
+}
+
 /** Corrects a record that no tab owns: it is asleep, and a run that it shows as under way died with its tab. */
 export function settleUnowned(record: ContextRecord): ContextRecord {
   if (!isRunning(record)) return { ...record, state: "asleep" };

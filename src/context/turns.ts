@@ -39,6 +39,8 @@ export class Turns implements LifecycleListener {
   /** The policy of the last worker that a command used. It is unset while the present worker has served none. */
   #usedWith: Network | undefined;
   #isRetired = false;
+  /** Tells the save that nobody asked for that a command is waiting. */
+  #hurry: AbortController | undefined;
 
   constructor(
     private readonly keeper: RecordKeeper,
@@ -77,6 +79,7 @@ export class Turns implements LifecycleListener {
   /** A job whose signal aborts before its turn never starts. */
   async take<T>(job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     this.checkOpen();
+    this.#hurry?.abort();
     return this.#add(() => {
       this.checkOpen();
       this.lease.closing.throwIfAborted();
@@ -87,6 +90,7 @@ export class Turns implements LifecycleListener {
   /** Refuses every other job, waiting or yet to come. */
   takeLast(job: () => Promise<void>): Promise<void> {
     this.isStopping = true;
+    this.#hurry?.abort();
     if (this.lifecycle.phase === "starting") this.lifecycle.stop();
     return this.#add(job);
   }
@@ -102,10 +106,10 @@ export class Turns implements LifecycleListener {
     return awake;
   }
 
-  /** Call it during a turn. It gives undefined when the context is asleep, or has never run anything. */
-  async snapshot(): Promise<{ stored: Promise<void> } | undefined> {
+  /** Call it during a turn. It gives undefined when the context is asleep, has never run anything, or was hurried. */
+  async snapshot(hurry?: AbortSignal): Promise<{ stored: Promise<void> } | undefined> {
     await this.lifecycle.awake?.kernel.worker.collectFiles();
-    const taken = this.keeper.record.ledger.runs > 0 ? await this.lifecycle.awake?.checkpointer.take() : undefined;
+    const taken = this.keeper.record.ledger.runs > 0 ? await this.lifecycle.awake?.checkpointer.take(hurry) : undefined;
     // A checkpoint that could not be stored is tried again.
     taken?.stored.catch(() => this.settle());
     return taken;
@@ -115,10 +119,14 @@ export class Turns implements LifecycleListener {
   async checkpointBefore(order: RunOrder): Promise<void> {
     if (this.#isBehind && this.lifecycle.awake?.checkpointer.schedule.isDueBefore(order))
       await this.snapshot().catch(ignore);
+    if (order.undoable && !this.#isBehind) this.lifecycle.awake?.checkpointer.markUndoPoint();
   }
 
   checkpointIfBehind(): void {
-    if (this.#isBehind && this.isIdle) this.#inBackground(() => this.snapshot());
+    if (!this.#isBehind || !this.isIdle) return;
+    this.#hurry = new AbortController();
+    const { signal } = this.#hurry;
+    this.#inBackground(() => this.snapshot(signal));
   }
 
   /** Ends the worker by calling `end`, after giving it a moment to hand over its files. Call it during a turn. */

@@ -4,7 +4,8 @@ import type { Kernel } from "../kernel/kernel.js";
 import { type Launch, type Launcher, UnusableImage } from "../kernel/launcher.js";
 import type { Spare } from "../kernel/spare.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
-import type { OpenReport } from "../protocol/kernel.js";
+import type { OpenReport, Piece } from "../protocol/kernel.js";
+import type { Checkpoints } from "../storage/checkpoints.js";
 import type { Images } from "../storage/images.js";
 import type { Workspaces } from "../storage/workspaces.js";
 import type { Bus } from "../tabs/bus.js";
@@ -35,6 +36,8 @@ interface Opened {
   report: OpenReport;
   /** The ledger's count at the state that it started from. */
   savedRuns: number;
+  /** Those of the checkpoint that it started from. */
+  pieces?: Piece[];
 }
 
 /** Gives contexts their workers. */
@@ -74,11 +77,12 @@ export class Waker {
       }
     }
 
-    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(id, launch, open) : {};
+    const checkpoints = this.images.checkpointsOf(record, keeper.fence);
+    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(checkpoints, launch, open) : {};
     const { kernel, report, savedRuns } =
       restored ?? (await open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0));
     // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
-    if (refusal) await this.images.dropCheckpoint(id, keeper.fence);
+    if (refusal) await checkpoints.drop();
     const packageError = await installPackages(kernel, keeper, restored !== undefined, life);
     if (packageError && !restored) report.notes.push(packageError.message);
 
@@ -87,23 +91,24 @@ export class Waker {
     keeper.update({ recovery: mergeRecoveries(record.recovery, loss), lossCause: undefined, savedRuns });
     const inbox = new Inbox(kernel, mirror, keeper, this.bus);
     const courier = new Courier(kernel, keeper, mirror, inbox);
-    const checkpointer = new Checkpointer(kernel, keeper, this.images);
+    const checkpointer = new Checkpointer(kernel, keeper, checkpoints, restored?.pieces);
     return { kernel, network, mirror, inbox, courier, checkpointer, packageError };
   }
 
   /** Gives `refusal` for a checkpoint that is itself unusable. Any other failure rejects, and costs nothing. */
   async #restore(
-    id: string,
+    checkpoints: Checkpoints,
     launch: Launch,
     open: (kernel: Kernel, savedRuns: number) => Promise<Opened>,
   ): Promise<{ restored?: Opened; refusal?: string }> {
-    const checkpoint = await this.images.getCheckpoint(id);
+    const checkpoint = await checkpoints.get();
     if (!checkpoint) return {};
     this.spare.reconcile();
     // A worker may die as it starts through no fault of the checkpoint, so that gets a second try.
     for (let isLastTry = false; ; isLastTry = true) {
       try {
-        return { restored: await open(await this.launcher.restore(launch, checkpoint), checkpoint.runs) };
+        const opened = await open(await this.launcher.restore(launch, checkpoint), checkpoint.runs);
+        return { restored: { ...opened, pieces: checkpoint.pieces?.map(({ id, size }) => ({ id, size })) } };
       } catch (error) {
         launch.signal.throwIfAborted();
         // Storage, a download or the page is at fault, and the checkpoint will serve later.

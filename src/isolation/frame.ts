@@ -17,6 +17,8 @@ export class Frame {
   readonly port: MessagePort;
   readonly #element = document.createElement("iframe");
   readonly #window: Window | null;
+  /** A blob: URL that stays readable until the next `hurry`. */
+  hurryUrl: string | undefined;
   readonly #control: MessagePort;
   #signal!: Promise<string>;
   #deliverSignal: ((url: string) => void) | undefined;
@@ -68,6 +70,10 @@ export class Frame {
     this.#missedPings = Math.min(this.#missedPings, MISSED_PINGS);
   }
 
+  hurry(): void {
+    this.#send("hurry");
+  }
+
   /** Moving or removing a frame ends its worker with no event. */
   checkAttached(): void {
     if (this.#element.contentWindow !== this.#window) this.onFailure(new Error("its frame was removed from the page"));
@@ -110,6 +116,7 @@ export class Frame {
   #receive(report: FrameReport): void {
     this.#missedPings = 0;
     this.#hasAnswered = true;
+    if (report.type === "signal") this.hurryUrl = report.hurryUrl;
     if (report.type === "blocked") this.onFailure(blockedByPage(report.what));
     else if (report.raised) {
       this.#deliverSignal?.(report.url);

@@ -1,7 +1,7 @@
 import { releaseProxy, wrap } from "comlink";
-import { ignore } from "../async/signals.js";
+import { ignore, onAbort } from "../async/signals.js";
 import { type KernelReply, replySchemas } from "../protocol/guest-schemas.js";
-import type { FileChange, KernelCalls } from "../protocol/kernel.js";
+import type { FileChange, KernelCalls, SaveRequest, Snapshot } from "../protocol/kernel.js";
 import { FloodGuard } from "./flood-guard.js";
 import { Frame } from "./frame.js";
 import type { Network } from "./network.js";
@@ -72,6 +72,13 @@ export class IsolatedWorker {
   async call<M extends keyof KernelCalls>(method: M, ...args: Parameters<KernelCalls[M]>): Promise<KernelReply<M>> {
     if (this.#ping) await this.#ping;
     return this.#invoke(method, args);
+  }
+
+  /** Once `hurry` aborts, a long save gives way. */
+  save(request: SaveRequest, hurry?: AbortSignal): Promise<Snapshot> {
+    const hurryUrl = hurry && this.#frame.hurryUrl;
+    const unsubscribe = onAbort(hurry, () => this.#frame.hurry());
+    return this.call("save", { ...request, hurryUrl }).finally(unsubscribe);
   }
 
   /** Pending while a ping is under way. */

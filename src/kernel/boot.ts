@@ -87,7 +87,13 @@ export class Boot {
     try {
       const loading = Promise.all([loadingCore, this.packages.load((checkpoint ?? base)?.wheels ?? [], progress)]);
       const [core, wheels] = await abortable(loading, signal);
-      const request = { core, base: base?.data, checkpoint: checkpoint?.data, wheels: kernel.hand(wheels) };
+      const request = {
+        core,
+        base: base?.data,
+        checkpoint: checkpoint?.data,
+        pieces: checkpoint?.pieces,
+        wheels: kernel.hand(wheels),
+      };
       await worker.signalUrl();
       await worker.call("boot", request).catch((cause) => {
         const refused = (checkpoint ?? base) && !worker.endedBy;

@@ -2,15 +2,19 @@ import type { IsolatedWorker } from "../isolation/isolated-worker.js";
 import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
 import type { Installer, Owner } from "../packages/installer.js";
 import { SandboxError, toWireError } from "../protocol/errors.js";
-import type { Answer, ContextRequest, GuestRequest, Reply, Task } from "../protocol/kernel.js";
+import type { Answer, ContextRequest, GuestRequest, Piece, Reply, Task } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { PackageRequest } from "../protocol/packages.js";
-import type { SharedImage, WheelRef } from "../storage/records.js";
+import type { Checkpoint, SharedImage, WheelRef } from "../storage/records.js";
+import { sizeOf } from "../storage/saved-state.js";
 import { Channel } from "./channel.js";
 
 const MAX_OPEN_REQUESTS = 20_000;
 /** Installing runs no guest code to speak of, so this only bounds a hang. */
 const PREPARE_MS = 300_000;
+
+/** `isPartial` says that the save gave way, and only its pieces are of use. */
+type Taken = Omit<Checkpoint, "contextId" | "runs"> & { isPartial?: boolean };
 
 /** The host's end of one worker: its calls, its channel, and what is needed to boot its state again. */
 export class Kernel {
@@ -75,13 +79,24 @@ export class Kernel {
     if (error) throw new SandboxError("PACKAGE_UNAVAILABLE", error.message);
   }
 
-  /** Against `base`, if one is given. The image is still the frame's own: pass it through `copyBlob` to keep it. */
-  async snapshot(base?: SharedImage): Promise<{ build: string; data: Blob; wheels: WheelRef[]; savedAt: number }> {
-    const maxBytes = limits.checkpointBytes;
-    const { image, wheels } = await this.worker.call("save", { base: base?.data, maxBytes });
-    if (image.size > maxBytes) throw new Error(`the state is over the cap of ${maxBytes / 2 ** 20} MB`);
+  /**
+   * Against `base`, if one is given, and in pieces if `held` is. The Blobs are still the frame's own: pass them through
+   * `copyBlob` to keep them.
+   */
+  async snapshot(base?: SharedImage, held?: Piece[], hurry?: AbortSignal): Promise<Taken> {
+    const maxBytes = base ? limits.heapCheckpointBytes : limits.checkpointBytes;
+    const request = { base: base?.data, maxBytes, held: held?.map(({ id }) => id) };
+    const { image, wheels, pieces: named, isPartial } = await this.worker.save(request, hurry);
+    const pieces = named?.map(({ id, data }) => {
+      const piece = data ? { id, size: data.size, data } : held?.find((it) => it.id === id);
+      if (!piece) throw new Error("the worker named a part of it that it never gave");
+      return piece;
+    });
+    // Up to half of what the pieces hold may be outdated.
+    if (image.size > maxBytes || sizeOf(pieces) > 2 * maxBytes)
+      throw new Error(`the state is over the cap of ${maxBytes / 2 ** 20} MB`);
     const known = [...new Set(wheels)].flatMap((hash) => this.#wheels.get(hash) ?? []);
-    return { build: this.build, data: image, wheels: known, savedAt: Date.now() };
+    return { build: this.build, data: image, wheels: known, savedAt: Date.now(), ...(pieces && { pieces, isPartial }) };
   }
 
   async #answer(requestId: number, request: GuestRequest): Promise<void> {

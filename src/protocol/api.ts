@@ -178,6 +178,11 @@ export interface Context extends AsyncDisposable {
   interrupt(): Promise<void>;
   /** Same id and files, no variables. */
   restart(): Promise<void>;
+  /**
+   * Brings the variables back as they were before the last run, or before the run with this execution count. That run
+   * must have been `undoable`. Files are not rolled back. With no point to go back to, it rejects with NOTHING_TO_UNDO.
+   */
+  undo(options?: { executionCount?: number }): Promise<Undone>;
   /** Resolves once the state is stored. It also happens by itself soon after each run. */
   checkpoint(): Promise<void>;
   /** A new context that starts with this one's variables. Naming a new workspace copies the files into it. */
@@ -203,6 +208,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Text kept in the result: its head and tail, and always the error. 1_000_000. */
   maxOutputChars?: number;
+  /** Keeps the variables as they are before this run, for `undo`. The run waits for that snapshot. false. */
+  undoable?: boolean;
   /** Lines for input() and prompt(). When they run out `onInput` is asked, else it is end of file. */
   stdin?: string[];
   /**
@@ -237,6 +244,18 @@ export interface RunResult {
   /** Output past the cap was left out. */
   truncated: boolean;
   /** On the first result after a worker was replaced and something did not come back. */
+  recovery?: Recovery;
+}
+
+export interface Undone {
+  /** Of the first and the last run that were undone. */
+  executionCount: number;
+  lastExecutionCount: number;
+  /** The variables that had been bound or deleted since. Changes made in place are undone too, but not listed. */
+  names: string[];
+  /** What happened, in sentences for a person or a model. */
+  message: string;
+  /** What did not come back, as after a reload. The next result reports it too. */
   recovery?: Recovery;
 }
 

@@ -114,7 +114,14 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
   }),
   complete: z.object({ start: z.int(), matches: z.array(z.object({ text: z.string(), kind: z.string() })) }),
   variables: z.array(z.object({ name: z.string(), type: z.string(), preview: z.string() })),
-  save: z.object({ image: z.instanceof(Blob), wheels: names }),
+  save: z.object({
+    image: z.instanceof(Blob),
+    wheels: names,
+    pieces: z.optional(
+      z.array(z.object({ id: text(64), data: z.optional(z.instanceof(Blob)) })).check(z.maxLength(10_000)),
+    ),
+    isPartial: z.optional(z.boolean()),
+  }),
   echo: z.void(),
   ping: z.object({ memoryMb: z.nullable(z.number()), files }),
 };

@@ -32,6 +32,13 @@ export type FileChange =
   | { type: "folder"; path: string; modifiedAt: number }
   | { type: "deleted"; path: string };
 
+/** A part of a checkpoint that later ones may share. It never changes. */
+export interface Piece {
+  id: string;
+  size: number;
+  data?: Blob;
+}
+
 export interface BootRequest {
   /** The language's runtime files by name. */
   core: Record<string, Blob>;
@@ -39,6 +46,7 @@ export interface BootRequest {
   base?: Blob;
   /** What `save` gave in this context, against that same base. */
   checkpoint?: Blob;
+  pieces?: Piece[];
   /** The wheels named by the snapshot being restored. */
   wheels: Wheel[];
 }
@@ -117,6 +125,10 @@ export interface SaveRequest {
   /** Only what differs from this image is saved. It need not be the one that the worker booted from. */
   base?: Blob;
   maxBytes: number;
+  /** The pieces of earlier snapshots that the host still has. Without the list, the image is whole in itself. */
+  held?: string[];
+  /** A blob: URL that stays readable until the host wants the worker back. */
+  hurryUrl?: string;
 }
 
 export interface Snapshot {
@@ -124,6 +136,10 @@ export interface Snapshot {
   image: Blob;
   /** The sha256 of each wheel that `boot` will need again. */
   wheels: string[];
+  /** What the image needs beside itself. Those that the host holds come without data. */
+  pieces?: Omit<Piece, "size">[];
+  /** The save gave way, and has no image. Its pieces spare the next one that much work. */
+  isPartial?: boolean;
 }
 
 /**

@@ -14,8 +14,14 @@ export const limits = {
   indexPageBytes: 32 * MB,
   /** The default of `memoryLimitMb`. */
   defaultMemoryMb: 2048,
-  /** What a checkpoint adds to its shared image. */
+  /** What a checkpoint of a heap adds to its shared image. */
+  heapCheckpointBytes: 2048 * MB,
+  /** Any other checkpoint, which is written whole each time. */
   checkpointBytes: 256 * MB,
+  /** For each context. */
+  undoPoints: 5,
+  /** What a context's undo points add to its checkpoint. */
+  undoBytes: 1024 * MB,
   /** The default of `maxOutputChars`, and the least that a run streams to `onOutput`. */
   outputChars: 1_000_000,
   /** The most text that a run keeps, whatever `maxOutputChars` says. */

@@ -64,7 +64,7 @@ export class Directory {
   async info(id: string): Promise<ContextInfo> {
     const record = await this.get(id);
     if (record.state !== "asleep" || record.ledger.runs === 0) return infoOf(record);
-    const checkpoint = await this.images.getCheckpoint(id);
+    const checkpoint = await this.images.checkpointsOf(record).get();
     const isOutdated = checkpoint && checkpoint.build !== languages[record.language].build;
     const cause = isOutdated ? OTHER_BUILD : (record.lossCause ?? UNKNOWN_CAUSE);
     const savedRuns = checkpoint && !isOutdated ? checkpoint.runs : 0;
@@ -99,7 +99,7 @@ export class Directory {
       const { workspace, executionCount, ledger, recovery, lossCause, pins } = parent;
       const record = { ...this.newRecord(settings), executionCount, ledger, recovery, lossCause, pins };
       if (record.workspace !== workspace) await this.workspaces.copyIfEmpty(workspace, record.workspace);
-      return this.add(record, checkpoint && { ...checkpoint, contextId: record.id });
+      return this.add(record, checkpoint);
     });
   }
 
@@ -148,13 +148,12 @@ export class Directory {
     this.#lastCreatedAt = record.createdAt = record.lastUsed = Math.max(record.createdAt, this.#lastCreatedAt + 1);
     await this.records.put(record);
     try {
-      if (checkpoint)
-        await (record.tabId ? this.images.holdCheckpoint(checkpoint) : this.images.putCheckpoint(checkpoint));
+      if (checkpoint) await this.images.checkpointsOf(record).put(checkpoint);
       await this.router.send(record.id, { type: "start" });
       return record;
     } catch (error) {
       // An owner erases a context that fails to start, but this one may never have had an owner.
-      this.images.releaseHeldCheckpoint(record.id);
+      this.images.release(record);
       await this.records.erase(record).catch(ignore);
       throw error;
     }

@@ -107,8 +107,9 @@ export class Router {
         await this.#deliver(id, { type: "checkpoint" }, { maxNetwork }, true).catch(ignore);
       if (command.type === "run") return abandonedRun(begunAs, this.closing.aborted);
       this.closing.throwIfAborted();
-      const message = "The tab that has this context closed or froze, so its listeners may not have had the message";
-      throw new SandboxError("CONTEXT_CREATION_FAILED", message);
+      const doubt =
+        command.type === "undo" ? "the run may not be undone" : "its listeners may not have had the message";
+      throw new SandboxError("CONTEXT_CREATION_FAILED", `The tab that has this context closed or froze, so ${doubt}`);
     }
   }
 

@@ -1,6 +1,7 @@
 import type { Fence } from "./database.js";
 import type { Journal } from "./journal.js";
 import type { ContextRecord } from "./records.js";
+import { deleteState, STATE_TABLES } from "./saved-state.js";
 import type { Store } from "./store.js";
 
 /** Room enough for most records. */
@@ -45,10 +46,10 @@ export class ContextRecords {
     );
   }
 
-  /** Deletes the record with its checkpoint, and tells whether it was the last in its workspace. */
+  /** Deletes the record with its saved state, and tells whether it was the last in its workspace. */
   async erase(record: ContextRecord, fence?: Fence): Promise<boolean> {
-    const others = await this.store.write(["contexts", "checkpoints"], async (tx) => {
-      await Promise.all([fence?.(tx), tx.delete("contexts", record.id), tx.delete("checkpoints", record.id)]);
+    const others = await this.store.write(["contexts", ...STATE_TABLES], async (tx) => {
+      await Promise.all([fence?.(tx), tx.delete("contexts", record.id), deleteState(tx, record.id)]);
       return tx.list("contexts");
     });
     this.clearJournal(record);

@@ -3,23 +3,27 @@
 import { ignore } from "../async/signals.js";
 import type { Transaction } from "./database.js";
 import type { Table } from "./records.js";
+import { claim, pointKey, STATE_TABLES } from "./saved-state.js";
 
-export const EVICTABLE_TABLES: Table[] = ["assets", "checkpoints", "images"];
+export const EVICTABLE_TABLES: Table[] = ["assets", "images", ...STATE_TABLES];
 
 export interface Evictable {
   table: Table;
   key: string;
   size: number;
-  /** Deleting it costs a context its variables. The rest can be fetched or made again. */
+  /** Deleting it costs a context its variables. The rest can be fetched, made again or done without. */
   holdsVariables: boolean;
+  /** The keys of the pieces that go with it. */
+  pieces?: string[];
 }
 
 export async function listEvictable(tx: Transaction): Promise<Evictable[]> {
-  const [keys, downloads, checkpoints, images] = await Promise.all([
+  const [keys, downloads, checkpoints, images, points] = await Promise.all([
     tx.keys("assets"),
     tx.list("assets"),
     tx.list("checkpoints"),
     tx.list("images"),
+    tx.list("undoPoints"),
   ]);
   const oldestFirst = (a: { savedAt: number }, b: { savedAt: number }) => a.savedAt - b.savedAt;
   images.sort(oldestFirst);
@@ -34,13 +38,27 @@ export async function listEvictable(tx: Transaction): Promise<Evictable[]> {
     holdsVariables,
   });
   const assets = keys.map((key, index) => item("assets", key, downloads[index]));
+  // A piece goes with the newest of those that share it, which is the last to be evicted.
+  const claimed = new Set<string>();
+  const states = checkpoints
+    .sort(oldestFirst)
+    .map((it) => ({ ...item("checkpoints", it.contextId, it.data, true), ...claim(it, claimed) }));
+  const undoPoints = points.reverse().map(({ contextId, executionCount, checkpoint }) => ({
+    ...item("undoPoints", pointKey(contextId, executionCount), undefined),
+    ...claim(checkpoint, claimed),
+  }));
   return [
+    ...undoPoints.reverse(),
     ...images.filter(({ id }) => !bases.has(id)).map(({ id, data }) => item("images", id, data)),
     ...assets.filter(({ key }) => !wheelsInUse.has(key)),
     ...assets.filter(({ key }) => wheelsInUse.has(key)),
-    ...checkpoints.sort(oldestFirst).map(({ contextId, data }) => item("checkpoints", contextId, data, true)),
+    ...states,
     ...images.filter(({ id }) => bases.has(id)).map(({ id, data }) => item("images", id, data, true)),
   ];
+}
+
+export function evict(tx: Transaction, { table, key, pieces = [] }: Evictable): Promise<unknown> {
+  return Promise.all([tx.delete(table, key), ...pieces.map((piece) => tx.delete("pieces", piece))]);
 }
 
 /**

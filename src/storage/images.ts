@@ -1,8 +1,10 @@
 import { ignore } from "../async/signals.js";
 import { copyBlob, storable } from "./blobs.js";
+import { Checkpoints } from "./checkpoints.js";
 import type { Fence } from "./database.js";
-import type { Checkpoint, SharedImage } from "./records.js";
-import type { Store } from "./store.js";
+import { openMemoryDb } from "./memory-db.js";
+import type { ContextRecord, SharedImage } from "./records.js";
+import { Store } from "./store.js";
 
 /** How many older shared images that no checkpoint needs are kept when a new one is stored. */
 const SPARE_IMAGES = 3;
@@ -13,7 +15,7 @@ export class Images {
   readonly #unstored = new Map<string, SharedImage>();
 
   /** The checkpoints of temporary contexts. */
-  readonly #volatile = new Map<string, Checkpoint>();
+  readonly #volatile = new Store(openMemoryDb());
 
   constructor(
     private readonly store: Store,
@@ -47,33 +49,14 @@ export class Images {
     await this.store.write(["images"], (tx) => tx.delete("images", id));
   }
 
-  async getCheckpoint(contextId: string): Promise<Checkpoint | undefined> {
-    return this.#volatile.get(contextId) ?? this.store.get("checkpoints", contextId);
+  /** A temporary context's are in this tab's memory. Writes need the `fence` of the context's owner, if it has one. */
+  checkpointsOf({ id, tabId }: ContextRecord, fence?: Fence): Checkpoints {
+    if (tabId !== undefined) return new Checkpoints(this.#volatile, id, copyBlob);
+    return new Checkpoints(this.store, id, this.persists ? storable : copyBlob, fence);
   }
 
-  /** Keeps a temporary context's checkpoint in this tab's memory. */
-  async holdCheckpoint(checkpoint: Checkpoint): Promise<void> {
-    this.#volatile.set(checkpoint.contextId, { ...checkpoint, data: await copyBlob(checkpoint.data) });
-  }
-
-  /** It stores the base too, in case that was evicted after the worker started from it. */
-  async putCheckpoint(given: Checkpoint, base?: SharedImage, fence?: Fence): Promise<void> {
-    const checkpoint = { ...given, data: await (this.persists ? storable : copyBlob)(given.data) };
-    await this.store.writeState(["checkpoints", "images", "contexts"], checkpoint.data.size, async (tx) => {
-      const [, storedBase] = await Promise.all([fence?.(tx), base && tx.get("images", base.id)]);
-      if (base && !storedBase) await tx.put("images", base.id, base);
-      await tx.put("checkpoints", checkpoint.contextId, checkpoint);
-    });
-  }
-
-  releaseHeldCheckpoint(contextId: string): void {
-    this.#volatile.delete(contextId);
-  }
-
-  async dropCheckpoint(contextId: string, fence: Fence): Promise<void> {
-    this.releaseHeldCheckpoint(contextId);
-    await this.store.write(["checkpoints", "contexts"], (tx) =>
-      Promise.all([fence(tx), tx.delete("checkpoints", contextId)]),
-    );
+  /** Frees the memory of a temporary context's checkpoints. */
+  release(record: ContextRecord): void {
+    if (record.tabId !== undefined) void this.checkpointsOf(record).drop();
   }
 }

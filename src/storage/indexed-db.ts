@@ -12,6 +12,9 @@ const migrations: ((db: IDBPDatabase) => void)[] = [
     for (const table of ["contexts", "files", "sessions", "checkpoints", "images", "assets"])
       db.createObjectStore(table);
   },
+  (db) => {
+    for (const table of ["pieces", "undoPoints"]) db.createObjectStore(table);
+  },
 ];
 
 const RECONNECT_WAITS_MS = [50, 250, 1000, 4000];
@@ -167,14 +170,15 @@ export async function deleteIndexedDb(sandbox: string): Promise<void> {
 function adapt(tx: RawTransaction): Transaction {
   return {
     get: (table, key) => tx.objectStore(table).get(key),
-    list: (table, prefix, limit) => tx.objectStore(table).getAll(prefix ? startingWith(prefix) : undefined, limit),
-    keys: (table) => tx.objectStore(table).getAllKeys() as Promise<string[]>,
+    list: (table, prefix, limit) => tx.objectStore(table).getAll(startingWith(prefix), limit),
+    keys: (table, prefix) => tx.objectStore(table).getAllKeys(startingWith(prefix)) as Promise<string[]>,
     put: async (table, key, value) => void (await tx.objectStore(table).put(value, key)),
     delete: (table, key) => tx.objectStore(table).delete(key),
   };
 }
 
-function startingWith(prefix: string): IDBKeyRange {
+function startingWith(prefix: string | undefined): IDBKeyRange | undefined {
+  if (!prefix) return undefined;
   const next = prefix.slice(0, -1) + String.fromCharCode(prefix.charCodeAt(prefix.length - 1) + 1);
   return IDBKeyRange.bound(prefix, next, false, true);
 }

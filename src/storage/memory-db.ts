@@ -25,17 +25,15 @@ export function openMemoryDb(): Database {
       set(table, key, structuredClone(value));
     };
     const get = (table: Table, key: string) => structuredClone(rows(table).get(key)) as never;
+    const keys = (table: Table, prefix = "") => [...rows(table).keys()].filter((key) => key.startsWith(prefix)).sort();
     try {
       return await work({
         get: async (table, key) => get(table, key),
-        async list(table, prefix = "", limit) {
-          const keys = [...rows(table).keys()].filter((key) => key.startsWith(prefix));
-          return keys
-            .sort()
+        list: async (table, prefix, limit) =>
+          keys(table, prefix)
             .slice(0, limit)
-            .map((key) => get(table, key));
-        },
-        keys: async (table) => [...rows(table).keys()].sort(),
+            .map((key) => get(table, key)),
+        keys: async (table, prefix) => keys(table, prefix),
         put: change,
         delete: change,
       });

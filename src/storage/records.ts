@@ -3,7 +3,7 @@
 
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
-import type { AbortReason } from "../protocol/kernel.js";
+import type { AbortReason, Piece } from "../protocol/kernel.js";
 import type { Wheel } from "../protocol/packages.js";
 import type { Session, UIWindow } from "../protocol/sessions.js";
 
@@ -16,6 +16,10 @@ export interface Tables {
   sessions: SessionRecord;
   /** By context id. */
   checkpoints: Checkpoint;
+  /** By context id, NUL, execution count. */
+  undoPoints: UndoPoint;
+  /** By context id, NUL, piece id. */
+  pieces: Blob;
   /** By id. */
   images: SharedImage;
   /** By sha256, or by URL where no hash is known. What an index said is here too, as JSON. */
@@ -44,6 +48,8 @@ export interface ContextRecord extends Required<Policy> {
   createdAt: number;
   lastUsed: number;
   executionCount: number;
+  /** Left by an undo: while `executionCount` is still `atCount`, the variables are those that `lastCell` left. */
+  undone?: { atCount: number; lastCell: number };
   /** Why the last run did not finish. */
   abortReason?: AbortReason;
   ledger: Ledger;
@@ -121,4 +127,18 @@ export interface Checkpoint extends Image {
   baseId?: string;
   /** `Ledger.runs` when it was taken. */
   runs: number;
+  /** What `data` needs beside itself. Their own data is stored in the table of pieces. */
+  pieces?: Piece[];
+}
+
+/** A context as it stood just before one cell. */
+export interface UndoPoint {
+  contextId: string;
+  /** Of that cell. */
+  executionCount: number;
+  /** The execution count of the cell that left this state, or 0. */
+  lastCell: number;
+  ledger: Ledger;
+  /** Absent if nothing had run. */
+  checkpoint?: Checkpoint;
 }

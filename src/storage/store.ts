@@ -1,7 +1,7 @@
 import { delay } from "../async/timer.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Database, Transaction } from "./database.js";
-import { EVICTABLE_TABLES, type Evictable, estimateFreeBytes, listEvictable, planEviction } from "./eviction.js";
+import { EVICTABLE_TABLES, type Evictable, estimateFreeBytes, evict, listEvictable, planEviction } from "./eviction.js";
 import type { Table, Tables } from "./records.js";
 
 /** The browser gives back the space of deleted Blobs a little after the transaction. */
@@ -69,7 +69,7 @@ export class Store {
           const step = steps.shift();
           if (!step) throw error;
           this.#evictedInVain ||= step.some((it) => it.holdsVariables);
-          await this.write(EVICTABLE_TABLES, (tx) => Promise.all(step.map(({ table, key }) => tx.delete(table, key))));
+          await this.write(EVICTABLE_TABLES, (tx) => Promise.all(step.map((it) => evict(tx, it))));
           waits = [...RECLAIM_WAITS_MS];
         }
         await delay(waits.shift() ?? 0);

@@ -49,6 +49,22 @@ export const contextTools = {
     run: async (sandbox, args, options) => runCode(await sandbox.getContext(args.context_id), args, options),
   }),
 
+  undo_run: tool({
+    description:
+      "Bring a context's variables back as they were before its last run_code, for instance after an attempt that " +
+      "failed half-way or overwrote data. Call it again to go back further, up to five runs. Files are not rolled back.",
+    effect: "destroys",
+    input: { context_id: contextId },
+    output: {
+      names: described(z.array(z.string()), "Variables that the run had bound or deleted."),
+      message: z.string(),
+    },
+    async run(sandbox, { context_id }) {
+      const { names, message } = await (await sandbox.getContext(context_id)).undo();
+      return { names: names.slice(0, 100), message };
+    },
+  }),
+
   stop_context: tool({
     description: "End a context for good and discard its variables. Its files stay.",
     effect: "destroys",

@@ -28,6 +28,7 @@ export async function runCode(
     timeoutMs: timeout * 1000,
     maxOutputChars: MODEL_TEXT_CHARS,
     untilIdle: true,
+    undoable: true,
     signal,
     onOutput,
   });

@@ -38,6 +38,7 @@ test.each(Object.keys(dumps))("%s opens whole, and says that its variables are f
 
   const [script, python] = await Promise.all(contexts.map(({ id }) => sandbox.getContext(id)));
   const message = expect.stringContaining("another version");
+  await expect(python.undo()).rejects.toMatchObject({ code: "NOTHING_TO_UNDO" });
   expect(await python.run("open('raw.bin', 'rb').read()")).toMatchObject({
     result: String.raw`b'\x00\xff\x80'`,
     executionCount: 3,

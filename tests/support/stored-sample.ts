@@ -14,7 +14,7 @@ async function fill(sandbox) {
 
   const python = await sandbox.createContext({ name: "分析", key: "py", workspace: "projet é", timeoutMs: Infinity });
   await python.run("import os\nos.mkdir('empty')\ntotal = 3");
-  await python.run("1 / 0");
+  await python.run("1 / 0", { undoable: true });
   const options = { name: "script", description: "d", language: "javascript", key: "js", memoryLimitMb: 64 };
   await (await sandbox.createContext(options)).run("const n = 1");
 
@@ -46,8 +46,12 @@ export async function dumpSample({ createSandbox }) {
   return withDatabase("sample", async (db) => {
     const tables = {};
     for (const table of db.objectStoreNames) {
-      const [keys, values] = table === "assets" ? [[], []] : [await db.getAllKeys(table), await db.getAll(table)];
-      const emptied = values.map((it) => (it.build ? { ...it, build: "earlier", data: new Blob() } : it));
+      const [keys, values] =
+        table === "assets" || table === "pieces" ? [[], []] : [await db.getAllKeys(table), await db.getAll(table)];
+      const empty = (image) => ({ ...image, build: "earlier", data: new Blob() });
+      const emptied = values.map((it) =>
+        it.build ? empty(it) : it.checkpoint ? { ...it, checkpoint: empty(it.checkpoint) } : it,
+      );
       tables[table] = Object.fromEntries(keys.map((key, index) => [key, emptied[index]]));
     }
     return JSON.stringify(await encode({ version: db.version, tables }), null, 1);

@@ -22,15 +22,19 @@ addEventListener("message", function start({ source, data: script, ports: [contr
   }
 
   let url = newSignal();
+  let hurryUrl = newSignal();
   fetch(url).then(
-    () => report({ type: "signal", url, raised: true }),
+    () => report({ type: "signal", url, hurryUrl, raised: true }),
     () => report({ type: "blocked", what: "connect-src blob:" }),
   );
   control.onmessage = ({ data }: MessageEvent<FrameCommand>) => {
     if (data === "raise") {
       URL.revokeObjectURL(url);
       url = newSignal();
+    } else if (data === "hurry") {
+      URL.revokeObjectURL(hurryUrl);
+      hurryUrl = newSignal();
     }
-    report({ type: "signal", url, raised: data === "raise" });
+    report({ type: "signal", url, hurryUrl, raised: data === "raise" });
   };
 });

@@ -37,8 +37,8 @@ async function makeImage(): Promise<Uint8Array> {
   }
   const { image } = await kernel.save({ maxBytes: Infinity });
   // It looks at the browser as it loads, so it cannot come sooner.
-  const { readHead } = await import("../python/image/format.js");
-  if (readHead(image).manifest.references.slots.includes("lost")) {
+  const { readImage } = await import("../python/image/format.js");
+  if ((await readImage(image)).manifest.references.slots.includes("lost")) {
     throw new Error("a package keeps a JavaScript object from its import, which a browser would not have");
   }
   return new Uint8Array(await image.arrayBuffer());

@@ -7,7 +7,7 @@ import { BlobSource } from "./files/sources.js";
 import { StandardStreams } from "./files/standard-streams.js";
 import type { SavedFiles } from "./image/files.js";
 import { readImage } from "./image/format.js";
-import { restoreSnapshot, takeSnapshot } from "./image/snapshot.js";
+import { Snapshots } from "./image/snapshot.js";
 import { FILE } from "./pyodide/file-system.js";
 import { Pyodide, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
@@ -38,6 +38,7 @@ export class Interpreter {
   onSystemCall!: (name: string, argsJson: string) => string;
 
   readonly #bridge: object;
+  readonly #snapshots: Snapshots;
   readonly #streams: StandardStreams;
   readonly #channel = new MessageChannel();
   readonly #scheduler = new Scheduler();
@@ -73,11 +74,12 @@ export class Interpreter {
         this.#timer = setTimeout(() => this.#enter("tick"), Math.min(Math.ceil(delayMs), MOST_DELAY_MS));
       },
     });
+    this.#snapshots = new Snapshots(pyodide, this.#bridge);
   }
 
   /** `code` is the WebAssembly as another worker has compiled it. */
   static async boot(
-    { core, base, checkpoint, wheels }: BootRequest,
+    { core, base, checkpoint, pieces, wheels }: BootRequest,
     services: Services,
     code?: WebAssembly.Module,
   ): Promise<Interpreter> {
@@ -86,14 +88,13 @@ export class Interpreter {
     const [pyodide, baseImage, checkpointImage] = await Promise.all([
       Pyodide.load(code ?? wasm),
       base && readImage(base),
-      checkpoint && readImage(checkpoint),
+      checkpoint && readImage(checkpoint, pieces),
     ]);
     const { files } = pyodide;
     files.fill(files.make(STANDARD_LIBRARY, FILE), new BlobSource(library));
 
     const interpreter = new Interpreter(pyodide, services);
-    const image = checkpointImage ?? baseImage;
-    if (image) restoreSnapshot(pyodide, interpreter.#bridge, image, baseImage, wheels);
+    if (baseImage || checkpointImage) interpreter.#snapshots.restore(baseImage, checkpointImage, wheels);
     else interpreter.#startAfresh();
     interpreter.savedFiles = checkpointImage?.manifest.files;
 
@@ -141,7 +142,7 @@ export class Interpreter {
 
   /** Calls that are suspended never go on in the copy. */
   snapshot(request: SaveRequest): Snapshot {
-    return takeSnapshot(this.pyodide, this.#bridge, request);
+    return this.#snapshots.take(request);
   }
 
   #enter(name: "start" | "tick" | "ring", ...args: string[]): void {

@@ -2,3 +2,8 @@ declare module "virtual:guest-files" {
   const sources: Record<string, string>;
   export default sources;
 }
+
+declare module "*.wat" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}

@@ -82,7 +82,7 @@ export class StopFlag {
   }
 }
 
-function isRevoked(url: string): boolean {
+export function isRevoked(url: string): boolean {
   try {
     const request = new XMLHttpRequest();
     request.open("GET", url, false);

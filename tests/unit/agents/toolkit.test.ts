@@ -70,7 +70,7 @@ test("Gemini gets only the keywords of its Schema, and no object without propert
     for (const part of [...Object.values(properties), ...(items ? [items] : [])]) check(part);
   };
   const [{ functionDeclarations }] = toolkit(fakes().sandbox).definitions("gemini");
-  expect(functionDeclarations).toHaveLength(15);
+  expect(functionDeclarations).toHaveLength(16);
   for (const { parameters } of functionDeclarations) if (parameters) check(parameters);
 });
 

@@ -8,12 +8,12 @@ import { storedContext } from "./support.js";
 async function setUp() {
   const stored = await storedContext();
   const { keeper } = stored;
-  const images = new Images(stored.store, false);
+  const checkpoints = new Images(stored.store, false).checkpointsOf(keeper.record, keeper.fence);
   const snapshot = vi.fn(async () => ({ build: "b", data: new Blob(["state"]), wheels: [], savedAt: 0 }));
-  const checkpointer = new Checkpointer({ worker: {}, snapshot }, keeper, images);
+  const checkpointer = new Checkpointer({ worker: {}, snapshot }, keeper, checkpoints);
   await keeper.countRun();
   const save = async () => (await checkpointer.take()).stored;
-  const savedRuns = async () => (await images.getCheckpoint(keeper.record.id))?.runs;
+  const savedRuns = async () => (await checkpoints.get())?.runs;
   return { ...stored, checkpointer, snapshot, save, savedRuns };
 }
 
@@ -70,7 +70,7 @@ test("earlier work is saved before a run that may be long, but quick runs are no
     true,
     true,
   ]);
-  schedule.noteSnapshot(1000, 0);
+  schedule.noteSnapshot(1000, 0, 20);
   expect([isDue("fit()", "middle"), isDue("while True: pass"), isDue("fit()", "last")]).toEqual([false, false, true]);
   schedule.noteRun(10_000);
   expect(isDue("x = 1")).toBe(true);

@@ -1,124 +1,117 @@
-// An image is, in this order and each padded to whole words:
-//   header       the sizes of the next three parts, then their checksum
-//   manifest     JSON
-//   hashes       one for each page of the heap, stored here or not
-//   attachments  the bytes of files, which the manifest points into
-//   pages        those that `manifest.runs` lists, each checked against its hash
+// An image is a head and pieces. The head is the size of the manifest, its checksum, and the manifest as JSON. A piece is
+// either a layer of heap pages or a stretch of the files' contents, and never changes once it is made.
+//
+// A checkpoint's pieces are Blobs of their own, so that the next checkpoint can share most of them. Any other image is
+// one Blob, in which the pieces follow the head, each padded to whole words.
 
+import type { Piece } from "../../../src/protocol/kernel.js";
 import { readBlob } from "../files/sources.js";
 import type { LinkLog } from "../pyodide/linker.js";
 import type { SavedReferences } from "../pyodide/references.js";
+import { checksum, damaged } from "./checksum.js";
 import type { SavedFiles } from "./files.js";
-import { hash, PAGE_BYTES, PageHashes, type PageRuns, wordsOf } from "./pages.js";
+import { bytesIn, type PageRuns } from "./pages.js";
 
-const HEADER_BYTES = 20;
+const HEADER_BYTES = 12;
+/** This much is read while the WebAssembly compiles. The rest is read piece by piece, and so never all in memory. */
+const READ_AHEAD_BYTES = 128 * 2 ** 20;
 
-export interface Manifest {
+/** The piece of this id holds these pages, one after another. */
+export interface Layer {
   id: string;
+  runs: PageRuns;
+}
+
+export interface SavedHeap {
   /** The image that holds the pages which this one leaves out. */
   baseId?: string;
-  runs: PageRuns;
+  /** Oldest first. A page is as the last layer that has it says, unless it is among the `zeros`. */
+  layers: Layer[];
+  zeros: PageRuns;
+  pageCount: number;
+  /** Of the hashes of all pages, which checks the heap once it is put together. */
+  digest: string;
+}
+
+export interface Manifest {
+  heap: SavedHeap;
   heapBytes: number;
   /** The monotonic and the wall clock, when it was made. */
   clocks: [monotonic: number, wall: number];
   links: LinkLog;
   references: SavedReferences;
   files: SavedFiles;
+  /** The pieces that hold the bytes which `files` points into. The id of each is its digest. */
+  attachments: { id: string; size: number }[];
 }
 
-export interface ImageHead {
+export interface Image {
+  /** The checksum of its head, which covers all the rest. */
+  id: string;
   manifest: Manifest;
-  hashes: PageHashes;
-  attachments: Uint8Array;
+  read(pieceId: string): Uint8Array;
 }
 
-export interface Image extends ImageHead {
-  pages: Uint8Array;
+/** `inline` is the attachments and then the layers, for an image that is one Blob. */
+export function encodeImage(manifest: Manifest, inline: Blob[] = []): { id: string; image: Blob } {
+  const json = new TextEncoder().encode(JSON.stringify(manifest));
+  const sum = checksum(json);
+  const parts = [new Blob([Uint32Array.of(json.length, ...sum), json]), ...inline];
+  const image = new Blob(parts.flatMap((part) => [part, new Uint8Array(padded(part.size) - part.size)]));
+  return { id: sum.join("-"), image };
 }
 
-export function encodeImage(
-  manifest: Manifest,
-  hashes: PageHashes,
-  attachments: Uint8Array[],
-  heap: Uint8Array<ArrayBuffer>,
-): Blob {
-  const parts = [
-    [new TextEncoder().encode(JSON.stringify(manifest))],
-    [new Uint8Array(hashes.words.buffer)],
-    attachments,
-  ];
-  const sizes = parts.map((pieces) => pieces.reduce((sum, piece) => sum + piece.length, 0));
-  const offsets = offsetsOf(sizes);
-  const head = new Uint8Array(offsets[3]);
-  for (const [index, pieces] of parts.entries()) {
-    let at = offsets[index] as number;
-    for (const piece of pieces) {
-      head.set(piece, at);
-      at += piece.length;
-    }
+export function readImageId(blob: Blob): string {
+  return headerOf(readBlob(blob.slice(0, HEADER_BYTES))).id;
+}
+
+export async function readImage(blob: Blob, pieces: Piece[] = []): Promise<Image> {
+  const [bytes, atHand] = await Promise.all([bytesOf(blob), readAhead(pieces)]);
+  const { id, size } = headerOf(bytes);
+  const json = bytes.subarray(HEADER_BYTES, HEADER_BYTES + size);
+  if (size === 0 || checksum(json).join("-") !== id) throw damaged();
+  const manifest: Manifest = JSON.parse(new TextDecoder().decode(json));
+
+  const layers = manifest.heap.layers.map(({ id, runs }) => ({ id, size: bytesIn(runs) }));
+  const expected = [...manifest.attachments, ...layers];
+  let at = padded(HEADER_BYTES + size);
+  for (const piece of pieces.length === 0 ? expected : []) {
+    atHand.set(piece.id, bytes.subarray(at, at + piece.size));
+    at += padded(piece.size);
   }
-  wordsOf(head).set([...sizes, ...checksum(head)]);
-  const pages = manifest.runs.map(([first, count]) => heap.subarray(first * PAGE_BYTES, (first + count) * PAGE_BYTES));
-  return new Blob([head, ...pages]);
-}
 
-/** Reads all but the pages. */
-export function readHead(blob: Blob): ImageHead {
-  const [, , , end] = offsetsOf(sizesIn(readBlob(blob.slice(0, HEADER_BYTES))));
-  return decodeHead(readBlob(blob.slice(0, end)));
-}
-
-export async function readImage(blob: Blob): Promise<Image> {
-  const bytes = new Uint8Array(await blob.arrayBuffer());
-  const head = decodeHead(bytes);
-  const pages = bytes.subarray(offsetsOf(sizesIn(bytes))[3]);
-  const words = wordsOf(pages);
-  const found = PageHashes.forPages(head.hashes.count);
-  let index = 0;
-  for (const [first, count] of head.manifest.runs) {
-    for (let page = first; page < first + count; page++) {
-      found.compute(page, words, index++);
-      if (!found.matches(head.hashes, page)) throw damaged();
-    }
+  function read(pieceId: string): Uint8Array {
+    const data = pieces.find((it) => it.id === pieceId)?.data;
+    const found = atHand.get(pieceId) ?? (data && readBlob(data));
+    if (!found || found.length !== expected.find((it) => it.id === pieceId)?.size) throw damaged();
+    return found;
   }
-  if (index * PAGE_BYTES !== pages.length) throw damaged();
-  return { ...head, pages };
+  return { id, manifest, read };
 }
 
-function decodeHead(bytes: Uint8Array<ArrayBuffer>): ImageHead {
-  const sizes = sizesIn(bytes);
-  const [manifestAt, hashesAt, attachmentsAt, end] = offsetsOf(sizes);
-  if (end > bytes.length) throw damaged();
-  const header = wordsOf(bytes);
-  if (checksum(bytes.subarray(0, end)).some((word, index) => word !== header[3 + index])) throw damaged();
-  return {
-    manifest: JSON.parse(new TextDecoder().decode(bytes.subarray(manifestAt, manifestAt + sizes[0]))),
-    hashes: new PageHashes(new Int32Array(bytes.buffer.slice(hashesAt, attachmentsAt))),
-    attachments: bytes.subarray(attachmentsAt, end),
-  };
+async function readAhead(pieces: Piece[]): Promise<Map<string, Uint8Array>> {
+  const read = new Map<string, Uint8Array>();
+  let room = READ_AHEAD_BYTES;
+  await Promise.all(
+    pieces.map(async ({ id, data }) => {
+      if (!data || data.size > room) return;
+      room -= data.size;
+      read.set(id, await bytesOf(data));
+    }),
+  );
+  return read;
 }
 
-function sizesIn(bytes: Uint8Array): [number, number, number] {
+async function bytesOf(blob: Blob): Promise<Uint8Array> {
+  return new Uint8Array(await blob.arrayBuffer());
+}
+
+function headerOf(bytes: Uint8Array): { size: number; id: string } {
   if (bytes.length < HEADER_BYTES) throw damaged();
-  const [manifest = 0, hashes = 0, attachments = 0] = new Uint32Array(bytes.buffer, 0, 3);
-  if (manifest === 0) throw damaged();
-  return [manifest, hashes, attachments];
+  const [size = 0, ...sum] = new Uint32Array(bytes.buffer, 0, HEADER_BYTES / 4);
+  return { size, id: sum.join("-") };
 }
 
-/** Where the manifest, the hashes, the attachments and the pages begin. */
-function offsetsOf([manifest = 0, hashes = 0, attachments = 0]: number[]): [number, number, number, number] {
-  const padded = (size: number) => Math.ceil(size / 4) * 4;
-  const hashesAt = HEADER_BYTES + padded(manifest);
-  const attachmentsAt = hashesAt + padded(hashes);
-  return [HEADER_BYTES, hashesAt, attachmentsAt, attachmentsAt + padded(attachments)];
-}
-
-function checksum(head: Uint8Array): Int32Array {
-  const result = new Int32Array(2);
-  hash(wordsOf(head), HEADER_BYTES / 4, head.length / 4, result, 0);
-  return result;
-}
-
-function damaged(): Error {
-  return new Error("The saved image is damaged");
+function padded(size: number): number {
+  return Math.ceil(size / 4) * 4;
 }

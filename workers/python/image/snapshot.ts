@@ -1,89 +1,131 @@
 import type { SaveRequest, Snapshot } from "../../../src/protocol/kernel.js";
 import type { Wheel } from "../../../src/protocol/packages.js";
 import { isWithin } from "../../../src/protocol/paths.js";
+import { isRevoked } from "../../shared/stop-flag.js";
 import { WORKSPACE } from "../files/workspace.js";
-import type { Heap } from "../pyodide/heap.js";
 import type { Pyodide } from "../pyodide/pyodide.js";
+import { cutAttachments, readAttachments, sizeOf } from "./attachments.js";
 import { restoreFiles, saveFiles } from "./files.js";
-import { encodeImage, type Image, type Manifest, readHead } from "./format.js";
-import { PAGE_BYTES, PageHashes, wordsOf } from "./pages.js";
+import { encodeImage, type Image, type Layer, type Manifest, readImageId } from "./format.js";
+import { PageTable } from "./page-table.js";
 
-/**
- * Makes an image of the interpreter, without running Python or changing anything. No Python call may be under way or
- * suspended. It throws if the state is over `maxBytes`, or uses an extension that is not installed.
- */
-export function takeSnapshot(pyodide: Pyodide, bridge: object, { base, maxBytes }: SaveRequest): Snapshot {
-  const { heap, files, linker } = pyodide;
+/** How often a save looks whether the host wants the worker back. */
+const POLL_MS = 20;
+
+/** Makes images of one interpreter, each from what has changed since the last, or makes it a copy of one. */
+export class Snapshots {
+  readonly #pages: PageTable;
+
+  constructor(
+    private readonly pyodide: Pyodide,
+    private readonly bridge: object,
+  ) {
+    this.#pages = new PageTable(pyodide.heap);
+  }
+
+  /**
+   * It runs no Python and changes nothing, and keeps the thread throughout, so that no task or timer can either. No Python
+   * call may be under way. It throws if the state is over `maxBytes`, or uses an extension that is not installed.
+   */
+  take(request: SaveRequest): Snapshot {
+    const { held, hurryUrl } = request;
+    const made = new Map<string, Blob>();
+    const earlierLayers = this.#layerIds();
+    const steps = this.#save(request, made);
+    for (let nextPoll = performance.now() + POLL_MS; ; ) {
+      const { done, value } = steps.next();
+      if (done) return value;
+      if (!held || !hurryUrl || performance.now() < nextPoll) continue;
+      if (isRevoked(hurryUrl)) break;
+      nextPoll = performance.now() + POLL_MS;
+    }
+    const attachments = held.filter((id) => !earlierLayers.includes(id));
+    const ids = [...attachments, ...this.#layerIds(), ...made.keys()];
+    return { image: new Blob(), wheels: [], pieces: piecesOf(ids, made), isPartial: true };
+  }
+
+  /** The instance must not have started. One of the two images is given, or both. */
+  restore(base: Image | undefined, checkpoint: Image | undefined, wheels: Wheel[]): void {
+    const { pyodide } = this;
+    const image = (checkpoint ?? base) as Image;
+    const { manifest } = image;
+    const { baseId } = manifest.heap;
+    if (baseId !== undefined && baseId !== base?.id) {
+      throw new Error("The shared image that this state was saved against is gone");
+    }
+    const [monotonic, wall] = manifest.clocks;
+    pyodide.clock = monotonic + Math.max(0, Date.now() - wall);
+    restoreFiles(pyodide.files, manifest.files, readAttachments(image), wheels);
+    pyodide.heap.growTo(manifest.heapBytes);
+    const mendHeap = this.#pages.restore(checkpoint && baseId === undefined ? undefined : base, checkpoint);
+    pyodide.linker.replay(manifest.links, mendHeap);
+    pyodide.resume(this.bridge, manifest.references);
+  }
+
+  /** It yields wherever it can be left off. The pieces that the host lacks go into `made`. */
+  *#save({ base, held, maxBytes }: SaveRequest, made: Map<string, Blob>): Generator<void, Snapshot> {
+    const { pyodide } = this;
+    const pages = this.#pages;
+    checkExtensions(pyodide);
+    const heldIds = new Set(held);
+    pages.keepBase(base && readImageId(base));
+    if (held) pages.keepLayers(heldIds);
+    const { saved, attachments: contents } = saveFiles(pyodide.files);
+    yield* pages.scan();
+    if (pages.ownBytes + sizeOf(contents) > maxBytes) {
+      throw new Error(`The state is over the limit of ${Math.round(maxBytes / 2 ** 20)} MB`);
+    }
+
+    const attachments: Manifest["attachments"] = [];
+    for (const { id, bytes } of cutAttachments(contents)) {
+      attachments.push({ id, size: bytes.length });
+      if (!heldIds.has(id) && !made.has(id)) made.set(id, new Blob([bytes]));
+      yield;
+    }
+    const layers = held ? yield* this.#writeChanges(made) : this.#writeAll(made);
+    const manifest: Manifest = {
+      heap: pages.describe(layers),
+      heapBytes: pyodide.heap.bytes.length,
+      clocks: [pyodide.clock, Date.now()],
+      links: pyodide.linker.save(),
+      references: pyodide.references.save(this.bridge),
+      files: saved,
+      attachments,
+    };
+    const ids = [...attachments, ...layers].map(({ id }) => id);
+    const { id, image } = encodeImage(manifest, held ? [] : ids.map((it) => made.get(it) as Blob));
+    if (!held && !base) pages.rebase(id);
+    return { image, wheels: saved.wheels, pieces: held && piecesOf(ids, made) };
+  }
+
+  *#writeChanges(made: Map<string, Blob>): Generator<void, Layer[]> {
+    this.#pages.tidy();
+    for (const { id, data } of this.#pages.writeLayers()) {
+      made.set(id, data);
+      yield;
+    }
+    return this.#pages.layers;
+  }
+
+  #layerIds(): string[] {
+    return this.#pages.layers.map(({ id }) => id);
+  }
+
+  #writeAll(made: Map<string, Blob>): Layer[] {
+    const layer = { id: "all", runs: this.#pages.ownPages() };
+    made.set(layer.id, this.#pages.copy(layer.runs));
+    return [layer];
+  }
+}
+
+function piecesOf(ids: string[], made: Map<string, Blob>): Snapshot["pieces"] {
+  return [...new Set(ids)].map((id) => ({ id, data: made.get(id) }));
+}
+
+function checkExtensions({ files, linker }: Pyodide): void {
   for (const path of linker.libraries) {
     if (path.startsWith("/") && (isWithin(path, WORKSPACE) || !files.find(path))) {
       throw new Error(`The compiled extension ${path} is in use but is not part of an installed package`);
     }
   }
-  const parent = base && readHead(base);
-  const { saved, attachments } = saveFiles(files);
-  let size = attachments.reduce((sum, bytes) => sum + bytes.length, 0);
-
-  const hashes = PageHashes.forPages(Math.ceil(heap.top / PAGE_BYTES));
-  const words = wordsOf(heap.bytes);
-  const isStack = stackTest(heap);
-  const runs = hashes.runsWhere((page) => {
-    if (isStack(page)) return false;
-    hashes.compute(page, words);
-    if (hashes.isZero(page) || parent?.hashes.matches(hashes, page)) return false;
-    size += PAGE_BYTES;
-    if (size > maxBytes) throw new Error(`The state is over the limit of ${Math.round(maxBytes / 2 ** 20)} MB`);
-    return true;
-  });
-
-  const manifest: Manifest = {
-    id: crypto.getRandomValues(new Uint32Array(4)).join("-"),
-    baseId: parent?.manifest.id,
-    runs,
-    heapBytes: heap.bytes.length,
-    clocks: [pyodide.clock, Date.now()],
-    links: linker.save(),
-    references: pyodide.references.save(bridge),
-    files: saved,
-  };
-  return { image: encodeImage(manifest, hashes, attachments, heap.bytes), wheels: saved.wheels };
-}
-
-/** Makes an instance that has not started into a copy of the one that `image` was taken from. */
-export function restoreSnapshot(
-  pyodide: Pyodide,
-  bridge: object,
-  image: Image,
-  base: Image | undefined,
-  wheels: Wheel[],
-): void {
-  const { manifest } = image;
-  if (manifest.baseId !== undefined && manifest.baseId !== base?.manifest.id) {
-    throw new Error("The shared image that this state was saved against is gone");
-  }
-  const layers = base && manifest.baseId !== undefined ? [base, image] : [image];
-  const [monotonic, wall] = manifest.clocks;
-  pyodide.clock = monotonic + Math.max(0, Date.now() - wall);
-  restoreFiles(pyodide.files, manifest.files, image.attachments, wheels);
-  pyodide.heap.growTo(Math.max(...layers.map((layer) => layer.manifest.heapBytes)));
-  pyodide.linker.replay(manifest.links, () => layHeap(pyodide.heap, layers, image.hashes));
-  pyodide.resume(bridge, manifest.references);
-}
-
-function layHeap(heap: Heap, layers: Image[], hashes: PageHashes): void {
-  const { bytes } = heap;
-  for (const { manifest, pages } of layers) {
-    let at = 0;
-    for (const [first, count] of manifest.runs) {
-      bytes.set(pages.subarray(at, at + count * PAGE_BYTES), first * PAGE_BYTES);
-      at += count * PAGE_BYTES;
-    }
-  }
-  const isStack = stackTest(heap);
-  for (const [first, count] of hashes.runsWhere((page) => hashes.isZero(page) && !isStack(page))) {
-    bytes.fill(0, first * PAGE_BYTES, (first + count) * PAGE_BYTES);
-  }
-}
-
-function stackTest({ stack }: Heap): (page: number) => boolean {
-  return (page) => page * PAGE_BYTES >= stack.from && (page + 1) * PAGE_BYTES <= stack.to;
 }

@@ -26,6 +26,10 @@ export class Heap {
     wrapImport(imports, "emscripten_resize_heap", () => (size) => this.#growFor(size >>> 0));
   }
 
+  get memory(): WebAssembly.Memory {
+    return this.module.memory;
+  }
+
   /** A view of the whole heap. Do not keep it, as growing the heap detaches it. */
   get bytes(): Uint8Array<ArrayBuffer> {
     return this.module.HEAPU8;

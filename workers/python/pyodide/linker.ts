@@ -87,19 +87,18 @@ export class Linker {
   }
 
   /**
-   * Rebuilds the function table from a log, and throws if it comes out differently. `layHeap` writes the saved heap. It
-   * runs first because finding a library reads the heap, and again because instantiating one writes to it.
+   * Rebuilds the function table from a log, and throws if it comes out differently. The saved heap must be in place,
+   * since finding a library reads it. Instantiating one writes to it, which `mendHeap` undoes.
    */
-  replay(log: LinkLog, layHeap: () => void): void {
+  replay(log: LinkLog, mendHeap: () => void): void {
     this.#steps = log.steps;
     this.#addresses = log.addresses;
-    layHeap();
     this.module.relinking = true;
     for (const step of log.steps) this.#repeat(step);
     this.module.relinking = false;
     this.#growTable(log.tableLength);
     if (this.#replayed !== log.addresses.length) throw new Error("The compiled extensions did not load as before");
-    if (log.steps.length > 0) layHeap();
+    if (log.steps.length > 0) mendHeap();
     for (const args of log.closures) this.imports.ffi_prep_closure_loc_js(...args);
   }
 

@@ -127,6 +127,7 @@ export interface PyodideModule {
   API: PrivateApi;
   FS: EmscriptenFS;
   MEMFS: MemoryFS;
+  memory: WebAssembly.Memory;
   HEAPU8: Uint8Array<ArrayBuffer>;
   HEAP32: Int32Array;
   jspiSupported: boolean;

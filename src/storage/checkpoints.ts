@@ -1,0 +1,142 @@
+import { ignore } from "../async/signals.js";
+import { OwnershipLost } from "../protocol/errors.js";
+import type { Piece } from "../protocol/kernel.js";
+import { limits } from "../protocol/limits.js";
+import type { Fence, Transaction } from "./database.js";
+import type { Checkpoint, SharedImage, Table, UndoPoint } from "./records.js";
+import { claim, deleteState, pieceKey, pointKey, prefixOf, STATE_TABLES, sizeOf } from "./saved-state.js";
+import type { Store } from "./store.js";
+
+/** A transaction writes about this much, since the context's record, and so its next run, must wait for it. */
+const WRITE_BYTES = 8 * 2 ** 20;
+const TABLES: Table[] = [...STATE_TABLES, "contexts"];
+
+/**
+ * One context's checkpoint, and the earlier ones that it can go back to. New pieces are written first, and count for
+ * nothing until the one transaction that replaces the checkpoint. Let each write end before the next begins.
+ */
+export class Checkpoints {
+  /** `keep` gives a Blob that this store will hold on to. */
+  constructor(
+    private readonly store: Store,
+    private readonly contextId: string,
+    private readonly keep: (data: Blob) => Promise<Blob>,
+    private readonly fence?: Fence,
+  ) {}
+
+  /** With the data of its pieces. */
+  get(): Promise<Checkpoint | undefined> {
+    const { contextId } = this;
+    return this.store.read(["checkpoints", "pieces"], async (tx) => {
+      const checkpoint = await tx.get("checkpoints", contextId);
+      const load = async (piece: Piece) => ({ ...piece, data: await tx.get("pieces", pieceKey(contextId, piece)) });
+      return checkpoint && { ...checkpoint, pieces: await Promise.all((checkpoint.pieces ?? []).map(load)) };
+    });
+  }
+
+  /** Those of the pieces that have their data, here or in the store. */
+  available(pieces: Piece[]): Promise<Piece[]> {
+    return this.store.read(["pieces"], (tx) => this.#available(tx, pieces));
+  }
+
+  /** Pieces without data must be stored already. It stores the base too, in case that was evicted meanwhile. */
+  async put(given: Checkpoint, base?: SharedImage): Promise<void> {
+    const { store, contextId } = this;
+    const pieces = (given.pieces ?? []).map(({ id, size }) => ({ id, size }));
+    const unwritten = (given.pieces ?? []).filter(({ data }) => data);
+    try {
+      while (sizeOf(unwritten) > WRITE_BYTES) {
+        const bytes = sizeOf(unwritten);
+        const putPieces = await this.#prepare(unwritten.splice(0, 1));
+        await store.writeState(["pieces", "contexts"], bytes, (tx) => Promise.all([this.fence?.(tx), putPieces(tx)]));
+      }
+      const [data, putPieces] = await Promise.all([this.keep(given.data), this.#prepare(unwritten)]);
+      const checkpoint = { ...given, contextId, data, pieces };
+      await store.writeState([...TABLES, "images"], data.size + sizeOf(unwritten), async (tx) => {
+        const [storedBase] = await Promise.all([base && tx.get("images", base.id), this.fence?.(tx), putPieces(tx)]);
+        if ((await this.#available(tx, pieces)).length < pieces.length) throw new Error("a part of it was evicted");
+        if (base && !storedBase) await tx.put("images", base.id, base);
+        await tx.put("checkpoints", contextId, checkpoint);
+        await this.#sweep(tx, checkpoint);
+      });
+    } catch (error) {
+      const clearUp = async (tx: Transaction) => this.#sweep(tx, await tx.get("checkpoints", contextId));
+      if (!(error instanceof OwnershipLost)) await this.#write(clearUp).catch(ignore);
+      throw error;
+    }
+  }
+
+  /** Deletes the undo points too. */
+  drop(): Promise<void> {
+    return this.#write((tx) => deleteState(tx, this.contextId));
+  }
+
+  /** Oldest first. */
+  points(): Promise<UndoPoint[]> {
+    return this.store.list("undoPoints", prefixOf(this.contextId));
+  }
+
+  /** Keeps the checkpoint as an undo point, if it holds just the runs of the point's ledger. */
+  addPoint(point: Omit<UndoPoint, "contextId" | "checkpoint">): Promise<void> {
+    const { contextId } = this;
+    return this.#write(async (tx) => {
+      const checkpoint = await tx.get("checkpoints", contextId);
+      if ((checkpoint?.runs ?? 0) !== point.ledger.runs) return;
+      await tx.put("undoPoints", pointKey(contextId, point.executionCount), { ...point, contextId, checkpoint });
+      await this.#sweep(tx, checkpoint);
+    });
+  }
+
+  /** Makes the point's state the checkpoint, and deletes it and the later points. Tells whether it was still there. */
+  revertTo(executionCount: number): Promise<boolean> {
+    const { contextId } = this;
+    return this.#write(async (tx) => {
+      const key = pointKey(contextId, executionCount);
+      const point = await tx.get("undoPoints", key);
+      if (!point) return false;
+      const { checkpoint } = point;
+      await (checkpoint ? tx.put("checkpoints", contextId, checkpoint) : tx.delete("checkpoints", contextId));
+      const spent = (await tx.keys("undoPoints", prefixOf(contextId))).filter((it) => it >= key);
+      await Promise.all(spent.map((it) => tx.delete("undoPoints", it)));
+      await this.#sweep(tx, checkpoint);
+      return true;
+    });
+  }
+
+  /** Deletes the undo points that are past the budget, and then the pieces that nothing needs. */
+  async #sweep(tx: Transaction, checkpoint: Checkpoint | undefined): Promise<void> {
+    const prefix = prefixOf(this.contextId);
+    const [points, keys] = await Promise.all([tx.list("undoPoints", prefix), tx.keys("pieces", prefix)]);
+    const needed = new Set<string>();
+    claim(checkpoint, needed);
+    let room: number = limits.undoBytes;
+    const deletions = points.reverse().map((point, age) => {
+      const { size, pieces } = claim(point.checkpoint, needed);
+      room -= size;
+      if (room >= 0 && age < limits.undoPoints) return undefined;
+      for (const key of pieces) needed.delete(key);
+      return tx.delete("undoPoints", pointKey(this.contextId, point.executionCount));
+    });
+    await Promise.all([...deletions, ...keys.filter((key) => !needed.has(key)).map((key) => tx.delete("pieces", key))]);
+  }
+
+  async #available(tx: Transaction, pieces: Piece[]): Promise<Piece[]> {
+    const stored = new Set(await tx.keys("pieces", prefixOf(this.contextId)));
+    return pieces.filter((piece) => piece.data || stored.has(pieceKey(this.contextId, piece)));
+  }
+
+  /** A transaction cannot wait for a Blob, so they are made ready ahead of it. */
+  async #prepare(pieces: Piece[]): Promise<(tx: Transaction) => Promise<unknown>> {
+    const rows = await Promise.all(
+      pieces.map(async (piece) => [pieceKey(this.contextId, piece), await this.keep(piece.data as Blob)] as const),
+    );
+    return (tx) => Promise.all(rows.map(([key, data]) => tx.put("pieces", key, data)));
+  }
+
+  #write<R>(work: (tx: Transaction) => Promise<R>): Promise<R> {
+    return this.store.write(TABLES, async (tx) => {
+      await this.fence?.(tx);
+      return work(tx);
+    });
+  }
+}
