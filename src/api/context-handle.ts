@@ -61,9 +61,16 @@ export async function contextHandle(
     run: (code, options) =>
       guard(() =>
         abortingCalls(async (calls) => {
-          const { signal, onInput, onOutput, folder, untilIdle, ...settings } = readRunOptions(options);
+          const { signal, onInput, onOutput, folder, trackNames, untilIdle, ...settings } = readRunOptions(options);
           const waitMs = untilIdle ? (settings.timeoutMs ?? record.timeoutMs) : undefined;
-          const task = { kind: "cell", code: readCode(code), folder, catalog: offer?.catalog, waitMs } as const;
+          const task = {
+            kind: "cell",
+            code: readCode(code),
+            folder,
+            trackNames,
+            catalog: offer?.catalog,
+            waitMs,
+          } as const;
           const callbacks: Callbacks = {
             signal,
             onOutput: onOutput && ((output) => notify(onOutput, fresh(output))),

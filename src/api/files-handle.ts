@@ -7,6 +7,9 @@ import { validate } from "../protocol/validate.js";
 import type { FileRecord } from "../storage/records.js";
 import type { Workspaces } from "../storage/workspaces.js";
 
+/** Up to this size, a copy is quicker to make than a Blob. */
+const COPIED_BYTES = 2 ** 18;
+
 export function filesHandle(workspaces: Workspaces, guard: Guard, name: string): Files {
   const workspace = validate(workspaceSchema, name, "workspace");
 
@@ -19,7 +22,7 @@ export function filesHandle(workspaces: Workspaces, guard: Guard, name: string):
   }
 
   return {
-    write: (path, data) => guard(() => workspaces.write(workspace, entryPath(path), toBlob(data))),
+    write: (path, data) => guard(() => workspaces.write(workspace, entryPath(path), contentsOf(data))),
     read: (path) => guard(async () => new Uint8Array(await (await open(path)).arrayBuffer())),
     readText: (path) => guard(async () => (await open(path)).text()),
     readBlob: (path) => guard(() => open(path)),
@@ -46,10 +49,15 @@ function entryPath(path: string): string {
   return normalized;
 }
 
-function toBlob(data: unknown): Blob {
+/** What the caller does to its bytes afterwards does not change these. */
+function contentsOf(data: unknown): BlobPart {
   // By tag, since `instanceof` fails for a Blob from another frame.
   const isBlob = /^\[object (Blob|File)\]$/.test(Object.prototype.toString.call(data));
-  if (typeof data === "string" || ArrayBuffer.isView(data) || isBlob) return new Blob([data as BlobPart]);
+  if (typeof data === "string" || isBlob) return data as BlobPart;
+  if (ArrayBuffer.isView(data)) {
+    const bytes = new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
+    return bytes.length > COPIED_BYTES ? new Blob([bytes]) : bytes.slice();
+  }
   throw new SandboxError("INVALID_PARAMS", "data: expected a string, a Uint8Array or a Blob");
 }
 

@@ -56,6 +56,7 @@ const runSchema = z.partial(
     timeoutMs: durationSchema,
     signal: signalSchema,
     maxOutputChars: count(0),
+    trackNames: z.boolean(),
     undoable: z.boolean(),
     stdin: z.array(z.string()),
     folder: z.string(),

@@ -25,7 +25,7 @@ export interface RunOrder {
   /** The owner numbers a cell. */
   task:
     | Exclude<Task, { kind: "cell" }>
-    | { kind: "cell"; code: string; folder?: string; catalog?: string; waitMs?: number };
+    | { kind: "cell"; code: string; folder?: string; catalog?: string; waitMs?: number; trackNames?: boolean };
   timeoutMs?: number;
   maxOutputChars?: number;
   stdin?: string[];

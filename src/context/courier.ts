@@ -59,7 +59,7 @@ export class Courier {
     const { keeper } = this;
     await keeper.countRun();
     // A run goes on seeing the files as they were when it started.
-    const incoming = runEnded ? [] : await this.mirror.incoming();
+    const incoming = runEnded ? [] : await this.kernel.worker.sendAhead(await this.mirror.incoming());
     const { names, files } = await this.#exchange(message, incoming, stop, runEnded).catch((cause) => {
       const text = `The worker ended before its listeners had finished with the message, because ${messageOf(cause)}`;
       throw new SandboxError("CONTEXT_CREATION_FAILED", text, { cause });

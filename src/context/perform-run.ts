@@ -30,7 +30,7 @@ export async function performRun(
   const isCell = order.task.kind === "cell";
   const executionCount = record.executionCount + Number(isCell);
   if (caller.begin && !(await isConfirmed(caller.begin(executionCount), caller.signal))) return unstartedRun();
-  const files = await mirror.incoming();
+  const files = await worker.sendAhead(await mirror.incoming());
   await keeper.countRun({ state: "running", executionCount }, caller.begin !== undefined).catch((error) => {
     mirror.sendAgain(files);
     throw error;

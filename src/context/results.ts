@@ -56,6 +56,7 @@ export function conclude(
     outputs,
     ...(error && { error, abortReason: outcome.abortReason ?? "error" }),
     ...facts,
+    ...(outcome.usage && { names: { read: clipNames(outcome.usage.read), bound: clipNames(outcome.usage.bound) } }),
     truncated: truncated || tooRich || (text ?? undefined) !== fullText,
   };
 }
@@ -75,6 +76,10 @@ export function abandonedRun(executionCount: number, closedHere: boolean): RunRe
     ? failure("interrupt", "The sandbox was closed")
     : failure("crash", "The tab that was running this context closed or froze during the run");
   return emptyRun(outcome, executionCount);
+}
+
+function clipNames(names: string[]): string[] {
+  return names.filter((name) => name.length <= limits.nameChars).slice(0, limits.trackedNames);
 }
 
 function clipError({ name, message, traceback }: RunError): RunError {

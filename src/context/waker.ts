@@ -66,11 +66,8 @@ export class Waker {
     async function open(kernel: Kernel, savedRuns: number): Promise<Opened> {
       kernel.progress = launch.progress;
       try {
-        return {
-          kernel,
-          savedRuns,
-          report: await kernel.worker.call("open", { files: await files, memoryLimitMb, network }),
-        };
+        const request = { files: await kernel.worker.sendAhead(await files), memoryLimitMb, network };
+        return { kernel, savedRuns, report: await kernel.worker.call("open", request) };
       } catch (error) {
         kernel.worker.end(new Error("it could not start"));
         throw error;

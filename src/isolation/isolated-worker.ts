@@ -16,6 +16,7 @@ const PATIENCE: Record<PendingCall["method"], number> = {
   boot: 120,
   open: 60,
   save: 60,
+  applyFiles: 8,
   complete: 8,
   variables: 8,
   ping: 8,
@@ -28,6 +29,9 @@ const PATIENCE: Record<PendingCall["method"], number> = {
 const MESSAGES_PER_SECOND = 500;
 /** What each call or post of ours adds to that allowance, since the kernel answers those without batching. */
 const MESSAGES_PER_CALL = 20;
+
+/** Posting a Blob is slow enough that a thousand in one message would be a long task. */
+const FILES_PER_CALL = 200;
 
 interface PendingCall {
   method: keyof KernelCalls | "supervised";
@@ -72,6 +76,15 @@ export class IsolatedWorker {
   async call<M extends keyof KernelCalls>(method: M, ...args: Parameters<KernelCalls[M]>): Promise<KernelReply<M>> {
     if (this.#ping) await this.#ping;
     return this.#invoke(method, args);
+  }
+
+  /** Sends a long list in parts, and gives the last part, for the next call. That call reports a worker that has ended. */
+  async sendAhead(files: FileChange[]): Promise<FileChange[]> {
+    let at = 0;
+    for (; files.length - at > FILES_PER_CALL; at += FILES_PER_CALL) {
+      await this.call("applyFiles", files.slice(at, at + FILES_PER_CALL)).catch((error) => this.end(error));
+    }
+    return files.slice(at);
   }
 
   /** Once `hurry` aborts, a long save gives way. */

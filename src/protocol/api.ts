@@ -5,7 +5,7 @@
 import type { Files } from "./files.js";
 import type { DescribedFunction } from "./functions.js";
 import type { Alert, Health, HealthRules } from "./health.js";
-import type { AbortReason, Completion, RunError, Variable } from "./kernel.js";
+import type { AbortReason, Completion, NameUsage, RunError, Variable } from "./kernel.js";
 import type { Output, OutputEdit } from "./outputs.js";
 import type { Session, Sessions } from "./sessions.js";
 
@@ -210,6 +210,8 @@ export interface RunOptions {
   maxOutputChars?: number;
   /** Keeps the variables as they are before this run, for `undo`. The run waits for that snapshot. false. */
   undoable?: boolean;
+  /** Has the result say which variables the code read and bound. false. */
+  trackNames?: boolean;
   /** Lines for input() and prompt(). When they run out `onInput` is asked, else it is end of file. */
   stdin?: string[];
   /**
@@ -241,6 +243,8 @@ export interface RunResult {
   durationMs: number;
   /** What the run changed in the workspace. Stored by the time the run resolves. */
   files: ChangedFile[];
+  /** With `trackNames`, unless the worker ended or the code was bare arithmetic. Reads are judged from the code. */
+  names?: NameUsage;
   /** Output past the cap was left out. */
   truncated: boolean;
   /** On the first result after a worker was replaced and something did not come back. */

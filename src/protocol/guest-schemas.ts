@@ -105,6 +105,7 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
     error: z.optional(z.object({ name: z.string(), message: z.string(), traceback: z.string() })),
     abortReason: z.optional(z.enum(["error", "timeout", "interrupt", "memory", "crash"])),
     names: z.optional(nameChanges),
+    usage: z.optional(z.object({ read: names, bound: names })),
     session: z.optional(
       z.discriminatedUnion("status", [
         z.object({ status: z.literal("waiting"), formJson: json }),
@@ -122,6 +123,7 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
     ),
     isPartial: z.optional(z.boolean()),
   }),
+  applyFiles: z.void(),
   echo: z.void(),
   ping: z.object({ memoryMb: z.nullable(z.number()), files }),
 };

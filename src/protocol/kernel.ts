@@ -71,7 +71,15 @@ export type Task =
    * `catalog` is the `FunctionInfo` of each function that the cell may call, as JSON text. `waitMs` is set for a run
    * with `untilIdle`, to its time limit.
    */
-  | { kind: "cell"; code: string; executionCount: number; folder?: string; catalog?: string; waitMs?: number }
+  | {
+      kind: "cell";
+      code: string;
+      executionCount: number;
+      folder?: string;
+      catalog?: string;
+      waitMs?: number;
+      trackNames?: boolean;
+    }
   /** `wheels` are installed as given; `requirements` are resolved as `%pip install` would. */
   | { kind: "install"; wheels: Wheel[]; requirements: string[] }
   /** Imports modules ahead of a shared image, binding no names. */
@@ -105,6 +113,12 @@ export interface NameChanges {
   deleted: string[];
 }
 
+/** The variables that a cell read before it bound them, and those that it bound or deleted. */
+export interface NameUsage {
+  read: string[];
+  bound: string[];
+}
+
 export interface TaskOutcome {
   /** The last expression, with at least "text/plain". */
   result?: MimeBundle;
@@ -112,6 +126,8 @@ export interface TaskOutcome {
   error?: RunError;
   abortReason?: AbortReason;
   names?: NameChanges;
+  /** For a cell with `trackNames`. */
+  usage?: NameUsage;
   /** Where a session's function now stands: paused at a `UIWindow`, or finished. */
   session?: { status: "waiting"; formJson: string } | { status: "completed"; resultJson?: string };
 }
@@ -151,6 +167,8 @@ export interface KernelCalls {
   /** Makes the worker one context's own. */
   open(request: OpenRequest): Promise<OpenReport>;
   run(request: RunRequest): Promise<RunOutcome>;
+  /** The first part of a long list of `files`, ahead of the call or delivery that brings the rest. */
+  applyFiles(files: FileChange[]): Promise<void>;
   complete(code: string, cursor: number): Promise<Completion>;
   variables(): Promise<Variable[]>;
   /** Leaves the worker as it was. Rejects, saying why, when the state cannot be saved or is over `maxBytes`. */

@@ -4,6 +4,8 @@ const MB = 2 ** 20;
 export const limits = {
   codeChars: 10_000_000,
   nameChars: 200,
+  /** In each list of a result's `names`. */
+  trackedNames: 1000,
   descriptionChars: 10_000,
   pathChars: 1024,
   fileBytes: 512 * MB,

@@ -19,6 +19,9 @@ const migrations: ((db: IDBPDatabase) => void)[] = [
 
 const RECONNECT_WAITS_MS = [50, 250, 1000, 4000];
 
+/** Rows that hold Blobs are slow to unpack, and each request's are unpacked in one task. */
+const PAGE_ROWS = 200;
+
 const databaseName = (sandbox: string) => `sandtab:${sandbox}`;
 
 type RawTransaction = IDBPTransaction<unknown, Table[], "readwrite">;
@@ -170,11 +173,25 @@ export async function deleteIndexedDb(sandbox: string): Promise<void> {
 function adapt(tx: RawTransaction): Transaction {
   return {
     get: (table, key) => tx.objectStore(table).get(key),
-    list: (table, prefix, limit) => tx.objectStore(table).getAll(startingWith(prefix), limit),
+    list: (table, prefix, limit) => listInPages(tx, table, startingWith(prefix), limit),
     keys: (table, prefix) => tx.objectStore(table).getAllKeys(startingWith(prefix)) as Promise<string[]>,
     put: async (table, key, value) => void (await tx.objectStore(table).put(value, key)),
     delete: (table, key) => tx.objectStore(table).delete(key),
   };
+}
+
+async function listInPages(
+  tx: RawTransaction,
+  table: Table,
+  range: IDBKeyRange | undefined,
+  limit = Infinity,
+): Promise<never[]> {
+  const store = tx.objectStore(table);
+  const page = await store.getAll(range, Math.min(limit, PAGE_ROWS));
+  if (page.length < PAGE_ROWS || limit === PAGE_ROWS) return page as never[];
+  const last = (await store.getAllKeys(range, PAGE_ROWS)).at(-1);
+  const rest = range ? IDBKeyRange.bound(last, range.upper, true, true) : IDBKeyRange.lowerBound(last, true);
+  return page.concat(await listInPages(tx, table, rest, limit - PAGE_ROWS)) as never[];
 }
 
 function startingWith(prefix: string | undefined): IDBKeyRange | undefined {

@@ -1,3 +1,4 @@
+import { pacer } from "../async/pace.js";
 import { Pending } from "../async/pending.js";
 import { Queue } from "../async/queue.js";
 import type { ChangedFile } from "../protocol/api.js";
@@ -29,6 +30,7 @@ export class Workspaces {
   readonly #edits = new Pending();
   /** Edits whose data is not yet ready to store. Later calls wait, so that transactions begin in the order of the calls. */
   readonly #starting = new Queue();
+  readonly #pace = pacer();
 
   constructor(
     private readonly store: Store,
@@ -58,12 +60,15 @@ export class Workspaces {
   }
 
   /** Writes a file, or without `data` a folder. Refuses to put one where the other is, or below a file. */
-  async write(workspace: string, path: string, data?: Blob): Promise<void> {
+  async write(workspace: string, path: string, data?: BlobPart): Promise<void> {
     const modifiedAt = Date.now();
-    const record: FileRecord = data ? { type: "file", path, data, modifiedAt } : { type: "folder", path, modifiedAt };
-    checkLimits(record);
-    await this.#edit(workspace, [record], async (edit, ready) => {
-      checkPlace(path, await edit.typesTo(path), record.type);
+    // Making a Blob waits for the browser's process, so a thousand writes at once must not each make theirs at the call.
+    const records = (): FileRecord[] => {
+      if (data === undefined) return [{ type: "folder", path, modifiedAt }];
+      return [{ type: "file", path, data: new Blob([data]), modifiedAt }];
+    };
+    await this.#edit(workspace, records, async (edit, ready) => {
+      checkPlace(path, await edit.typesTo(path), data === undefined ? "folder" : "file");
       await edit.putAll(ready);
     });
   }
@@ -115,8 +120,16 @@ export class Workspaces {
     return this.#edits.settled();
   }
 
-  #edit(workspace: string, records: FileRecord[], work: Work, author?: Author): Promise<ChangedFile[]> {
+  #edit(
+    workspace: string,
+    given: FileRecord[] | (() => FileRecord[]),
+    work: Work,
+    author?: Author,
+  ): Promise<ChangedFile[]> {
     const started = this.#starting.add(async () => {
+      if (this.#starting.size > 1) await this.#pace();
+      const records = Array.isArray(given) ? given : given();
+      if (records !== given) records.forEach(checkLimits);
       // Only IndexedDB keeps a guest's Blob for longer than its frame lives.
       const keep = author && !this.persists ? copyBlob : storable;
       const ready = await Promise.all(

@@ -60,8 +60,8 @@ test.each(Object.keys(dumps))("%s opens whole, and says that its variables are f
     await sessions.start({ filePath: lost.filePath, workspace: lost.workspace, inputs: lost.inputs }),
   ).toMatchObject({ result: { b: "z" } });
 
-  // These sessions were stored without their forms, and can be revised all the same.
-  expect(lost.forms).toMatchObject([null, { title: "B" }]);
+  // The first format has sessions without their forms, which can be revised all the same.
+  expect(lost.forms).toMatchObject([path.endsWith("v1.json") ? null : { title: "A" }, { title: "B" }]);
   const revise = { sessionId: "done", step: 1 };
   expect(await sessions.start({ filePath: lost.filePath, workspace: lost.workspace, revise })).toMatchObject({
     ui: { title: "B" },

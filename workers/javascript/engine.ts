@@ -14,6 +14,7 @@ import { Checkpoints } from "./state/checkpoints.js";
 import { type Image, readImage } from "./state/image.js";
 import { Stop } from "./supervisor.js";
 import { offerTools } from "./tools.js";
+import { usageOf } from "./usage.js";
 
 const NO_INSTALL =
   "JavaScript contexts have no packages to install: import a module by URL from an origin in `network`";
@@ -123,7 +124,10 @@ export function createEngine(services: Services): Engine {
     async execute(task, runId) {
       const outcome = await supervisor.run(() => perform(task), runId).catch(failure);
       namespace.leave();
-      return effects ? { ...outcome, names: namespace.takeChanges() } : outcome;
+      if (!effects) return outcome;
+      const names = namespace.takeChanges();
+      const usage = task.kind === "cell" && task.trackNames ? usageOf(task.code, namespace, names) : undefined;
+      return { ...outcome, names, usage };
     },
     async deliver(message) {
       while (supervisor.halting) await settle();

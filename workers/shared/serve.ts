@@ -70,6 +70,7 @@ function createKernel(channel: Channel, createEngine: (services: Services) => En
       channel.flush();
       return { ...outcome, files: engine.takeFiles() };
     },
+    applyFiles: async (files) => engine.applyFiles(files),
     complete: (code, cursor) => supervision.over(() => engine.complete(code, cursor), INSPECT_MS),
     variables: () => supervision.over(() => engine.variables(), INSPECT_MS),
     save: (request) => supervision.over(() => engine.save(request), Infinity),

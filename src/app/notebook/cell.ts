@@ -10,6 +10,14 @@ export type Focus = { on: "cell" } | { on: "editor"; caret?: Caret };
 
 /** What is kept of a cell's last run, as `sandtab` in its metadata. In a file from elsewhere it may hold anything. */
 export interface RunNotes {
+  /** These four tell whether the cell is stale. The first is of the code that ran. */
+  code_hash?: number;
+  /** The variables that the run read, and those of them that it also bound. */
+  read?: string[];
+  updated?: string[];
+  /** Those that have been bound again since, each with the execution count of the first run to do so. */
+  rebound?: [name: string, executionCount: number][];
+  undone?: boolean;
   duration_ms?: number;
   /** The outputs are those of a run that has not ended, and may never. */
   unfinished?: boolean;

@@ -118,6 +118,8 @@ export const commands = {
   runAll: onSelection("Run all", [], ({ cells, runner }) => runner.run(cells.all.value)),
   runAbove: onSelection("Run all above", [], runAbove),
   runBelow: onSelection("Run this and all below", [], runBelow),
+  runStale: onSelection("Run stale cells", [], async (it) => (await import("../stale/run-stale.js")).runStale(it)),
+  undoRun: onNotebook("Undo last run", ["U U"], async (it) => (await import("../undo/undo-run.js")).undoRun(it)),
   edit: command("Edit cell", ["Enter"], (cell, { cells }) => cells.focus(cell, { on: "editor" })),
   leave: command("Leave the editor", ["Escape"], (cell, { cells }) => cells.focus(cell), true),
   previous: command("Previous cell", ["ArrowUp", "K"], (cell, { cells }) => cells.focus(cells.neighbour(cell, -1))),

@@ -149,7 +149,13 @@ export class NotebookDocument {
     if (context) await context.restart();
     else await this.update({ contextId: undefined });
     this.runner.outputs.forgetRuns();
+    this.noteNewWorker();
+  }
+
+  /** The variables have been replaced, by a restart or an undo. */
+  noteNewWorker(): void {
     this.loss.dismiss();
+    this.runner.lastBinder.value = undefined;
     this.#restarts.value++;
   }
 }

@@ -6,6 +6,10 @@ export interface QueuedRun {
   code: string;
   /** An error in this run does not drop those behind it. */
   pastErrors: boolean;
+  /** It is one of several that were asked for together, from top to bottom. */
+  isInOrder: boolean;
+  /** Chooses a cell to run next, once this one has succeeded. */
+  nextAfter?(done: CellModel): CellModel | undefined;
 }
 
 /** The runs that were asked for and have not ended. It keeps the `phase` of their cells up to date. */
@@ -14,8 +18,8 @@ export class RunQueue {
   #waiting: QueuedRun[] = [];
   #lastRequest: QueuedRun[] = [];
 
-  get hasWaiting(): boolean {
-    return this.#waiting.length > 0;
+  get waiting(): number {
+    return this.#waiting.length;
   }
 
   /** A cell waits at most once, with the code of the latest request. */

@@ -1,11 +1,15 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Context, RunError, RunResult } from "sandtab";
 import { reportError } from "../notices/notices.js";
+import { noteRun } from "../stale/staleness.js";
 import type { CellModel } from "./cell.js";
 import type { CellList } from "./cell-list.js";
 import { OutputRouter } from "./output-router.js";
 import { Questions } from "./questions.js";
 import { type QueuedRun, RunQueue } from "./run-queue.js";
+
+/** A context keeps this many undo points, so a run with as many waiting behind it needs none. */
+const UNDO_POINTS = 5;
 
 export interface RunTarget {
   connect(): Promise<Context>;
@@ -17,11 +21,15 @@ export interface RunTarget {
   onLoss(message: string): void;
 }
 
+type RunHow = Partial<Pick<QueuedRun, "pastErrors" | "nextAfter">>;
+
 /** Runs a notebook's cells one at a time, in the order they were asked for. */
 export class Runner {
   readonly current = signal<CellModel>();
   readonly isBusy = computed(() => this.current.value !== undefined);
   readonly finishedRuns = signal(0);
+  /** The cell of the latest run, if that bound a variable. */
+  readonly lastBinder = signal<CellModel>();
   readonly questions = new Questions();
   readonly outputs: OutputRouter;
   readonly #queue = new RunQueue();
@@ -35,11 +43,12 @@ export class Runner {
   }
 
   /** Runs the cells as they now stand. An error drops those that wait behind it, unless `pastErrors`. */
-  run(cells: readonly CellModel[], { pastErrors = false } = {}): void {
+  run(cells: readonly CellModel[], { pastErrors = false, nextAfter }: RunHow = {}): void {
     batch(() => {
       for (const cell of cells) cell.isEditing.value = false;
       const codeCells = cells.filter((cell) => cell.type.value === "code");
-      this.#queue.add(codeCells.map((cell) => ({ cell, code: cell.source.value, pastErrors })));
+      const isInOrder = codeCells.length > 1 || nextAfter !== undefined;
+      this.#queue.add(codeCells.map((cell) => ({ cell, code: cell.source.value, pastErrors, isInOrder, nextAfter })));
     });
     if (!this.isBusy.value) this.#drain();
   }
@@ -60,7 +69,7 @@ export class Runner {
     for (let next = this.#advance(), isFirst = true; next; next = this.#advance(), isFirst = false) {
       this.#stop = new AbortController();
       const { signal } = this.#stop;
-      const succeeded = await this.#execute(next, signal, !isFirst && !this.#queue.hasWaiting).catch((error) => {
+      const succeeded = await this.#execute(next, signal, !isFirst && this.#queue.waiting === 0).catch((error) => {
         if (error === signal.reason) return false;
         reportError(error);
         this.#queue.drop();
@@ -68,6 +77,8 @@ export class Runner {
       });
       // Stop has emptied the queue already, so whatever waits now was asked for since.
       if (!succeeded && !next.pastErrors && !signal.aborted) this.#queue.drop();
+      const follower = succeeded && !signal.aborted && next.nextAfter?.(next.cell);
+      if (follower) this.run([follower], next);
     }
   }
 
@@ -81,7 +92,8 @@ export class Runner {
     });
   }
 
-  async #execute({ cell, code }: QueuedRun, signal: AbortSignal, endsSeries: boolean): Promise<boolean> {
+  async #execute(run: QueuedRun, signal: AbortSignal, endsSeries: boolean): Promise<boolean> {
+    const { cell, code } = run;
     if (cell.type.value !== "code" || this.cells.indexOf(cell) < 0) return true;
     if (code.trim() === "") {
       cell.setResult();
@@ -89,6 +101,7 @@ export class Runner {
     }
     let result: RunResult | undefined;
     this.outputs.begin(cell);
+    this.lastBinder.value = undefined;
     try {
       const [context] = await unlessAborted(Promise.all([this.target.connect(), this.target.prepare?.(code)]), signal);
       // The last cell is often the long one, and a reload during it must not cost the work of the others. The context
@@ -96,6 +109,8 @@ export class Runner {
       if (endsSeries) context.checkpoint().catch(() => {});
       result = await context.run(code, {
         signal,
+        undoable: this.#queue.waiting < UNDO_POINTS,
+        trackNames: true,
         folder: this.target.folder?.(),
         onInput: async (prompt, details) => {
           const answer = await this.questions.ask(prompt, details?.secret);
@@ -107,7 +122,11 @@ export class Runner {
     } finally {
       this.outputs.end(result);
     }
-    this.finishedRuns.value++;
+    batch(() => {
+      noteRun(this.cells.all.value, run, result);
+      if (result.names?.bound.length) this.lastBinder.value = cell;
+      this.finishedRuns.value++;
+    });
     if (result.error) this.target.onError?.(result.error);
     if (result.recovery) this.target.onLoss(result.recovery.message);
     return result.success;

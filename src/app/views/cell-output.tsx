@@ -5,6 +5,7 @@ import { linkedCell } from "../notebook/traceback-links.js";
 import { withoutPrompt } from "../notebook/transcript.js";
 import { notify } from "../notices/notices.js";
 import { progress } from "../sandbox/sandbox.js";
+import { RunMarks } from "../stale/run-marks.js";
 import { Button, Dot, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { languages } from "../ui/languages.js";
@@ -65,6 +66,7 @@ export function CellStatus({ cell, notebook }: CellProps) {
   return (
     <div class="cell-status">
       {phase === "running" && <Running notebook={notebook} />}
+      {phase === "idle" && <RunMarks cell={cell} notebook={notebook} />}
       {phase === "queued" && "Waiting its turn"}
       {phase === "idle" && cell.notes.value.unfinished === true && "This run has not finished"}
       {phase === "idle" &&

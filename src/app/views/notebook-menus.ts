@@ -5,6 +5,7 @@ import {
   Eraser,
   FastForward,
   GitFork,
+  History,
   Keyboard,
   Redo2,
   RotateCcw,
@@ -31,7 +32,7 @@ export function runMenu(notebook: NotebookDocument): MenuItem[][] {
       { label: "Run all, past errors", icon: FastForward, action: () => runAll(true) },
       { label: "Restart and run all", icon: RotateCcw, action: async () => (await askToRestart(notebook)) && runAll() },
     ],
-    [menuItemOf(commands.runAbove, notebook), menuItemOf(commands.runBelow, notebook)],
+    [commands.runAbove, commands.runBelow, commands.runStale].map((command) => menuItemOf(command, notebook)),
   ];
 }
 
@@ -43,6 +44,7 @@ export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
       { ...menuItemOf(commands.outline, notebook), icon: TableOfContents },
     ],
     [
+      { ...menuItemOf(commands.undoRun, notebook), icon: History },
       { ...menuItemOf(commands.restart, notebook), icon: RotateCcw },
       { label: "Fork, with its variables", icon: GitFork, disabled: isForking.value, action: () => fork(notebook) },
     ],

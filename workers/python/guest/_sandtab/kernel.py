@@ -37,6 +37,7 @@ from . import (
     streams,
     surroundings,
     threads,
+    usage,
     working_folder,
 )
 from .event_loop import loop
@@ -73,9 +74,16 @@ def start(job_json: str) -> None:
     job = loads(job_json)
     if job["kind"] == "cell" or job["kind"].startswith("session"):
         bindings = shell.Bindings()
-        jobs.start(lambda: _perform(job), job.get("runId"), lambda: {"names": bindings.changes()})
+        jobs.start(lambda: _perform(job), job.get("runId"), lambda: _report_names(job, bindings))
     else:
         jobs.start(lambda: _perform(job), job.get("runId"))
+
+
+def _report_names(job: dict[str, Any], bindings: shell.Bindings) -> Outcome:
+    names = bindings.changes()
+    if not job.get("trackNames"):
+        return {"names": names}
+    return {"names": names, "usage": usage.of_cell(job["code"], names["bound"] + names["deleted"])}
 
 
 def tick() -> None:

@@ -1,0 +1,30 @@
+import type { NotebookDocument } from "../notebook/document.js";
+import { notify, whileShowing } from "../notices/notices.js";
+import { hasCode } from "../sandbox/sandbox.js";
+import { noteUndo } from "../stale/staleness.js";
+
+const underWay = new WeakSet<NotebookDocument>();
+
+/** Brings the variables back as they were before that run, or before the context's last one, and says how it went. */
+export async function undoRun(notebook: NotebookDocument, executionCount?: number): Promise<void> {
+  if (underWay.has(notebook)) return;
+  underWay.add(notebook);
+  try {
+    notify(await whileShowing("Bringing the variables back…", undo(notebook, executionCount)));
+  } catch (error) {
+    if (!hasCode(error, "NOTHING_TO_UNDO")) throw error;
+    notify({ text: (error as Error).message });
+  } finally {
+    underWay.delete(notebook);
+  }
+}
+
+async function undo(notebook: NotebookDocument, executionCount?: number) {
+  if (notebook.isRunning.value) return { text: "A cell is running. Stop it, and then undo its run." };
+  const context = await notebook.existingContext();
+  if (!context) return { text: "There is no run to undo." };
+  const undone = await context.undo({ executionCount });
+  noteUndo(notebook.cells.all.value, undone.executionCount, undone.lastExecutionCount);
+  notebook.noteNewWorker();
+  return { text: undone.message, isLasting: undone.recovery !== undefined };
+}
