@@ -120,13 +120,19 @@ test("private fields come back, and no constructor or initialiser runs", async (
     class Square extends Middle { #id; constructor(side = runs++) { super(); this.#id = side } get side() { return this.#id } }
     class Bag extends Map { #tag = { runs }; get tag() { return this.#tag } }
     class Failure extends Error { #code = 7; get code() { return this.#code } }
+    class Counter { #n = 0; #bump = () => ++this.#n; next = () => this.#bump(); adder(k) { return () => () => this.#n += k } }
+    const counter = new (class extends Counter {})(), add = counter.adder(10); counter.next();
     const square = Object.freeze(new Square(3)), hollow = Object.create(Shape.prototype);
     const bag = new Bag([[1, square]]), failure = new Failure("why")`);
   expect(restored.recovery).toBeUndefined();
   await expectSame(restored, [
     "[runs, square, square.side, square.describe(), Object.isFrozen(square), Shape.has(hollow)]",
     "[bag, bag.tag, bag.get(1) === square, failure.code, failure.message, new Square().describe(), runs]",
+    "var addTen = add(); [counter.next(), addTen(), new Counter().next()]",
   ]);
+  const context = await restored.context.fork();
+  onTestFinished(() => context.stop());
+  await expectSame({ ...restored, context }, ["[addTen(), counter.next(), square.describe()]"]);
 });
 
 test("Intl's formatters come back with the options that they were made with", async () => {
@@ -155,7 +161,7 @@ test("what cannot come back right is named, and takes nothing else with it", asy
     const keyed = ((n) => ({ [traps++]: value }) => n)(1), hidden = ((n) => (m = n) => { let n; return m })(1);
     const early = (() => { let n = 0; return async () => [n++, late]; let late })();
     const constant = (() => { const c = 1; return () => c++ })();
-    class Vault { #code = 4; reader() { return () => this.#code } }
+    class Vault { #code = 4; reader() { return (vault) => vault.#code } }
     const reader = new Vault().reader();
     const sly = (function () { eval("var n = 1"); return () => n })();
     Array.prototype.extra = 1;

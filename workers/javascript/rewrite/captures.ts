@@ -1,5 +1,5 @@
 import type { AnyNode, Identifier } from "acorn";
-import { assignedBy, isClass, isFunction } from "./syntax.js";
+import { assignedBy, type ClassNode, isClass, isFunction } from "./syntax.js";
 import type { Tree } from "./tree.js";
 
 /** What a function or class uses of the local scopes round it. */
@@ -8,9 +8,11 @@ export interface Captures {
   /** Those of `names` that some function assigns. Only these must stay one variable among the closures that use them. */
   shared: string[];
   usesThis: boolean;
+  /** Whether it uses a private name of the nearest class round it. */
+  usesPrivate: boolean;
 }
 
-export const NO_CAPTURES: Captures = { names: [], shared: [], usesThis: false };
+export const NO_CAPTURES: Captures = { names: [], shared: [], usesThis: false, usesPrivate: false };
 
 interface Use {
   node: Identifier;
@@ -29,21 +31,25 @@ export function findCaptures(tree: Tree, outer: Captures): Map<AnyNode, Captures
     for (const user of users) found.set(user, null);
   };
   const capturesOf = (user: AnyNode) => {
-    if (!found.has(user)) found.set(user, { names: [], shared: [], usesThis: false });
+    if (!found.has(user)) found.set(user, { ...NO_CAPTURES, names: [], shared: [] });
     return found.get(user);
+  };
+  const note = (use: "usesThis" | "usesPrivate", users: AnyNode[]) => {
+    if (users.some(isClass)) refuse(users);
+    for (const captures of users.map(capturesOf)) if (captures) captures[use] = true;
   };
 
   const uses: Use[] = [];
   const evaluators = new Set<AnyNode>();
   const aliased = new Set<AnyNode | undefined>();
   for (const node of tree.nodes) {
+    const privateName = privateNameOf(node);
     if (node.type === "ThisExpression") {
       const scope = tree.closest(node, bindsThis);
-      for (const user of scope || outer.usesThis ? usersBetween(tree, node, scope) : []) {
-        const captures = capturesOf(user);
-        if (isClass(user)) refuse([user]);
-        else if (captures) captures.usesThis = true;
-      }
+      if (scope || outer.usesThis) note("usesThis", usersBetween(tree, node, scope));
+    } else if (privateName) {
+      const scope = tree.closest(node, (it) => isClass(it) && declaresPrivate(it, privateName));
+      note("usesPrivate", usersBetween(tree, node, scope));
     } else if (!tree.isReference(node)) {
       const scope = hiddenScopeOf(tree, node);
       if (scope) refuse(usersBetween(tree, node, scope));
@@ -112,15 +118,18 @@ function bindsThis(node: AnyNode, child: AnyNode): boolean {
   return node.type === "StaticBlock" || (isFunction(node) && node.type !== "ArrowFunctionExpression");
 }
 
-/** The scope that `new.target`, `super` or a private name belongs to. */
+/** The scope that `new.target` or `super` belongs to. */
 function hiddenScopeOf(tree: Tree, node: AnyNode): AnyNode | undefined {
   if (node.type === "MetaProperty") return tree.closest(node, bindsThis);
-  if (node.type === "Super") {
-    const member = tree.closest(node, bindsThis);
-    return member && tree.closest(member, (it) => isClass(it) || it.type === "ObjectExpression");
-  }
+  const member = node.type === "Super" ? tree.closest(node, bindsThis) : undefined;
+  return member && tree.closest(member, (it) => isClass(it) || it.type === "ObjectExpression");
+}
+
+function privateNameOf(node: AnyNode): string | undefined {
   const key = node.type === "MemberExpression" ? node.property : node.type === "BinaryExpression" ? node.left : null;
-  if (key?.type !== "PrivateIdentifier") return;
-  const declares = (it: AnyNode) => "key" in it && it.key.type === "PrivateIdentifier" && it.key.name === key.name;
-  return tree.closest(node, (it) => isClass(it) && it.body.body.some(declares));
+  return key?.type === "PrivateIdentifier" ? key.name : undefined;
+}
+
+function declaresPrivate({ body }: ClassNode, name: string): boolean {
+  return body.body.some((it) => "key" in it && it.key.type === "PrivateIdentifier" && it.key.name === name);
 }

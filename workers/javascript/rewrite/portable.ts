@@ -5,7 +5,7 @@ import type { AnyNode } from "acorn";
 import { type Captures, findCaptures, NO_CAPTURES } from "./captures.js";
 import type { Draft } from "./draft.js";
 import { originalText } from "./marks.js";
-import { boxed, hidesState, probeClass, probeClosure, takesProbe } from "./probes.js";
+import { boxed, brandClass, hidesState, probeClass, probeClosure, takesProbe } from "./probes.js";
 import { type ClassNode, type FunctionNode, isClass, isFunction, isName } from "./syntax.js";
 
 /** Where a piece of source starts in the user's cell or file. Lines count from 1 and columns from 0. */
@@ -49,6 +49,7 @@ export function tagPortable(draft: Draft, origin: Origin, outer = NO_CAPTURES): 
   if (candidates.length === 0) return;
   const found = findCaptures(tree, outer);
   for (const node of candidates) {
+    if (isClass(node)) brandClass(draft, node);
     const parent = tree.parentOf(node);
     const captures = found.has(node) ? found.get(node) : NO_CAPTURES;
     if (!captures || parent?.type === "MethodDefinition") continue;
@@ -83,8 +84,8 @@ export function tagPortable(draft: Draft, origin: Origin, outer = NO_CAPTURES): 
   }
 }
 
-export function isClosure({ names, usesThis }: Captures): boolean {
-  return names.length > 0 || usesThis;
+export function isClosure({ names, usesThis, usesPrivate }: Captures): boolean {
+  return names.length > 0 || usesThis || usesPrivate;
 }
 
 function formOf(node: FunctionNode | ClassNode): Portable["form"] {

@@ -8,22 +8,36 @@ import { HOOKS, PREFIX, PROBE_ARITY, PROBING, quote } from "./marks.js";
 import { type ClassNode, type FunctionNode, isAnonymous, isClass, unwrap } from "./syntax.js";
 
 export const BOX = `${PREFIX}box_`;
+/** A static private field, by which a closure tells the class whose private names it uses. */
+const BRAND = `#${PREFIX}class`;
 
 /** A rebuilt closure keeps each variable that it captured as the one property of a box. */
 export const boxed = (name: string) => `${BOX}${name}.${name}`;
 
 /** `placeOf` gives the expression for a captured name. */
-function revealing({ names, shared, usesThis }: Captures, placeOf: (name: string) => string): string {
+function revealing({ names, shared, usesThis, usesPrivate }: Captures, placeOf: (name: string) => string): string {
   const values = names.map((name) => {
     const place = placeOf(name);
     return shared.includes(name) ? `${place}=${HOOKS}.swap(${place},${quote(name)})` : place;
   });
-  return `${HOOKS}.reveal(${[usesThis ? "this" : "0", ...values]})`;
+  return `${HOOKS}.reveal(${[usesPrivate ? `o=>${BRAND} in o` : "void 0", usesThis ? "this" : "0", ...values]})`;
 }
 
 /** Makes a closure report what it captured and return at once, when it is called as a probe. */
 export function probeClosure(draft: Draft, node: FunctionNode, captures: Captures, placeOf: (name: string) => string) {
   draft.prologue(node, `if(${PROBING}[0]){${revealing(captures, placeOf)};return}`);
+}
+
+/** Every class needs this, saved or not, since the closures inside it name the brand. */
+export function brandClass(draft: Draft, node: ClassNode): void {
+  if (privateMembersOf(node).length > 0) draft.insert(node.body.start + 1, `static ${BRAND};`);
+}
+
+/** Lets closures that use a rebuilt class's private names be rebuilt inside it. */
+export function openClass(draft: Draft, node: ClassNode): void {
+  const code = `${PREFIX}code`;
+  const opening = `static{${HOOKS}.open(this,${code}=>eval(${code}))}`;
+  if (privateMembersOf(node).length > 0) draft.insert(node.body.start + 1, opening);
 }
 
 /** Makes a class register, as it is defined, the functions that reach what it captured and its private members. */

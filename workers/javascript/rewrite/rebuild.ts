@@ -5,7 +5,7 @@ import { Draft, PARSING } from "./draft.js";
 import { guardGlobals } from "./global-guards.js";
 import { HOOKS, mark, PREFIX } from "./marks.js";
 import { type Origin, type Portable, tagPortable } from "./portable.js";
-import { allowBlankInstances, BOX } from "./probes.js";
+import { allowBlankInstances, BOX, openClass } from "./probes.js";
 import { addStopChecks } from "./stop-checks.js";
 import { type ClassNode, isClass, isFunction, unwrap } from "./syntax.js";
 
@@ -21,7 +21,7 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   ] as [string, string];
   const source = open + saved.text + close;
   const origin = { label: saved.label, line: saved.line, column: saved.column - open.length };
-  const draft = new Draft(source, parse(source, { ...PARSING, allowImportExportEverywhere: true }), saved.strict);
+  const draft = new Draft(source, parse(source, { ...PARSING, allowImportExportEverywhere: true, checkPrivateFields: false }), saved.strict);
   const [statement] = draft.tree.program.body;
   // The function is renamed, so that its name still refers to the variable outside it, as it did in its cell.
   if (statement?.type === "FunctionDeclaration") draft.replace(statement.id, HOISTED + statement.id.name);
@@ -42,6 +42,7 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   if (value && isClass(value)) {
     skipStaticCode(draft, value);
     allowBlankInstances(draft, value);
+    openClass(draft, value);
   }
   const parameters = [PARENT, ...names.map((name) => BOX + name)];
   const head = `(function(${parameters}){${saved.strict ? '"use strict";' : ""}return `;

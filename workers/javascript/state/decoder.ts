@@ -20,7 +20,8 @@ export class Decoder {
   readonly #nodes: Node[];
   readonly #made: unknown[] = [];
   readonly #failed = new Set<number>();
-  readonly #factories = new Map<Portable, Factory>();
+  /** By text, and then by the class whose private names the text uses. */
+  readonly #factories = new Map<Portable, Map<object | null, Factory>>();
 
   /** `imported` fetches a module's export, and throws if that has changed since it was saved. */
   constructor(
@@ -73,7 +74,7 @@ export class Decoder {
       case "text":
         return JSON.parse(args[0] as string);
       case "function":
-        return this.#makeFunction(...(args as [Portable, unknown, unknown]));
+        return this.#makeFunction(...(args as [Portable, unknown, object | null, unknown]));
       case "prototype":
         return (args[0] as { prototype: object }).prototype;
       case "member": {
@@ -93,17 +94,21 @@ export class Decoder {
     return references.map((it) => this.valueOf(it) as object);
   }
 
-  #makeFunction(portable: Portable, parent: unknown, self: unknown, ...boxes: unknown[]): unknown {
-    let factory = this.#factories.get(portable);
-    if (!factory) {
-      const { code, origin } = rewritePortable(portable);
-      factory = this.scripts.evaluate(code, origin, true) as Factory;
-      this.#factories.set(portable, factory);
-    }
+  #makeFunction(portable: Portable, parent: unknown, home: object | null, self: unknown, ...boxes: unknown[]): unknown {
+    const factories = this.#factories.get(portable) ?? new Map<object | null, Factory>();
+    this.#factories.set(portable, factories);
+    const factory = factories.get(home) ?? this.#makeFactory(portable, home);
+    factories.set(home, factory);
     const made = factory.call(portable.captures.usesThis ? self : globalThis, parent, ...boxes);
     if (portable.form !== "method") return made;
     const { value, get, set } = Object.getOwnPropertyDescriptor(made, Reflect.ownKeys(made)[0] ?? "") ?? {};
     return value ?? get ?? set;
+  }
+
+  #makeFactory(portable: Portable, home: object | null): Factory {
+    const { code, origin } = rewritePortable(portable);
+    if (!home) return this.scripts.evaluate(code, origin, true) as Factory;
+    return this.prober.evaluateInside(home, this.scripts.register(code, origin, true)) as Factory;
   }
 
   #fillPrivateFields(target: object, { c: classes, v: values = [] }: Node): void {

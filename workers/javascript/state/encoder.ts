@@ -140,7 +140,7 @@ export class Encoder {
     if (!portable) throw new TypeError("This function cannot be saved");
     const isClass = portable.form === "class";
     const parent = isClass ? Object.getPrototypeOf(value) : null;
-    const captured = isClosure(portable.captures) ? this.#prober.open(value, portable) : [];
+    const captured = isClosure(portable.captures) ? this.#scopeOf(value, portable) : [];
     // Closures that were made from one text share its node.
     const id = this.#ids.get(portable);
     const text =
@@ -152,6 +152,17 @@ export class Encoder {
       (key === "prototype" && portable.isGenerator) || (!isClass && (key === "arguments" || key === "caller"));
     const keys = Reflect.ownKeys(value).filter((key) => !isEngines(key));
     return this.#withProperties(node, value, keys, isClass ? value : undefined);
+  }
+
+  /** The class whose private names a closure uses, its `this`, and the boxes of its variables. */
+  #scopeOf(closure: object, portable: Portable): unknown[] {
+    const { isHome, self, boxes } = this.#prober.open(closure, portable);
+    if (!isHome) return [null, self, ...boxes];
+    // The class is looked for among what the closure holds: itself, a subclass, or an instance.
+    const held = [self, ...boxes.flatMap(Object.values)].filter(isObject).flatMap(chainOf);
+    const home = held.map((link) => this.#classOf(link) ?? link).find(isHome);
+    if (!home) throw new TypeError("A closure whose class is unknown cannot be saved");
+    return [home, self, ...boxes];
   }
 
   get #prober(): Prober {

@@ -16,6 +16,14 @@ export interface ClassAccess {
   isDerived: boolean;
 }
 
+/** What a closure captured. */
+export interface Scope {
+  /** Tells the class whose private names it uses, if it uses any. */
+  isHome: ((maker: object) => boolean) | undefined;
+  self: unknown;
+  boxes: Box[];
+}
+
 type Box = Record<string, unknown>;
 
 const { then } = Promise.prototype;
@@ -35,6 +43,7 @@ export class Prober {
   /** Not zero while a probe is under way. */
   readonly flag = new Uint8Array(1);
   readonly #classes = new WeakMap<object, ClassAccess>();
+  readonly #evaluators = new WeakMap<object, (code: string) => unknown>();
   readonly #boxes = new WeakSet<object>();
   /** The probes that may have left a box in a variable. */
   readonly #opened: (() => void)[] = [];
@@ -43,6 +52,7 @@ export class Prober {
 
   readonly hooks = {
     expose: (maker: object, access: ClassAccess): void => void this.#classes.set(maker, access),
+    open: (maker: object, evaluate: (code: string) => unknown): void => void this.#evaluators.set(maker, evaluate),
     reveal: (...values: unknown[]): void => {
       this.#revealed = values;
     },
@@ -56,11 +66,16 @@ export class Prober {
     return this.#classes.get(maker);
   }
 
+  /** Evaluates code where the private names of a rebuilt class are in scope. */
+  evaluateInside(maker: object, code: string): unknown {
+    return this.#evaluators.get(maker)?.(code);
+  }
+
   /**
-   * Gives a closure's `this`, and a box for each variable that it captured. A shared variable holds its own box until
+   * Gives what a closure captured, with a box for each of the variables. A shared variable holds its own box until
    * `close`, which is how the next closure that uses it comes to the same one. No guest code may run until then.
    */
-  open(closure: object, { form, isAsync, isGenerator, captures }: Portable): [unknown, ...Box[]] {
+  open(closure: object, { form, isAsync, isGenerator, captures }: Portable): Scope {
     const probe = () => {
       if (form === "class") return this.#classes.get(closure)?.reveal();
       let result = Reflect.apply(closure as () => unknown, undefined, ARGUMENTS);
@@ -71,10 +86,10 @@ export class Prober {
     if (captures.shared.length > 0) this.#opened.push(probe);
     this.#revealed = undefined;
     this.#probing(probe);
-    const [self, ...values] = this.#takeRevealed();
+    const [isHome, self, ...values] = this.#takeRevealed();
     const boxOf = (name: string, at: number) =>
       captures.shared.includes(name) ? (values[at] as Box) : this.#box(name, values[at]);
-    return [self, ...captures.names.map(boxOf)];
+    return { isHome: isHome as Scope["isHome"], self, boxes: captures.names.map(boxOf) };
   }
 
   /** Gives every variable its value back. */
