@@ -1,8 +1,6 @@
 export interface Workload {
   name: string;
   code: string;
-  /** How many runs make one round. */
-  runs?: number;
   /** Time over plain `eval`'s. */
   target?: number;
 }
@@ -96,5 +94,4 @@ export const WORKLOADS: Workload[] = [
     code: `eval("let s = 0; for (let i = 0; i < 5e7; i++) s = (s + i % 7) | 0; s")`,
     target: 2,
   },
-  { name: "round trip of `1 + 1`", code: "1 + 1", runs: 500, target: 4 },
 ];

@@ -1,6 +1,7 @@
 import * as charts from "./charts.js";
 import * as install from "./install.js";
 import * as processes from "./processes.js";
+import * as roundTrip from "./round-trip.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
 import * as state from "./state.js";
@@ -17,6 +18,7 @@ const scenarios = {
   ...install,
   ...processes,
   ...speed,
+  ...roundTrip,
   ...scale,
   ...state,
   ...widgets,

@@ -48,7 +48,7 @@ export function framedRunner(): Runner {
   document.body.append(frame);
   const run = (code: string) =>
     new Promise<string>((resolve) => {
-      port1.onmessage = ({ data }) => resolve(data);
+      port1.onmessage = ({ data }) => data !== null && resolve(data);
       port1.postMessage(code);
     });
   return { run, stop: () => frame.remove() };

@@ -21,7 +21,11 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   ] as [string, string];
   const source = open + saved.text + close;
   const origin = { label: saved.label, line: saved.line, column: saved.column - open.length };
-  const draft = new Draft(source, parse(source, { ...PARSING, allowImportExportEverywhere: true, checkPrivateFields: false }), saved.strict);
+  const draft = new Draft(
+    source,
+    parse(source, { ...PARSING, allowImportExportEverywhere: true, checkPrivateFields: false }),
+    saved.strict,
+  );
   const [statement] = draft.tree.program.body;
   // The function is renamed, so that its name still refers to the variable outside it, as it did in its cell.
   if (statement?.type === "FunctionDeclaration") draft.replace(statement.id, HOISTED + statement.id.name);
