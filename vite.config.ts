@@ -62,7 +62,7 @@ export default defineConfig({
   plugins: [
     sandtab(),
     sitePackages(process.env.SANDTAB_PACKAGES),
-    siteIndex(process.env.SANDTAB_PYPI),
+    siteIndex(process.env.SANDTAB_PYPI, process.env.SANDTAB_NPM),
     siteContents(process.env.SANDTAB_CONTENTS, process.env.SANDTAB_PACKAGES),
     offline,
   ],

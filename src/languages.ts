@@ -4,6 +4,7 @@ import pythonBuild from "virtual:worker/python/build";
 import wasmUrl from "pyodide/pyodide.asm.wasm?url";
 import stdlibUrl from "pyodide/python_stdlib.zip?url";
 import type { Language } from "./protocol/api.js";
+import type { PartName } from "./protocol/npm.js";
 
 export interface LanguageSpec {
   label: string;
@@ -16,8 +17,24 @@ export interface LanguageSpec {
   core: { name: string; url: string; sha256: string; size: number }[];
   /** Its state is a heap: it starts from a shared image, and a checkpoint holds everything, paused generators too. */
   heapImages: boolean;
-  takesPackages: boolean;
+  packages: "wheels" | "npm";
 }
+
+/** The scripts that a JavaScript worker asks for when guest code first needs them. */
+export const workerParts: Record<PartName, LanguageSpec["loadWorker"]> = {
+  typescript: () => import("virtual:worker/typescript"),
+  node: () => import("virtual:worker/node"),
+};
+
+const javascript: LanguageSpec = {
+  label: "JavaScript",
+  extensions: [".js", ".mjs", ".cjs"],
+  build: javascriptBuild,
+  loadWorker: () => import("virtual:worker/javascript"),
+  core: [],
+  heapImages: false,
+  packages: "npm",
+};
 
 /** The one place where the host tells the languages apart. */
 export const languages: Record<Language, LanguageSpec> = {
@@ -31,16 +48,15 @@ export const languages: Record<Language, LanguageSpec> = {
       { name: "python_stdlib.zip", url: stdlibUrl, ...pyodideFiles["python_stdlib.zip"] },
     ],
     heapImages: true,
-    takesPackages: true,
+    packages: "wheels",
   },
-  javascript: {
-    label: "JavaScript",
-    extensions: [".js", ".mjs"],
-    build: javascriptBuild,
-    loadWorker: () => import("virtual:worker/javascript"),
-    core: [],
-    heapImages: false,
-    takesPackages: false,
+  javascript,
+  typescript: {
+    ...javascript,
+    label: "TypeScript",
+    extensions: [".ts", ".mts"],
+    // The worker asks for the part at its first cell, by when it is here.
+    loadWorker: async () => (await Promise.all([javascript.loadWorker(), workerParts.typescript()]))[0],
   },
 };
 

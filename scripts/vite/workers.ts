@@ -26,6 +26,28 @@ const SHELL_OPTIONS: InputOptions = {
   transform: { target: "es2023", inject: { Buffer: ["buffer/index.js", "Buffer"] } },
 };
 
+const fromRoot = (path: string) => resolve(root, path);
+
+/** The libraries that stand in for Node's modules import each other by Node's names, and expect its globals. */
+const NODE_OPTIONS: InputOptions = {
+  resolve: {
+    alias: {
+      "process/": fromRoot("workers/node/modules/process.ts"),
+      "util/$": fromRoot("workers/node/modules/util.ts"),
+      "node:path": "path-browserify",
+      "node:querystring": "unenv/node/querystring",
+    },
+  },
+  transform: {
+    target: "es2023",
+    inject: { process: fromRoot("workers/node/modules/process.ts") },
+    define: { global: "globalThis" },
+  },
+};
+
+/** The folders of workers/ that are parts of the JavaScript worker. See workers/javascript/modules/parts.ts. */
+const PARTS = ["typescript", "node"];
+
 /**
  * Serves `virtual:worker/<language>`, the worker's classic script, and `virtual:worker/<language>/build`, its hash.
  * A sandboxed frame can load nothing by URL, so the script travels as text.
@@ -56,19 +78,31 @@ export async function bundleWorker(language: string): Promise<{ source: string; 
     transform: { target: "es2023" },
     plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : inspectPatch()],
     ...(language === "shell" && SHELL_OPTIONS),
+    ...(language === "node" && NODE_OPTIONS),
   });
   try {
-    const { output } = await bundle.generate({ format: "iife", strict: true, minify: true, codeSplitting: false });
+    const { output } = await bundle.generate({
+      format: "iife",
+      strict: true,
+      minify: true,
+      codeSplitting: false,
+      // Guests see the names of Node's classes and functions.
+      ...(PARTS.includes(language) && { name: "part", keepNames: language === "node" }),
+    });
     const inputs = (await bundle.watchFiles).filter((file) => file.startsWith(root));
     // The image maker replaces globals, and must see them replaced.
-    if (language === "image-maker") return { source: output[0].code, inputs };
-    const names = CAPTURED.join(",");
-    // A function that destructures its parameters may not say "use strict", hence the inner one.
-    const source = `((globalThis,{${names}})=>(()=>{${output[0].code}\n})())(globalThis,globalThis);`;
-    return { source, inputs };
+    return { source: language === "image-maker" ? output[0].code : wrap(output[0].code, language), inputs };
   } finally {
     await bundle.close();
   }
+}
+
+/** A function that destructures its parameters may not say "use strict", hence the inner one. */
+function wrap(code: string, folder: string): string {
+  const names = CAPTURED.join(",");
+  if (PARTS.includes(folder)) return `((globalThis,{${names},console},lent)=>(()=>{${code}\nreturn part})())`;
+  const forParts = folder === "javascript" ? `,pristineGlobals={${names}}` : "";
+  return `((globalThis,{${names}}${forParts})=>(()=>{${code}\n})())(globalThis,globalThis);`;
 }
 
 /** `import text from "./file?raw"`, as in Vite. */

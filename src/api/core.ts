@@ -14,6 +14,7 @@ import { AssetCache } from "../packages/asset-cache.js";
 import { PackageBroker } from "../packages/broker.js";
 import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
 import type { Health } from "../protocol/health.js";
+import { isNpmSpec } from "../protocol/npm.js";
 import type { Session } from "../protocol/sessions.js";
 import { Directory } from "../routing/directory.js";
 import { type OpenContext, Ownership } from "../routing/ownership.js";
@@ -81,7 +82,11 @@ export class Core {
 
     this.#assets = new AssetCache(store, closing, settings.download);
     this.#packages = new PackageBroker(this.#assets, settings);
-    this.#launcher = new Launcher(images, this.#assets, this.#packages, settings);
+    const preload = settings.preload?.filter((it) => !isNpmSpec(it));
+    this.#launcher = new Launcher(images, this.#assets, this.#packages, { ...settings, preload });
+    // No JavaScript worker is kept ready, so its packages are only stored. An import says what went wrong.
+    const specs = settings.preload?.filter(isNpmSpec);
+    if (specs?.length) this.prefetch(specs).catch(ignore);
     const slots = new WorkerSlots(settings.maxWorkers);
     const wanted = settings.preload && { network: settings.network, progress: bus.progressOf() };
     const spare = new Spare(this.#launcher, slots, wanted, closing);
@@ -141,8 +146,11 @@ export class Core {
     return healthReport(records, this.settings.health, (id) => owned.get(id)?.memoryMb ?? null);
   }
 
-  async prefetch(packages: string[]): Promise<void> {
+  async prefetch(entries: string[]): Promise<void> {
     const progress = this.bus.progressOf();
+    const [specs, packages] = [entries.filter(isNpmSpec), entries.filter((it) => !isNpmSpec(it))];
+    if (specs.length > 0) await (await this.#packages.npm()).prefetch(specs, progress);
+    if (specs.length > 0 && packages.length === 0) return this.#assets.flush();
     const python = this.#launcher.prefetch(progress).catch((cause) => {
       throw new SandboxError("PACKAGE_UNAVAILABLE", `The Python core could not be loaded: ${messageOf(cause)}`, {
         cause,

@@ -84,7 +84,11 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
     persist: given.persist ?? true,
     assetsUrl: folderUrl(given.assetsUrl, "assetsUrl"),
     packagesUrl: folderUrl(given.packagesUrl, "packagesUrl"),
-    indexes: given.indexes && { ...given.indexes, pypi: indexUrl(given.indexes.pypi, "indexes.pypi") },
+    indexes: given.indexes && {
+      ...given.indexes,
+      pypi: indexUrl(given.indexes.pypi, "indexes.pypi"),
+      npm: indexUrl(given.indexes.npm, "indexes.npm"),
+    },
     preload: given.preload && (given.preload.packages ?? []),
     timeoutMs: given.timeoutMs ?? 300_000,
     memoryLimitMb: given.memoryLimitMb ?? limits.defaultMemoryMb,

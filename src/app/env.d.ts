@@ -7,4 +7,6 @@ interface ImportMetaEnv {
   readonly PACKAGES_PATH?: string;
   /** The site's package index, from SANDTAB_PYPI or the builder's pip. */
   readonly PYPI_URL?: string;
+  /** The same for npm. */
+  readonly NPM_URL?: string;
 }

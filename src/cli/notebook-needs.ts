@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
+import { isBuiltin } from "node:module";
 import { notebookLanguage, notebookPins, parseNotebook, pinRequirement } from "../notebook/index.js";
 import { type Lock, providersOf } from "../packages/lock.js";
 import { projectOf } from "../packages/modules.js";
 import { messageOf } from "../protocol/errors.js";
+import { isNpmSpec } from "../protocol/npm.js";
 
 /** What libraries import only once these are called. */
 const LAZY_IMPORTS: [RegExp, string][] = [
@@ -17,11 +19,8 @@ const TAKES_VALUE =
 
 /** The lines that give a notebook its packages: its pins, its `%pip install` lines, and what its imports would fetch. */
 export async function notebookNeeds(path: string, lock: Lock): Promise<string[]> {
-  const notebook = await readFile(path, "utf8")
-    .then(parseNotebook)
-    .catch((cause) => Promise.reject(new Error(`${path}: ${messageOf(cause)}`)));
+  const { notebook, code } = await readNotebook(path);
   if (notebookLanguage(notebook) !== "python") return [];
-  const code = notebook.cells.flatMap((cell) => (cell.cell_type === "code" ? cell.source : [])).join("\n");
   const pins = notebookPins(notebook).map(pinRequirement);
   return [...new Set([...pins, ...installsIn(code, path), ...importNeeds(code, lock)])];
 }
@@ -32,6 +31,39 @@ export function importNeeds(code: string, lock: Lock): string[] {
   const modules = [...importsIn(code), ...LAZY_IMPORTS.flatMap(([sign, module]) => (sign.test(code) ? module : []))];
   // The rest are of the standard library, or the notebook's own.
   return modules.flatMap((module) => providers.get(module) ?? projectOf(module) ?? []);
+}
+
+/** Takes out of the command's arguments what is npm's: specs, and the needs of JavaScript and TypeScript notebooks. */
+export async function sortByLanguage(entries: string[]): Promise<{ specs: string[]; wanted: string[] }> {
+  const [specs, wanted]: [string[], string[]] = [[], []];
+  for (const entry of entries) {
+    const { notebook, code = "" } = entry.endsWith(".ipynb") ? await readNotebook(entry) : {};
+    if (notebook && notebookLanguage(notebook) !== "python") {
+      const pins = notebookPins(notebook);
+      const unpinned = npmImportsIn(code).filter((spec) => !pins.some(({ name }) => name === spec));
+      specs.push(...unpinned, ...pins.map(pinRequirement));
+    } else (!notebook && isNpmSpec(entry) ? specs : wanted).push(entry);
+  }
+  return { specs: [...new Set(specs)], wanted };
+}
+
+async function readNotebook(path: string) {
+  const notebook = await readFile(path, "utf8")
+    .then(parseNotebook)
+    .catch((cause) => Promise.reject(new Error(`${path}: ${messageOf(cause)}`)));
+  return {
+    notebook,
+    code: notebook.cells.flatMap((cell) => (cell.cell_type === "code" ? cell.source : [])).join("\n"),
+  };
+}
+
+function npmImportsIn(code: string): string[] {
+  const uses = code
+    .replace(/^\s*(\/\/.*|import type .*)/gm, "")
+    .matchAll(
+      /(?:\b(?:import|export)\b[\w\s$,*{}]*?|\b(?:import|require)\s*\(\s*)["'](?:npm:)?((?:@[\w.-]+\/)?\w[\w.-]*(?:@[^"'/]+)?)["'/]/g,
+    );
+  return [...uses].flatMap(([, spec = ""]) => (spec === "sandtab" || isBuiltin(spec) ? [] : spec));
 }
 
 function importsIn(code: string): string[] {

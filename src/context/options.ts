@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { isWithinNetwork, type Network, narrow, parseNetwork } from "../isolation/network.js";
-import { DEFAULT_LANGUAGE, languageNames, languages } from "../languages.js";
+import { DEFAULT_LANGUAGE, languageNames } from "../languages.js";
 import { isWheelUrl } from "../packages/wheel-url.js";
 import type { ContextOptions, HostFunction, Policy } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, nameSchema, workspaceSchema } from "../protocol/arguments.js";
@@ -58,9 +58,6 @@ export function readContextOptions(
   const given = validate(contextSchema, options, "options", contextErrorCodes);
   const language = given.language ?? inherited.language ?? DEFAULT_LANGUAGE;
   const packages = [...new Set([...(inherited.packages ?? []), ...(given.packages ?? []).map(pinUrl)])];
-  if (packages.length > 0 && !languages[language].takesPackages) {
-    throw new SandboxError("INVALID_PARAMS", `packages: a ${languages[language].label} context takes none`);
-  }
   const fallback = narrow(inherited.network ?? settings.network, settings.maxNetwork);
   return {
     name: validate(z.object({ name: nameSchema }), { name: given.name ?? inherited.name }, "name", contextErrorCodes)

@@ -45,9 +45,10 @@ export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "a
   const { id, name, language, description, workspace, key, state, timeoutMs, memoryLimitMb, network, abortReason } =
     record;
   const { recovery, ledger, savedRuns = ledger.runs } = record;
-  const pins = record.pins?.wheels.flatMap(({ name, version, sha256, origin }) =>
-    origin === "index" ? { name, version, sha256 } : [],
-  );
+  const { wheels = [], npm } = record.pins ?? {};
+  const named = Object.entries(npm?.packages ?? {}).flatMap(([id, it]) => (npm?.roots[it.name] === id ? it : []));
+  const fromIndex = [...wheels.filter(({ origin }) => origin === "index"), ...named];
+  const pins = fromIndex.map(({ name, version, sha256 }) => ({ name, version, sha256 }));
   const unsavedRuns = state === "asleep" || state === "starting" ? 0 : ledger.runs - savedRuns;
   return {
     id,
@@ -65,7 +66,7 @@ export function infoOf(record: ContextRecord, status: ContextInfo["status"] = "a
     network: network === "*" ? network : [...network],
     abortedLastRun: abortReason !== undefined,
     ...(abortReason && { abortReason }),
-    ...(pins?.length && { pins }),
+    ...(pins.length > 0 && { pins }),
     ...(unsavedRuns > 0 && { unsavedRuns }),
     ...(recovery && { recovery: structuredClone(recovery) }),
   };

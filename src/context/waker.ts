@@ -14,7 +14,7 @@ import { Courier } from "./courier.js";
 import { Inbox } from "./inbox.js";
 import { mergeRecoveries, rewind, UNKNOWN_CAUSE } from "./ledger.js";
 import { Mirror } from "./mirror.js";
-import { installPackages } from "./pins.js";
+import { installPackages, ownerOf } from "./pins.js";
 import type { RecordKeeper } from "./record-keeper.js";
 
 /** What a context has only while its worker lives. */
@@ -65,8 +65,9 @@ export class Waker {
 
     async function open(kernel: Kernel, savedRuns: number): Promise<Opened> {
       kernel.progress = launch.progress;
+      kernel.owner = ownerOf(keeper);
       try {
-        const request = { files: await kernel.worker.sendAhead(await files), memoryLimitMb, network };
+        const request = { language, files: await kernel.worker.sendAhead(await files), memoryLimitMb, network };
         return { kernel, savedRuns, report: await kernel.worker.call("open", request) };
       } catch (error) {
         kernel.worker.end(new Error("it could not start"));

@@ -10,6 +10,7 @@ export function showSnippet(
   fragment: URLSearchParams,
   packagesUrl: string | undefined,
   pypiUrl: string | undefined,
+  npmUrl: string | undefined,
 ): void {
   const theme = ["light", "dark"].find((it) => it === fragment.get("theme")) ?? "auto";
   document.documentElement.dataset.theme = theme;
@@ -22,6 +23,7 @@ export function showSnippet(
     language,
     "packages-url": packagesUrl,
     "pypi-url": pypiUrl,
+    "npm-url": npmUrl,
   };
   for (const code of fragment.has("code") ? fragment.getAll("code") : [""]) {
     const cell = document.createElement("sandtab-cell");

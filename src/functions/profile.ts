@@ -13,6 +13,7 @@ export function profileOf(
     network: structuredClone(network),
     memoryLimitMb,
     pypi: indexes?.pypi !== undefined && (indexes.allow?.slice() ?? true),
+    npm: indexes?.npm !== undefined && (indexes.allow?.slice() ?? true),
     manual: offer?.manual(language) ?? "",
   };
 }

@@ -82,7 +82,7 @@ export class Boot {
     const kernel = new Kernel(worker, languages[language].build, this.packages);
     kernel.base = base;
     // Fetched now, so that stored packages still import if the connection goes.
-    if (languages[language].takesPackages) this.packages.catalog().catch(ignore);
+    if (languages[language].packages === "wheels") this.packages.catalog().catch(ignore);
     kernel.progress = progress;
     try {
       const loading = Promise.all([loadingCore, this.packages.load((checkpoint ?? base)?.wheels ?? [], progress)]);

@@ -4,6 +4,7 @@ import type { Installer, Owner } from "../packages/installer.js";
 import { SandboxError, toWireError } from "../protocol/errors.js";
 import type { Answer, ContextRequest, GuestRequest, Piece, Reply, Task } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
+import type { ScriptRequest } from "../protocol/npm.js";
 import type { PackageRequest } from "../protocol/packages.js";
 import type { Checkpoint, SharedImage, WheelRef } from "../storage/records.js";
 import { sizeOf } from "../storage/saved-state.js";
@@ -55,9 +56,12 @@ export class Kernel {
   }
 
   /** `task` is the one under way. */
-  async fetchPackages(request: PackageRequest, task?: Task): Promise<Answer> {
+  async fetchPackages(request: PackageRequest | ScriptRequest, task?: Task): Promise<Answer> {
     const pageLines = task?.kind === "install" ? task.requirements : [];
-    return (await this.installer()).answer(request, { progress: this.progress, pageLines, owner: this.owner });
+    const asker = { progress: this.progress, pageLines, owner: this.owner };
+    if (request.kind === "part") return this.packages.part(request.name);
+    if (request.kind === "npm") return (await this.packages.npm()).answer(request, asker);
+    return (await this.installer()).answer(request, asker);
   }
 
   /** Runs a task of the host's own, before the worker is given to a context. */

@@ -41,6 +41,10 @@ const kernels = {
     kernelspec: { display_name: "JavaScript", language: "javascript", name: "javascript" },
     language_info: { file_extension: ".js", mimetype: "text/javascript", name: "javascript" },
   },
+  typescript: {
+    kernelspec: { display_name: "Deno", language: "typescript", name: "deno" },
+    language_info: { file_extension: ".ts", mimetype: "text/x.typescript", name: "typescript" },
+  },
 } satisfies Record<Language, Metadata>;
 
 /** A notebook with no cells. */
@@ -65,12 +69,15 @@ export function declaredLanguage({ metadata }: Notebook): string {
   const kernel = field(metadata.kernelspec, "name");
   if (/^i?python/i.test(language)) return "python";
   if (/^(js|node(js)?)$/i.test(language)) return "javascript";
+  if (/^ts$/i.test(language)) return "typescript";
   if (language) return language.toLowerCase();
   // A kernel's name is free text, often that of a Python environment.
-  return /javascript|^(js|jslab|node(js)?|deno)$/i.test(kernel) ? "javascript" : "python";
+  if (/typescript|^(tslab|deno)$/i.test(kernel)) return "typescript";
+  return /javascript|^(js|jslab|node(js)?)$/i.test(kernel) ? "javascript" : "python";
 }
 
-/** The language to run a notebook in: JavaScript if it says so, otherwise Python. See also `declaredLanguage`. */
+/** The language to run a notebook in: JavaScript or TypeScript if it says so, otherwise Python. See also `declaredLanguage`. */
 export function notebookLanguage(notebook: Notebook): Language {
-  return declaredLanguage(notebook) === "javascript" ? "javascript" : "python";
+  const declared = declaredLanguage(notebook);
+  return declared === "javascript" || declared === "typescript" ? declared : "python";
 }

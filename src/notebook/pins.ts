@@ -7,7 +7,8 @@ export function notebookPins({ metadata: { sandtab } }: Pick<Notebook, "metadata
   const pins: unknown[] = isRecord(sandtab) && Array.isArray(sandtab.pins) ? sandtab.pins : [];
   const fits = (value: unknown, form: RegExp): value is string => typeof value === "string" && form.test(value);
   return pins.filter(isRecord).flatMap(({ name, version, sha256 }) => {
-    const isPin = fits(name, /^\w[\w.-]*$/) && fits(version, /^\w[\w.!+-]*$/) && fits(sha256, /^[\da-f]{64}$/);
+    const isPin =
+      fits(name, /^(@[\w.-]+\/)?\w[\w.-]*$/) && fits(version, /^\w[\w.!+-]*$/) && fits(sha256, /^[\da-f]{64}$/);
     return isPin ? { name, version, sha256 } : [];
   });
 }

@@ -1,7 +1,7 @@
 import { type Cell, type Notebook, notebookLanguage } from "./model.js";
 import { commentOut, plainPython } from "./plain-python.js";
 
-/** The notebook as a .py or .js file in the "percent" format, which editors and Jupytext read back as cells. */
+/** The notebook as a .py, .js or .ts file in the "percent" format, which editors and Jupytext read back as cells. */
 export function toScript(notebook: Notebook): string {
   const isPython = notebookLanguage(notebook) === "python";
   const mark = isPython ? "#" : "//";

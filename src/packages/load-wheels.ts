@@ -10,7 +10,7 @@ export interface PackageSettings {
   /** Without it wheels come from Pyodide's CDN, and the lock from our own bundle. */
   packagesUrl?: string;
   assetsUrl?: string;
-  indexes?: { pypi?: string; allow?: string[] };
+  indexes?: { pypi?: string; npm?: string; allow?: string[] };
 }
 
 /** What a shared image with these wheels is found by. */

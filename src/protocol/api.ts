@@ -22,7 +22,7 @@ export interface SandboxOptions extends Policy {
   indexes?: {
     /** A simple index (PEP 691 or 503), such as "/pypi/simple/". */
     pypi?: string;
-    /** An npm registry. It is accepted, but nothing uses it yet. */
+    /** An npm registry, such as "/npm/". */
     npm?: string;
     /** The only projects that guest code may ask an index for; their dependencies come with them. Any by default. */
     allow?: string[];
@@ -94,7 +94,7 @@ export interface SandboxEvents {
 }
 
 /** Open to new members. */
-export type Language = "python" | "javascript";
+export type Language = "python" | "javascript" | "typescript";
 
 export interface ContextOptions extends Policy {
   name: string;
@@ -128,6 +128,8 @@ export interface Profile extends Required<Pick<Policy, "network" | "memoryLimitM
   language?: Language;
   /** Whether pip has an index, or the only projects that it may install from there. */
   pypi: boolean | string[];
+  /** The same for npm. */
+  npm?: boolean | string[];
   /** How to call the page's functions, with their signatures. Empty if there are none. */
   manual: string;
 }

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import type { Envelope, GuestTopics } from "./channel.js";
 import type { KernelCalls } from "./kernel.js";
 import { limits } from "./limits.js";
+import { PART_NAMES } from "./npm.js";
 import { normalizePath } from "./paths.js";
 
 const text = (max: number) => z.string().check(z.maxLength(max));
@@ -77,6 +78,8 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
       z.object({ kind: z.literal("input"), prompt: z.string(), secret: z.optional(z.boolean()) }),
       z.object({ kind: z.literal("call"), name: z.string(), argsJson: z.string() }),
       z.object({ kind: z.literal("shell") }),
+      z.object({ kind: z.literal("part"), name: z.enum(PART_NAMES) }),
+      z.object({ kind: z.literal("npm"), specs: names.check(z.maxLength(5000)), held: names, replaces: z.boolean() }),
       z.object({
         kind: z.literal("packages"),
         lines: names,

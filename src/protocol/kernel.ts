@@ -2,6 +2,7 @@
 // that it starts travels on the channel (channel.ts).
 
 import type { WireError } from "./errors.js";
+import type { NpmAnswer, ScriptRequest } from "./npm.js";
 import type { MimeBundle } from "./outputs.js";
 import type { PackageAnswer, PackageRequest, Wheel } from "./packages.js";
 
@@ -52,6 +53,8 @@ export interface BootRequest {
 }
 
 export interface OpenRequest {
+  /** The context's. One worker serves both JavaScript and TypeScript. */
+  language?: string;
   /** The whole workspace. */
   files: FileChange[];
   memoryLimitMb: number;
@@ -82,7 +85,7 @@ export type Task =
     }
   /** `wheels` are installed as given; `requirements` are resolved as `%pip install` would. */
   | { kind: "install"; wheels: Wheel[]; requirements: string[] }
-  /** Imports modules ahead of a shared image, binding no names. */
+  /** Imports modules ahead of a shared image, or fetches a JavaScript context's pinned packages. It binds no names. */
   | { kind: "preload"; modules: string[] }
   | { kind: "session-start"; filePath: string; funcName: string; paramsJson: string }
   | { kind: "session-resume"; answersJson: string }
@@ -185,7 +188,8 @@ export type GuestRequest = ContextRequest | { kind: "shell" };
 export type ContextRequest =
   | { kind: "input"; prompt: string; secret?: boolean }
   | { kind: "call"; name: string; argsJson: string }
-  | PackageRequest;
+  | PackageRequest
+  | ScriptRequest;
 
 /** The requests that the caller of a run answers. */
 export type Question = Extract<GuestRequest, { kind: "input" | "call" }>;
@@ -200,6 +204,9 @@ export interface Answers {
   packages: PackageAnswer;
   modules: PackageAnswer;
   pin: null;
+  /** The part's script. */
+  part: Blob;
+  npm: NpmAnswer;
 }
 
 export type Answer = Answers[keyof Answers];

@@ -12,6 +12,8 @@ export const limits = {
   /** A wheel from an index, a URL or the workspace, and all its files together. */
   wheelBytes: 128 * MB,
   unpackedWheelBytes: 1024 * MB,
+  /** The files of one npm package. Its tarball has the limit of a wheel. */
+  unpackedNpmBytes: 256 * MB,
   /** A project's page in an index, or a wheel's metadata. */
   indexPageBytes: 32 * MB,
   /** The default of `memoryLimitMb`. */

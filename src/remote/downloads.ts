@@ -55,6 +55,7 @@ export class OfferedUrls {
   readonly #folders = new Set<string>();
   readonly #files = new Set<string>();
   #index: URL | undefined;
+  #registry: URL | undefined;
 
   /** Gives options with their URLs made absolute, since the embed has another base. What is malformed stays so. */
   offer<T>(options: T, isPreload = false): T {
@@ -87,7 +88,7 @@ export class OfferedUrls {
     const { url: given, ...options } = validate(downloadSchema, request, "request");
     const url = new URL(given);
     const isOffered = this.#files.has(url.href) || [...this.#folders].some((folder) => isInFolder(url.href, folder));
-    if (!isOffered && !(options.anonymous && this.#isOfIndex(url))) {
+    if (!isOffered && !(options.anonymous && (this.#isOfIndex(url) || this.#isOfRegistry(url)))) {
       throw new Error("could not be downloaded: it is outside packagesUrl, assetsUrl and the index");
     }
     return download(url.href, { ...options, signal }, (loaded, total) => note([loaded, total])).catch((error) => {
@@ -102,11 +103,21 @@ export class OfferedUrls {
     return isInFolder(href, this.#index.href) || /^[^;]*\.whl(\.metadata)?$/.test(pathname);
   }
 
+  /** The one escaped slash that it takes is that of a scoped name. */
+  #isOfRegistry({ href, origin, pathname }: URL): boolean {
+    if (origin !== this.#registry?.origin) return false;
+    const plain = href.replace(/(\/@[\w.~-]+)%2f(?=\w[\w.~-]*$)/, "$1/");
+    return isInFolder(plain, this.#registry.href) || /^[^;]*\.tgz$/.test(pathname);
+  }
+
   #offerIndexes(given: unknown): unknown {
-    const url = resolve((given as { pypi?: unknown } | undefined)?.pypi);
-    if (!url) return given;
-    this.#index = new URL(url.pathname.replace(/\/?$/, "/"), url.origin);
-    return { ...(given as object), pypi: url.href };
+    const [pypi, npm] = ["pypi", "npm"].map((key) => resolve(Object(given)[key]));
+    const folderOf = (url: URL) => new URL(url.pathname.replace(/\/?$/, "/"), url.origin);
+    if (pypi) this.#index = folderOf(pypi);
+    if (npm) this.#registry = folderOf(npm);
+    return pypi || npm
+      ? { ...(given as object), ...(pypi && { pypi: pypi.href }), ...(npm && { npm: npm.href }) }
+      : given;
   }
 
   #offerFolder(given: unknown): unknown {

@@ -124,7 +124,7 @@ export class SessionManager {
   async #findFile(workspace: string, given: string) {
     const filePath = this.checkPath(given);
     const language = languageNames.find((name) => languages[name].extensions.some((it) => filePath.endsWith(it)));
-    if (!language) throw new SandboxError("INVALID_PARAMS", "filePath: expected a .py or .js file");
+    if (!language) throw new SandboxError("INVALID_PARAMS", "filePath: expected a .py, .js or .ts file");
     const file = await this.workspaces.get(workspace, filePath);
     if (file?.type !== "file") throw new SandboxError("FILE_NOT_FOUND", `File not found: ${given}`);
     return { filePath, language };

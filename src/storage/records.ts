@@ -3,7 +3,12 @@
 
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
+
+
 import type { AbortReason, Piece } from "../protocol/kernel.js";
+
+
+import type { NpmPackage } from "../protocol/npm.js";
 import type { Wheel } from "../protocol/packages.js";
 import type { Session, UIWindow } from "../protocol/sessions.js";
 
@@ -105,6 +110,19 @@ export interface Pins {
   wheels: WheelRef[];
   /** The entries of the context's `packages` that these satisfy. */
   packages: string[];
+  npm?: NpmPins;
+}
+
+export interface NpmPins {
+  /** Ids, by each spec that was asked for and by its bare name. */
+  roots: Record<string, string>;
+  /** By id. */
+  packages: Record<string, PinnedPackage>;
+}
+
+export interface PinnedPackage extends NpmPackage {
+  url: string;
+  sha256: string;
 }
 
 interface Image {

@@ -24,7 +24,7 @@ function summary({ id, name, language, description, status, createdAt }: Context
 export const contextTools = {
   create_context: tool({
     description:
-      "Start a Python or JavaScript interpreter in the user's browser, and get the context_id that run_code needs. " +
+      "Start a Python, JavaScript or TypeScript interpreter in the user's browser, and get the context_id that run_code needs. " +
       "A context keeps its variables between runs, so create one and reuse it. Contexts share files but not variables.",
     effect: "adds",
     input: {

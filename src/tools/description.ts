@@ -5,7 +5,7 @@ import type { Profile } from "../protocol/api.js";
 /** Well under the 60 s that MCP clients wait by default. */
 export const DEFAULT_TIMEOUT_S = 30;
 
-export function describeRunCode({ language, network, memoryLimitMb, pypi, manual }: Profile): string {
+export function describeRunCode({ language, network, memoryLimitMb, pypi, npm, manual }: Profile): string {
   const extra = Array.isArray(pypi)
     ? pypi.join(", ")
     : "other pure-Python packages, such as openpyxl, python-docx and reportlab";
@@ -14,7 +14,11 @@ export function describeRunCode({ language, network, memoryLimitMb, pypi, manual
     (pypi && extra ? `\`%pip install\` adds ${extra}. ` : "pip has no index to install others from. ") +
     "numpy's default integer has 32 bits and overflows silently: use int64 for large values. " +
     `Memory: ${memoryLimitMb} MB. matplotlib figures come back as images.`;
-  const script = 'JavaScript has no DOM, and reaches files with `import { files } from "sandtab"`.';
+  const packages = Array.isArray(npm) ? npm.join(", ") : npm && "any without a native addon";
+  const script =
+    `${language === "typescript" ? "TypeScript is not type-checked. It" : "JavaScript"} has no DOM. ` +
+    "Node's fs, path, crypto, stream and the like work, but not http or child_process. " +
+    (packages ? `npm packages load when imported: ${packages}.` : "There is no npm registry.");
   const reach = network === "*" ? "any origin that allows CORS" : network.join(", ") || "none";
   return [
     "Run code in the user's browser, like a notebook cell: the last expression is the result, top-level await works, " +

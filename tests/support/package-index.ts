@@ -18,3 +18,15 @@ export function testIndex(...options) {
 export function realPackages() {
   return { packagesUrl: inject("sciencePackagesUrl"), indexes: { pypi: testIndex().url } };
 }
+
+/** A loopback npm registry with an address of its own. scripts/loopback-registry.ts lists the options. */
+export function testRegistry(...options) {
+  const url = new URL(`/${["npm", ...options, crypto.randomUUID()].join("-")}/`, inject("packagesUrl")).href;
+  const control = async (path) => (await fetch(`${url}-/${path}`)).json();
+  return {
+    url,
+    requests: () => control("log"),
+    setDown: (isDown) => control(isDown ? "down" : "up"),
+    publish: () => control("publish"),
+  };
+}

@@ -4,8 +4,11 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { indexedFilesOf, loopbackIndex } from "../../scripts/loopback-index.js";
+import { loopbackRegistry } from "../../scripts/loopback-registry.js";
+import { realTarballs } from "../../scripts/npm-tarballs.js";
 import { serveStatic } from "../../scripts/static-server.js";
 import { indexProjects } from "./index-projects.js";
+import { testTarballs } from "./npm-packages.js";
 import { writePackages } from "./wheels.js";
 
 /** `/http/echo` repeats the request, `/http/closed` has no CORS headers, and the rest are as their names say. */
@@ -79,11 +82,13 @@ export default async function setup(project) {
   const folder = mkdtempSync(join(tmpdir(), "sandtab-packages-"));
   writePackages(folder);
   const science = process.env.SANDTAB_PACKAGES;
-  const index = loopbackIndex([...indexProjects, ...indexedFilesOf(science)]);
+  const pypi = loopbackIndex([...indexProjects, ...indexedFilesOf(science)]);
+  const npm = await loopbackRegistry(project.name.startsWith("npm") ? realTarballs() : await testTarballs());
+  const index = (request, response) => pypi(request, response) || npm(request, response);
   const mounts = { "/packages/": folder, "/core/": "node_modules/pyodide", ...(science && { "/science/": science }) };
   const packages = await servePackages(mounts, index);
   const outside = await serveOutside();
-  // The test scripts build the site with its index at /pypi/simple/.
+  // The test scripts build the site with its index at /pypi/simple/ and its registry at /npm/.
   const site = await serveStatic({ "/sub/path/": "dist/site" }, index);
   project.provide("packagesUrl", `${packages.origin}/packages/`);
   project.provide("sciencePackagesUrl", science && `${packages.origin}/science/`);

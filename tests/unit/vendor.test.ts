@@ -30,7 +30,7 @@ function sandtab(...args) {
     execFile(
       process.execPath,
       [cli, ...args],
-      { env: { ...process.env, SANDTAB_PYPI: "off" } },
+      { env: { ...process.env, SANDTAB_PYPI: "off", SANDTAB_NPM: "off" } },
       (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
   });

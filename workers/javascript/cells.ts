@@ -6,12 +6,20 @@ import type { Binding, Namespace } from "./namespace.js";
 import { Unfinished } from "./promise-states.js";
 import type { ImportRequest } from "./rewrite/imports.js";
 
-/** Loads what a cell imports, and declares the names only if all of it is there. */
-export async function importAll(requests: ImportRequest[], loader: ModuleLoader, namespace: Namespace): Promise<void> {
+/** Loads what a cell imports, and declares the names only if all of it is there. Only a type may be missing. */
+export async function importAll(
+  requests: ImportRequest[],
+  loader: ModuleLoader,
+  namespace: Namespace,
+  mayBeType: (local: string) => boolean,
+): Promise<void> {
   const declared: Binding[] = [];
   for (const { specifier, bindings, options } of requests) {
     const module = await loader.load(specifier, undefined, options);
-    for (const { local, name } of bindings) declared.push(importBinding(module, local, name));
+    for (const { local, name } of bindings) {
+      const isType = name !== undefined && !(name in module.exports) && mayBeType(local);
+      if (!isType) declared.push(importBinding(module, local, name));
+    }
   }
   namespace.bind(declared);
 }

@@ -6,6 +6,7 @@ import { nextTask, settle } from "./event-loop.js";
 import { describeError } from "./inspect.js";
 import { complete, variables } from "./introspect.js";
 import { LooseEnds } from "./loose-ends.js";
+import { isOnlyImported, prepareCell } from "./modules/cell-needs.js";
 import { ModuleLoader } from "./modules/loader.js";
 import { isInert, isPlain, rewriteCell } from "./rewrite/cell.js";
 import { parsing, startOf } from "./scripts.js";
@@ -16,26 +17,27 @@ import { Stop } from "./supervisor.js";
 import { offerTools } from "./tools.js";
 import { usageOf } from "./usage.js";
 
-const NO_INSTALL =
-  "JavaScript contexts have no packages to install: import a module by URL from an origin in `network`";
-
 type Completion = { value: unknown };
 type RunnableCell = () => Completion | Promise<Completion>;
 
 export function createEngine(services: Services): Engine {
   const environment = createEnvironment(services);
-  const { scripts, intrinsics, namespace, mirror, supervisor, loader, listeners } = environment;
+  const { scripts, intrinsics, namespace, mirror, supervisor, loader, parts, listeners } = environment;
   const session = new SessionRunner(services.output, supervisor);
   const checkpoints = new Checkpoints(environment, services);
   let image: Image | undefined;
+  let isTypeScript = false;
   /** Whether the current task may have changed a variable. */
   let effects = false;
 
   /** With `waitMs`, the run goes on until its timers and promises are done. */
-  async function runCell(code: string, label: string, waitMs?: number): Promise<TaskOutcome> {
+  async function runCell(source: string, label: string, waitMs?: number): Promise<TaskOutcome> {
+    const code = await prepareCell({ source, label, isTypeScript }, loader, (name) => !!namespace.lookUp(name));
+    intrinsics.forKernel();
     const rewrite = () =>
       parsing(code, label, () => rewriteCell(code, label, namespace.isConstant, waitMs !== undefined));
     if (isPlain(code)) {
+      parts.loaded.node?.beforeCell();
       effects = !isInert(code);
       try {
         intrinsics.forGuest();
@@ -55,10 +57,12 @@ export function createEngine(services: Services): Engine {
     services.host.assigns(cell.assigns);
     const { owner } = supervisor;
     if (waitMs !== undefined) owner.looseEnds = new LooseEnds(waitMs, code.includes("clearInterval"));
-    if (cell.imports.length > 0) supervisor.resume(owner, await importAll(cell.imports, loader, namespace));
+    const mayBeType = (name: string) => isTypeScript && isOnlyImported(name, code);
+    if (cell.imports.length > 0) supervisor.resume(owner, await importAll(cell.imports, loader, namespace, mayBeType));
     intrinsics.forKernel();
     namespace.enter(cell);
     try {
+      parts.loaded.node?.beforeCell();
       intrinsics.forGuest();
       let { value } = await run();
       if (effects) await supervisor.finish();
@@ -66,6 +70,7 @@ export function createEngine(services: Services): Engine {
         await owner.looseEnds.finish(() => supervisor.finish());
         if (owner.looseEnds.isDropped(value)) value = await value;
       }
+      if (parts.loaded.node) await parts.loaded.node.afterCell(owner);
       supervisor.resume(owner, undefined);
       intrinsics.forKernel();
       return { result: await resultOf(value) };
@@ -105,8 +110,11 @@ export function createEngine(services: Services): Engine {
       case "session-cancel":
         return { session: await session.cancel() };
       case "install":
+        await (await parts.load("node")).install(task.requirements, true);
+        return {};
       case "preload":
-        throw new Error(NO_INSTALL);
+        await (await parts.load("node")).install(task.modules, false);
+        return {};
     }
   }
 
@@ -114,7 +122,8 @@ export function createEngine(services: Services): Engine {
     async boot({ checkpoint }) {
       image = checkpoint && (await readImage(checkpoint));
     },
-    async open({ files }) {
+    async open({ files, language }) {
+      isTypeScript = language === "typescript";
       mirror.apply(files);
       const report = image ? await checkpoints.restore(image) : { lostNames: [], notes: [] };
       image = undefined;
@@ -122,7 +131,7 @@ export function createEngine(services: Services): Engine {
       return report;
     },
     async execute(task, runId) {
-      const outcome = await supervisor.run(() => perform(task), runId).catch(failure);
+      const outcome = await supervisor.run(() => perform(task), runId).catch((thrown) => failure(thrown, runId));
       namespace.leave();
       if (!effects) return outcome;
       const names = namespace.takeChanges();
@@ -153,7 +162,9 @@ export function createEngine(services: Services): Engine {
     memoryMb: () => null,
   };
 
-  function failure(thrown: unknown): TaskOutcome {
+  function failure(thrown: unknown, runId: number): TaskOutcome {
+    const exit = Stop.reasonOf(thrown) && (thrown as Stop).exit;
+    if (exit?.code === 0 && exit.owner.runId === runId) return {};
     // A promise left by an earlier run that was stopped rejects with that run's `Stop`, which is then a plain error.
     const reason = services.stop.reason && Stop.reasonOf(thrown);
     return { error: describeError(thrown), abortReason: reason ?? "error" };

@@ -10,6 +10,7 @@ import { Intrinsics } from "./intrinsics.js";
 import { installIterators, iteratorHooks } from "./iterators.js";
 import { Listeners } from "./listeners.js";
 import { ModuleLoader } from "./modules/loader.js";
+import { Parts } from "./modules/parts.js";
 import { fixedExports } from "./modules/record.js";
 import { Namespace } from "./namespace.js";
 import { installPlatformInspect } from "./platform-inspect.js";
@@ -55,16 +56,6 @@ export function createEnvironment(services: Services) {
   services.output.findParent = () => supervisor.owner.runId;
   const listeners = new Listeners(supervisor, (thrown) => report("Uncaught", thrown));
   const sandtab = createSandtabModule(host, output, listeners, createFiles(mirror, beforeEffect), beforeEffect);
-  const loader = new ModuleLoader({
-    scripts,
-    supervisor,
-    sandtab: { specifier: "sandtab", exports: fixedExports(sandtab) },
-    folder: () => mirror.folder,
-    read(path) {
-      const entry = mirror.entries.get(path);
-      return entry?.type === "file" ? entry.data : undefined;
-    },
-  });
 
   installStacks(scripts, intrinsics);
   installProxy();
@@ -79,6 +70,28 @@ export function createEnvironment(services: Services) {
   for (const [name, value] of Object.entries({ console, prompt, display: sandtab.display })) {
     defineBuiltin(globalThis, name, value);
   }
+  const { setTimeout, setInterval, clearTimeout, clearInterval } = globalThis;
+  const parts = new Parts(realm, {
+    host,
+    output,
+    supervisor,
+    mirror,
+    beforeEffect,
+    report: (thrown) => report("Uncaught", thrown),
+    loader: () => loader,
+    guest: { console: globalThis.console, setTimeout, setInterval, clearTimeout, clearInterval },
+  });
+  const loader: ModuleLoader = new ModuleLoader({
+    scripts,
+    supervisor,
+    parts,
+    sandtab: { specifier: "sandtab", exports: fixedExports(sandtab) },
+    folder: () => mirror.folder,
+    read(path) {
+      const entry = mirror.entries.get(path);
+      return entry?.type === "file" ? entry.data : undefined;
+    },
+  });
   const prober = new Prober();
   const hooks = supervisor.addHooks({
     ...namespace.hooks,
@@ -108,6 +121,7 @@ export function createEnvironment(services: Services) {
     mirror,
     supervisor,
     loader,
+    parts,
     sandtab,
     listeners,
     pendingTimers,

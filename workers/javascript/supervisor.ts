@@ -25,6 +25,9 @@ export class Stop extends Error {
     this.#reason = reason;
   }
 
+  /** Set when it was `process.exit` that ended the code. */
+  declare exit?: { code: number; owner: Owner };
+
   /** Unlike `instanceof`, this enters no proxy's trap. */
   static reasonOf(value: unknown): StopReason | undefined {
     return typeof value === "object" && value !== null && #reason in value ? value.#reason : undefined;
@@ -134,6 +137,20 @@ export class Supervisor {
   cancel(reason: StopReason): void {
     const owner = this.#task?.owner;
     if (owner && !owner.stop) this.intrinsics.shield(() => this.#begin(reason, owner))();
+  }
+
+  /** Ends the code that is running, with all that its run started. A run other than that one goes on. */
+  exit(code: number): never {
+    const stop = new Stop("interrupt");
+    Object.assign(stop, { name: "ExitError", message: `The code exited with status ${code}` });
+    Object.defineProperty(stop, "exit", { value: { code, owner: this.owner } });
+    this.owner.stop = stop;
+    if (this.#task?.owner === this.owner) {
+      this.#halt = stop;
+      this.#drain();
+      this.#task.abort(stop);
+    }
+    throw stop;
   }
 
   readonly poll = (site: number): void => {

@@ -13,7 +13,7 @@ export class Channel {
   #batch: Envelope[] = [];
   #eager = EAGER_POSTS;
   #sentAt = -Infinity;
-  #timer: number | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly port: MessagePort) {
     port.addEventListener("message", ({ data }) => {

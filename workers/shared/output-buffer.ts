@@ -24,7 +24,7 @@ export class OutputBuffer {
   #displays = 0;
   #sentAt = -Infinity;
   #eager = EAGER_WRITES;
-  #timer: number | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly send: (outputs: GuestOutput[]) => void) {}
 

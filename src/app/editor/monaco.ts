@@ -16,6 +16,7 @@ import "monaco-editor/features/wordOperations/register";
 import "monaco-editor/languages/definitions/javascript/register";
 import "monaco-editor/languages/definitions/markdown/register";
 import "monaco-editor/languages/definitions/python/register";
+import "monaco-editor/languages/definitions/typescript/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
 import { isDark } from "../settings/settings.js";
 import { offsetOf } from "./caret.js";

@@ -6,6 +6,7 @@ const WORDINGS: [library: RegExp, playground: string][] = [
   [/; prefetch\(\) stores packages for use offline\./g, ". To have a package offline, store it in Settings first."],
   [/(?:the context's |(?<= in ))`network`/g, "the context's network access (see Contexts)"],
   [/ The page can fetch a wheel whose URL is in `packages`\./g, " Or upload the wheel to Files."],
+  [/Set the option indexes\.npm, or add it to packagesUrl with "sandtab vendor [^"]*"\./g, "Choose one in Settings."],
   [/\(the option indexes\.pypi\)/g, "(see Settings)"],
   [/(The package \S+ is not) in \S+\. Add it with "sandtab vendor [^"]*"\./g, "$1 among those that this site carries."],
 ];

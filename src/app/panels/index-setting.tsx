@@ -1,13 +1,37 @@
 import { useSignal } from "@preact/signals";
-import { activeIndex, chooseIndex, chosenIndex, siteIndex } from "../settings/package-index.js";
+import { type IndexChoice, npmRegistry, pypiIndex } from "../settings/package-index.js";
 import { Button } from "../ui/controls.js";
 
-export function IndexSetting() {
-  const chosen = chosenIndex.value;
+export function IndexSettings() {
+  return (
+    <>
+      <IndexSetting
+        choice={pypiIndex}
+        title="Package index"
+        example="https://…/simple/"
+        whenOn="Python packages that Pyodide lacks come from this index."
+        whenOff="There is none, so only Pyodide's own packages and your wheels can be installed."
+      />
+      <IndexSetting
+        choice={npmRegistry}
+        title="npm registry"
+        example="https://…/"
+        whenOn="The packages that JavaScript and TypeScript import come from this registry."
+        whenOff="There is none, so only Node's own modules and your files can be imported."
+      />
+    </>
+  );
+}
+
+type Props = { choice: IndexChoice } & Record<"title" | "example" | "whenOn" | "whenOff", string>;
+
+function IndexSetting({ choice, title, example, whenOn, whenOff }: Props) {
+  const { site: siteIndex, active: activeIndex } = choice;
+  const chosen = choice.chosen.value;
   const problem = useSignal("");
   function choose(address: string | undefined) {
     try {
-      chooseIndex(address);
+      choice.choose(address);
       problem.value = "";
     } catch (error) {
       problem.value = (error as Error).message;
@@ -15,12 +39,8 @@ export function IndexSetting() {
   }
   return (
     <section class="setting">
-      <h3>Package index</h3>
-      <p class="hint">
-        {chosen
-          ? "Python packages that Pyodide lacks come from this index. It sees their names and your IP address."
-          : "There is none, so only Pyodide's own packages and your wheels can be installed."}
-      </p>
+      <h3>{title}</h3>
+      <p class="hint">{chosen ? `${whenOn} It sees their names and your IP address.` : whenOff}</p>
       <form
         class="copyable"
         onSubmit={(event) => {
@@ -32,9 +52,9 @@ export function IndexSetting() {
           key={chosen}
           name="address"
           defaultValue={chosen ?? ""}
-          aria-label="Package index"
+          aria-label={title}
           aria-invalid={problem.value !== ""}
-          placeholder="https://…/simple/"
+          placeholder={example}
           inputMode="url"
           autocapitalize="off"
           spellcheck={false}

@@ -12,7 +12,7 @@ import { fromPicker, receive } from "../transfer/receive.js";
 import { Button } from "../ui/controls.js";
 import { formatBytes } from "../ui/format.js";
 import { showShortcuts } from "../views/shortcuts.js";
-import { IndexSetting } from "./index-setting.js";
+import { IndexSettings } from "./index-setting.js";
 import { Panel } from "./panel.js";
 
 export function SettingsPanel() {
@@ -20,7 +20,7 @@ export function SettingsPanel() {
     <Panel title="Settings">
       <Appearance />
       <Storage />
-      <IndexSetting />
+      <IndexSettings />
       <Offline />
       <Agents />
     </Panel>

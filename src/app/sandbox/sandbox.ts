@@ -8,7 +8,7 @@ import {
   SandboxError,
   type SandboxEvents,
 } from "sandtab";
-import { activeIndex } from "../settings/package-index.js";
+import { npmRegistry, pypiIndex } from "../settings/package-index.js";
 import { coalesce } from "../storage/coalesce.js";
 import { storageName } from "../storage/storage-name.js";
 import { FAULT_REASONS } from "./faults.js";
@@ -34,7 +34,7 @@ export async function openSandbox(): Promise<void> {
   sandbox = await createSandbox({
     name: storageName("playground"),
     packagesUrl: PACKAGES_PATH && new URL(PACKAGES_PATH, document.baseURI).href,
-    indexes: { pypi: activeIndex },
+    indexes: { pypi: pypiIndex.active, npm: npmRegistry.active },
     preload: {},
     // A person may open one context to the network. Notebooks, sessions and agents start with none.
     maxNetwork: "*",

@@ -1,35 +1,45 @@
 import { signal } from "@preact/signals";
 
-const KEY = "sandtab.pypi";
 const OFF = "off";
 
-/** The index that the site was built with, if any. */
-export const siteIndex = absolute(import.meta.env.PYPI_URL);
+/** Where one language's packages come from: the site's choice, unless this browser's settings have their own. */
+export class IndexChoice {
+  /** The one that the site was built with, if any. */
+  readonly site: string | undefined;
+  /** Undefined for none. */
+  readonly chosen = signal<string>();
+  /** A sandbox keeps the one that it was opened with, so a change waits for a reload. */
+  readonly active: string | undefined;
 
-/** The index that this browser's settings name, or undefined for none. */
-export const chosenIndex = signal(read());
-addEventListener("storage", () => {
-  chosenIndex.value = read();
-});
-
-/** A sandbox keeps the index that it was opened with, so a change waits for a reload. */
-export const activeIndex = chosenIndex.value;
-
-/** Throws for an address that cannot be an index's. */
-export function chooseIndex(address: string | undefined): void {
-  const url = absolute(address);
-  if (address !== undefined && !url) {
-    throw new Error("An index's address starts with https:// or /, and has no user name, password or query.");
+  constructor(
+    private readonly key: string,
+    built: string | undefined,
+  ) {
+    this.site = absolute(built);
+    this.#read();
+    this.active = this.chosen.value;
+    addEventListener("storage", () => this.#read());
   }
-  if (url === siteIndex) localStorage.removeItem(KEY);
-  else localStorage.setItem(KEY, url ?? OFF);
-  chosenIndex.value = url;
+
+  /** Throws for an address that cannot be an index's. */
+  choose(address: string | undefined): void {
+    const url = absolute(address);
+    if (address !== undefined && !url) {
+      throw new Error("The address starts with https:// or /, and has no user name, password or query.");
+    }
+    if (url === this.site) localStorage.removeItem(this.key);
+    else localStorage.setItem(this.key, url ?? OFF);
+    this.chosen.value = url;
+  }
+
+  #read(): void {
+    const stored = localStorage.getItem(this.key);
+    this.chosen.value = stored === null ? this.site : absolute(stored);
+  }
 }
 
-function read(): string | undefined {
-  const stored = localStorage.getItem(KEY);
-  return stored === null ? siteIndex : absolute(stored);
-}
+export const pypiIndex = new IndexChoice("sandtab.pypi", import.meta.env.PYPI_URL);
+export const npmRegistry = new IndexChoice("sandtab.npm", import.meta.env.NPM_URL);
 
 function absolute(address: string | undefined): string | undefined {
   if (!address || !/^(https?:\/\/|\.*\/)[^?#\s]*$/i.test(address) || !URL.canParse(address, document.baseURI)) return;

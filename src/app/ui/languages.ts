@@ -2,7 +2,8 @@ import type { Language } from "sandtab";
 
 export const languages: Record<Language, { label: string; extension: string; files: RegExp }> = {
   python: { label: "Python", extension: "py", files: /\.py$/i },
-  javascript: { label: "JavaScript", extension: "js", files: /\.m?js$/i },
+  javascript: { label: "JavaScript", extension: "js", files: /\.[cm]?js$/i },
+  typescript: { label: "TypeScript", extension: "ts", files: /\.m?ts$/i },
 };
 
 export const languageNames = Object.keys(languages) as Language[];

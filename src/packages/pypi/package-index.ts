@@ -2,13 +2,12 @@ import { messageOf, SandboxError } from "../../protocol/errors.js";
 import { limits } from "../../protocol/limits.js";
 import type { AssetCache } from "../asset-cache.js";
 import { DownloadError, finalUrl, type OnProgress, sha256 } from "../download.js";
+import { troubleOf } from "../index-pages.js";
 import type { Target } from "../requirements/marker.js";
 import { type IndexFile, type Project, parseProject } from "./project-page.js";
 import { inspectWheel, type Metadata, overLimit, parseMetadata, type WheelContents } from "./wheel.js";
 
 const ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1";
-/** How long a project's page is taken on trust. An upgrade, or an install that fails on old pages, asks again. */
-export const PAGE_LIFE_MS = 24 * 3_600_000;
 
 /** A simple index. Its requests carry no credentials, and all that it says is stored, for later contexts and offline. */
 export class PackageIndex {
@@ -37,7 +36,7 @@ export class PackageIndex {
     try {
       return (await this.assets.remember(key, since, read)) ?? undefined;
     } catch (cause) {
-      const message = `The index ${this.url} could not be asked for ${name}: ${troubleOf(cause)}.`;
+      const message = `The index ${this.url} could not be asked for ${name}: ${troubleOf(cause, "a page of a simple index")}.`;
       throw new SandboxError("PACKAGE_UNAVAILABLE", message, { cause });
     }
   }
@@ -88,15 +87,6 @@ export class PackageIndex {
     // Some indexes leave the CORS header off their 404 pages alone.
     await this.assets.download(this.url, { anonymous: true, method: "HEAD" }).catch(() => Promise.reject(error));
   }
-}
-
-function troubleOf(error: unknown): string {
-  if (!(error instanceof DownloadError)) return `its answer is not a page of a simple index (${messageOf(error)})`;
-  if (error.reason === "cors")
-    return "it answers, but refuses this page by CORS (it must send Access-Control-Allow-Origin)";
-  if (error.reason === "unreachable") return "it is down or unreachable, or you are offline";
-  if (error.reason === 401 || error.reason === 403) return `${error.why}, and Sandtab sends no credentials`;
-  return typeof error.reason === "number" && error.reason >= 500 ? `it is down: ${error.why}` : error.why;
 }
 
 function refuse({ fileName }: IndexFile, why: string): never {

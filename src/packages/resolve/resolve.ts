@@ -1,6 +1,6 @@
 import { gt } from "@renovatebot/pep440";
 import { SandboxError } from "../../protocol/errors.js";
-import { PAGE_LIFE_MS } from "../pypi/package-index.js";
+import { PAGE_LIFE_MS } from "../index-pages.js";
 import { type Order, readOrder } from "../requirements/lines.js";
 import { applies, type Requirement } from "../requirements/requirement.js";
 import { isPrerelease, satisfies } from "../requirements/specifier.js";

@@ -168,7 +168,7 @@ describe("errors", () => {
       expect((await failure(context, code)).traceback).not.toContain("$st$");
     }
     expect((await failure(context, "await import('./none.js')")).traceback).toMatch(/^SandboxError: Cannot find/);
-    await expect(context.install(["left-pad"])).rejects.toThrow(/no packages/);
+    await expect(context.install(["left-pad"])).rejects.toThrow(/no npm registry/);
   });
 });
 

@@ -56,9 +56,9 @@ describe("workspace modules", () => {
     expect((await failure(context, "import './picky.js'")).traceback).toBe("Error: not ready\n    at picky.js:2:30");
     await evaluate(context, "ready = true");
     expect((await failure(context, "import { y } from './picky.js'")).message).toContain("export named 'y'");
-    expect((await failure(context, "import './picky'")).message).toContain('did you mean "./picky.js"');
+    expect((await failure(context, "import './pick'")).message).toContain('Cannot find the module "pick"');
     expect((await failure(context, "import '../up.js'")).message).toContain("outside the workspace");
-    expect((await failure(context, "import fs from 'node:fs'")).message).toContain("no npm or Node modules");
+    expect((await failure(context, "import 'left-pad'")).message).toContain("no npm registry");
   });
 });
 

@@ -36,7 +36,7 @@ test("a notebook records its pins and gives them to whoever opens it, and Settin
   await runNotebook(page, "second", JSON.stringify(second));
   await sees(outputOf(page, 0), "'got 1.0'");
 
-  const settings = await openPanel(page, "Settings");
+  const settings = (await openPanel(page, "Settings")).locator(".setting", { hasText: "Package index" });
   const address = settings.getByLabel("Package index");
   expect(await address.inputValue()).toBe(new URL("/pypi/simple/", inject("siteUrl")).href);
   await address.fill("https://ada:secret@127.0.0.1/simple");

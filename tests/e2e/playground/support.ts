@@ -24,6 +24,7 @@ export function buildSite(packages = "", contents = "") {
       SANDTAB_PACKAGES: packages,
       SANDTAB_CONTENTS: contents,
       SANDTAB_PYPI: "/pypi/simple/",
+      SANDTAB_NPM: "/npm/",
     },
   });
   return folder;

@@ -1,4 +1,4 @@
-import { defineExports, type Module, missingExport, type Script } from "./record.js";
+import { defineExports, type Exports, type Module, missingExport, type Script } from "./record.js";
 
 type Getter = () => unknown;
 
@@ -8,7 +8,8 @@ export function link(module: Module, script: Script): void {
     const from = script.dependencies[index] as Module;
     for (const { local, name } of bindings) {
       const get = name === undefined ? () => from.exports : findExport(from, name);
-      if (!get) throw missingExport(from, name ?? local);
+      // Only a type checker could tell a type that TypeScript passes on from a value that is missing.
+      if (!get && !(use === "export" && module.file?.isTypeScript)) throw missingExport(from, name ?? local);
       if (use === "import") Object.defineProperty(script.imports, local, { get, set: refuseAssignment });
     }
   }
@@ -23,8 +24,17 @@ function refuseAssignment(): never {
   throw new TypeError("Assignment to constant variable.");
 }
 
+function readCommonJs(module: Module, name: string): unknown {
+  const value = module.file?.commonJs?.run();
+  if (name === "default") return value;
+  if (!(name in Object(value))) throw missingExport(module, name);
+  return (value as Exports)[name];
+}
+
 function exportedNames(module: Module, seen = new Set<Module>()): Set<string> {
   const script = module.file?.script;
+  // `export *` needs the names now, which a CommonJS file has only once it has run.
+  module.file?.commonJs?.run();
   if (!script) return new Set(Object.keys(module.exports));
   const names = new Set(script.getters.keys());
   if (seen.has(module)) return names;
@@ -40,6 +50,7 @@ function exportedNames(module: Module, seen = new Set<Module>()): Set<string> {
 
 function findExport(module: Module, name: string, seen = new Set<string>()): Getter | undefined {
   const script = module.file?.script;
+  if (module.file?.commonJs && !Object.isFrozen(module.exports)) return () => readCommonJs(module, name);
   if (!script) return name in module.exports ? () => module.exports[name] : undefined;
   const own = script.getters.get(name);
   const key = `${module.specifier}\0${name}`;
@@ -52,6 +63,7 @@ function findExport(module: Module, name: string, seen = new Set<string>()): Get
     if (binding) return binding.name === undefined ? () => from.exports : findExport(from, binding.name, seen);
   }
   for (const { use, from } of sources) {
+    if (use === "export all") from.file?.commonJs?.run();
     const get = use === "export all" && name !== "default" && findExport(from, name, seen);
     if (get) return get;
   }

@@ -1,65 +1,68 @@
 import { SandboxError } from "../../../src/protocol/errors.js";
 import { belowMount, guestPath } from "../../../src/protocol/mount.js";
 import { parentOf, relativePath } from "../../../src/protocol/paths.js";
-import { textChecksum } from "../checksum.js";
-import { rewriteModule } from "../rewrite/module.js";
-import { parsing, type Scripts, startOf } from "../scripts.js";
+import type { Scripts } from "../scripts.js";
 import type { Owner, Supervisor } from "../supervisor.js";
+import { compile } from "./compile.js";
 import { link } from "./link.js";
-import { type Exports, emptyExports, fixedExports, type Getters, graphOf, type Module, type Script } from "./record.js";
+import type { Parts } from "./parts.js";
+import { Pending } from "./pending.js";
+import { defineValues, type Exports, emptyExports, graphOf, type Module, type Script } from "./record.js";
 import { importRemote } from "./remote.js";
 
 export interface LoaderNeeds {
   scripts: Scripts;
   supervisor: Supervisor;
+  parts: Parts;
   sandtab: Module;
   /** Where a cell's relative imports start. */
   folder(): string;
   read(path: string): Blob | undefined;
 }
 
-type Publish = (getters: [string, () => unknown][], anonymousDefault?: object) => void;
-type Body = (imports: object, importer: object, publish: Publish) => AsyncGenerator;
+type Kind = "import" | "require";
 
-/** Imports "sandtab", URLs and workspace files. A file runs once, until it or something that it imports is edited. */
+const URL_SPECIFIER = /^(https?|data|blob):/i;
+/** What may follow a path that names no file. TypeScript also spells an import of "a.ts" as "a.js". */
+const ENDINGS = [".js", ".ts", ".json", "/index.js", "/index.ts"];
+
+/** Loads modules of every kind. A file runs once, until it or something that it imports is edited. */
 export class ModuleLoader {
-  /** The modules that cells have imported. A checkpoint saves their exports by name. */
+  /** The modules that cells have imported or required. A checkpoint saves their exports by name. */
   readonly imported = new Set<Module>();
   readonly #known = new Map<string, Module>();
-  /** The import that is being read and linked. Others wait for it, so that two imports of one file share a module. */
-  #loading: { owner: Owner; done: Promise<unknown> } | undefined;
+  /** Files that are compiled, and wait for a download before they can be linked. */
+  readonly #unlinked = new Map<string, Module>();
   /** For each module with an `import()` under way, the modules whose evaluation it is waiting for. */
   readonly #awaiting = new Map<Module, Set<Module>>();
 
   constructor(readonly needs: LoaderNeeds) {}
 
-  /** What `import()` and `import.meta` become, in a workspace module or else in a cell. */
+  /** What `import()` and `import.meta` become, in a module or else in a cell. */
   importerFor(referrer?: Module) {
-    const path = referrer?.file?.path ?? "";
+    const { path = "", data } = referrer?.file ?? {};
+    const isPackaged = referrer && !data;
+    const filename = isPackaged ? `/${path}` : `/workspace/${path}`;
+    const meta = { url: `${isPackaged ? "file" : "workspace"}:/${path}`, filename, dirname: parentOf(filename) };
     const load = async (specifier: unknown, options?: ImportCallOptions): Promise<Exports> =>
       (await this.load(String(specifier), referrer, options)).exports;
-    return { import: Object.assign(load, { meta: { url: `workspace:/${path}` } }) };
+    return { import: Object.assign(load, { meta: { ...meta, main: !referrer } }) };
   }
 
   async load(specifier: string, referrer?: Module, options?: ImportCallOptions): Promise<Module> {
     const { supervisor } = this.needs;
     const { owner } = supervisor;
-    while (this.#loading && !this.#loading.owner.stop) await this.#loading.done;
-    const linking = this.#link(this.#resolve(specifier, referrer), options);
-    const release = () => {
-      if (this.#loading?.done === done) this.#loading = undefined;
-    };
-    const done: Promise<void> = linking.then(release, release);
-    this.#loading = { owner, done };
-    const module = await linking;
+    const module = await this.#linkWhenReady(specifier, referrer, "import", options);
+    await this.#fetchRequiresOf(module, new Set());
 
     for (const each of graphOf(module)) {
       const script = each.file?.script;
-      if (!script || (referrer && script.evaluation && this.#waitsFor(each, referrer))) continue;
+      if (referrer && script?.evaluation && this.#waitsFor(each, referrer)) continue;
       supervisor.resume(owner, undefined);
-      script.evaluation ??= evaluate(script, owner);
+      const evaluation = evaluate(each, owner);
+      if (!evaluation) continue;
       if (referrer) this.#awaiting.set(referrer, (this.#awaiting.get(referrer) ?? new Set<Module>()).add(each));
-      await script.evaluation.finally(() => referrer && this.#awaiting.get(referrer)?.delete(each));
+      await evaluation.finally(() => referrer && this.#awaiting.get(referrer)?.delete(each));
     }
     if (!referrer) this.imported.add(module);
     return supervisor.resume(owner, module);
@@ -71,8 +74,52 @@ export class ModuleLoader {
     return this.load(isFile ? `./${relativePath(this.needs.folder(), specifier.slice("./".length))}` : specifier);
   }
 
-  #resolve(specifier: string, referrer?: Module): string {
-    return resolve(specifier, referrer?.file ? parentOf(referrer.file.path) : this.needs.folder());
+  /** Gives what Node's `require` would. It throws `Pending` for what `fetchAhead` did not get. */
+  require(specifier: string, referrer?: Module): unknown {
+    const module = this.#link(this.resolve(specifier, referrer, "require"));
+    const { script, commonJs } = module.file ?? {};
+    const graph = script ? graphOf(module) : [];
+    if (graph.some(({ file }) => file?.script?.isAsync && file.script.evaluation !== true)) {
+      throw new Error(`Cannot require ${JSON.stringify(specifier)}, which uses top-level await: import it instead`);
+    }
+    for (const each of graph) evaluate(each, this.needs.supervisor.owner);
+    const isValue = module.specifier.startsWith("node:") || (module.file && !script);
+    const value = commonJs ? commonJs.run() : isValue ? module.exports.default : module.exports;
+    (referrer ? referrer.file?.commonJs?.dependencies : this.imported)?.add(module);
+    return value;
+  }
+
+  /** Downloads what these calls of `require` will need. Each call reports its own failure, which code may catch. */
+  async fetchAhead(specifiers: string[], referrer?: Module, seen = new Set<Module>()): Promise<void> {
+    const { supervisor } = this.needs;
+    const { owner } = supervisor;
+    for (const specifier of specifiers) {
+      const module = await this.#linkWhenReady(specifier, referrer, "require").catch(() => undefined);
+      if (supervisor.resume(owner, module)) await this.#fetchRequiresOf(module as Module, seen);
+    }
+  }
+
+  /** Gives the `specifier` of the module that is meant. It may throw `Pending`. */
+  resolve(specifier: string, referrer: Module | undefined, kind: Kind): string {
+    const { parts, folder, read } = this.needs;
+    if (specifier === "sandtab") return specifier;
+    if (URL_SPECIFIER.test(specifier)) return new URL(specifier).href;
+    const file = referrer?.file;
+    const isRelative = /^\.\.?(\/|$)/.test(specifier) && (!file || file.data);
+    if (!isRelative && !belowMount(specifier)) return parts.need("node").resolve(specifier, referrer?.specifier, kind);
+
+    const path = guestPath(specifier, file?.data ? parentOf(file.path) : folder());
+    const others = [path.replace(/\.([cm]?)js$/, ".$1ts"), ...ENDINGS.map((it) => (path + it).replace(/^\//, ""))];
+    const found = [path, ...others].find(read);
+    if (found) return `./${found}`;
+    throw new SandboxError("FILE_NOT_FOUND", `Cannot find the module ${JSON.stringify(path)} in the workspace`);
+  }
+
+  async #fetchRequiresOf(module: Module, seen: Set<Module>): Promise<void> {
+    for (const each of graphOf(module)) {
+      if (!each.file?.requires.length || seen.has(each)) continue;
+      await this.fetchAhead(each.file.requires, each, seen.add(each));
+    }
   }
 
   /** Whether waiting for `module` could mean waiting for `referrer`, which would never end. */
@@ -80,88 +127,108 @@ export class ModuleLoader {
     return module === referrer || [...(this.#awaiting.get(module) ?? [])].some((it) => this.#waitsFor(it, referrer));
   }
 
-  async #link(specifier: string, options?: ImportCallOptions): Promise<Module> {
+  async #linkWhenReady(specifier: string, referrer: Module | undefined, kind: Kind, options?: ImportCallOptions) {
+    const { supervisor } = this.needs;
+    const { owner } = supervisor;
+    for (;;) {
+      try {
+        return this.#link(this.resolve(specifier, referrer, kind), options);
+      } catch (thrown) {
+        if (!(thrown instanceof Pending)) throw thrown;
+        supervisor.resume(owner, await thrown.fetch());
+      }
+    }
+  }
+
+  /** It is synchronous, so two imports of one file share a module however they overlap. */
+  #link(specifier: string, options?: ImportCallOptions): Module {
     const fresh = new Map<string, Module>();
-    const module = await this.#fetch(specifier, fresh, options);
+    const module = this.#gather(specifier, fresh, new Set(), options);
+    for (const key of fresh.keys()) this.#unlinked.delete(key);
     for (const each of fresh.values()) if (each.file?.script) link(each, each.file.script);
     for (const [key, each] of fresh) this.#known.set(key, each);
     return module;
   }
 
-  async #fetch(specifier: string, fresh: Map<string, Module>, options?: ImportCallOptions): Promise<Module> {
+  /** `fresh` gets the modules that are still to be linked, and `current` keeps what `#isCurrent` has found. */
+  #gather(specifier: string, fresh: Map<string, Module>, current: Set<Module>, options?: ImportCallOptions): Module {
     if (specifier === "sandtab") return this.needs.sandtab;
     const cached = this.#known.get(specifier);
-    const known = fresh.get(specifier) ?? (cached && graphOf(cached).every((it) => this.#isCurrent(it)) && cached);
+    const known = fresh.get(specifier) ?? (cached && this.#isCurrent(cached, current) && cached);
     if (known) return known;
 
-    const isFile = specifier.startsWith("./");
-    const module: Module = isFile
-      ? await this.#compile(specifier)
-      : { specifier, exports: await importRemote(specifier, options) };
+    const module = this.#create(specifier, options);
     fresh.set(specifier, module);
     const script = module.file?.script;
-    for (const request of script?.requests ?? []) {
-      script?.dependencies.push(await this.#fetch(this.#resolve(request.specifier, module), fresh, request.options));
+    if (script) {
+      script.dependencies = script.requests.map((request) =>
+        this.#gather(this.resolve(request.specifier, module, "import"), fresh, current, request.options),
+      );
     }
     return module;
   }
 
-  #isCurrent({ file }: Module): boolean {
-    return !file || (this.needs.read(file.path) === file.data && !file.script?.isBroken());
+  #create(specifier: string, options?: ImportCallOptions): Module {
+    const { parts, read, supervisor } = this.needs;
+    if (specifier.startsWith("node:")) {
+      const module = { specifier, exports: defineValues(emptyExports(), parts.need("node").builtin(specifier), true) };
+      this.#known.set(specifier, module);
+      return module;
+    }
+    if (URL_SPECIFIER.test(specifier)) {
+      throw new Pending(async () => {
+        const exports = await importRemote(specifier, options);
+        if (!this.#known.has(specifier)) this.#known.set(specifier, { specifier, exports });
+      });
+    }
+    // A package of a thousand files takes long enough to need stopping.
+    supervisor.poll(0);
+    const data = specifier.startsWith("./") ? read(specifier.slice("./".length)) : undefined;
+    const waiting = this.#unlinked.get(specifier);
+    const module = waiting && waiting.file?.data === data ? waiting : compile(this, specifier, data);
+    this.#unlinked.set(specifier, module);
+    return module;
   }
 
-  async #compile(specifier: string): Promise<Module> {
-    const path = specifier.slice("./".length);
-    const data = this.needs.read(path);
-    if (!data) {
-      const hint = this.needs.read(`${path}.js`) ? `: did you mean "${specifier}.js"?` : " in the workspace";
-      throw new SandboxError("FILE_NOT_FOUND", `Cannot find the module ${JSON.stringify(path)}${hint}`);
-    }
-    const source = await data.text();
-    const file: Module["file"] = { path, data, checksum: textChecksum(source) };
-    if (path.endsWith(".json")) return { specifier, file, exports: fixedExports({ default: parseJson(source, path) }) };
-
-    const module = { specifier, file, exports: emptyExports() };
-    const { code, ...facts } = parsing(source, path, () => rewriteModule(source));
-    const start = this.needs.scripts.evaluate(code, startOf(path), true) as Body;
-    const imports = {};
-    let getters: Getters = new Map();
-    const body = start(imports, this.importerFor(module), (own, anonymousDefault) => {
-      getters = new Map(own);
-      if (anonymousDefault) Object.defineProperty(anonymousDefault, "name", { value: "default" });
-    });
-    await body.next();
-    file.script = { ...facts, dependencies: [], getters, imports, body, isBroken: () => false };
-    return module;
+  /** Whether nothing in the module's graph has been edited or has failed. */
+  #isCurrent(module: Module, current: Set<Module>): boolean {
+    if (current.has(module)) return true;
+    const graph = graphOf(module, current);
+    const isGood = ({ file }: Module) =>
+      !(file?.script?.isBroken() || file?.commonJs?.isBroken) &&
+      (!file?.data || this.needs.read(file.path) === file.data);
+    if (!graph.every(isGood)) return false;
+    for (const each of graph) current.add(each);
+    return true;
   }
 }
 
-async function evaluate(script: Script, owner: Owner): Promise<void> {
-  script.isBroken = () => owner.stop !== undefined;
-  try {
-    await script.body.next();
+/** Runs a module's own code unless it has started. Gives a promise while its top-level `await` may be waiting. */
+function evaluate({ file }: Module, owner: Owner): Promise<unknown> | undefined {
+  file?.commonJs?.run();
+  const script = file?.script;
+  if (script?.failure) throw script.failure.error;
+  if (script && !script.evaluation) start(script, owner);
+  return typeof script?.evaluation === "object" ? script.evaluation : undefined;
+}
+
+function start(script: Script, owner: Owner): void {
+  function succeed(): void {
     script.isBroken = () => false;
-  } catch (error) {
+    script.evaluation = true;
+  }
+  function fail(error: unknown): never {
     script.isBroken = () => true;
+    script.failure = { error };
     throw error;
   }
-}
-
-/** Gives the specifier that would import the same module from the top of the workspace. */
-function resolve(specifier: string, folder: string): string {
-  if (specifier === "sandtab") return specifier;
-  if (/^\.\.?\//.test(specifier) || belowMount(specifier)) return `./${guestPath(specifier, folder)}`;
-  if (/^(https?|data|blob):/i.test(specifier)) return new URL(specifier).href;
-  throw new TypeError(
-    `Cannot import ${JSON.stringify(specifier)}: there are no npm or Node modules here. Import "sandtab", ` +
-      'a workspace file by a path that starts with "./", or a URL whose origin is in `network`',
-  );
-}
-
-function parseJson(source: string, path: string): unknown {
+  script.isBroken = () => owner.stop !== undefined;
+  script.evaluation = true;
   try {
-    return JSON.parse(source);
+    const step = script.body.next();
+    if ("then" in step) script.evaluation = step.then(succeed, fail);
+    else succeed();
   } catch (error) {
-    throw new SyntaxError(`${path}: ${(error as Error).message}`);
+    fail(error);
   }
 }

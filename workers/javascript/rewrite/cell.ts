@@ -1,4 +1,4 @@
-import { type AnyNode, type Options, type Program, parse, parseExpressionAt } from "acorn";
+import { type Options, type Program, parse, parseExpressionAt } from "acorn";
 import { awaitPrompts, redirectDynamicCode } from "./calls.js";
 import { COMPLETION, RESULT, trackCompletion } from "./completion.js";
 import { type Declarations, liftDeclarations } from "./declarations.js";
@@ -10,7 +10,7 @@ import { HOOKS, mark } from "./marks.js";
 import { tagPortable } from "./portable.js";
 import { holdPromises, redirectReturns } from "./script-style.js";
 import { addStopChecks, DECLARE_OWNER } from "./stop-checks.js";
-import { isClass, isFunction } from "./syntax.js";
+import { awaits, isClass, isFunction } from "./syntax.js";
 
 export interface Cell extends Omit<Declarations, "hoisting"> {
   /** An arrow function that runs the cell, and returns `{ value }` or a promise of it. */
@@ -138,9 +138,4 @@ function makeEvalGlobal(draft: Draft): void {
     const hasContext = tree.closest(node, (it) => isFunction(it) || isClass(it) || it.type === "WithStatement");
     if (!hasContext && !tree.strict && tree.localsAt(node).length === 0) draft.wrap(node.callee, "(0,", ")");
   }
-}
-
-function awaits(node: AnyNode): boolean {
-  if (node.type === "VariableDeclaration") return node.kind === "await using";
-  return node.type === "AwaitExpression" || (node.type === "ForOfStatement" && node.await);
 }

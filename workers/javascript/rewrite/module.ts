@@ -4,14 +4,16 @@ import { Draft, PARSING } from "./draft.js";
 import { exportName, type ImportRequest, requestOf } from "./imports.js";
 import { mark, PREFIX, quote } from "./marks.js";
 import { addStopChecks, DECLARE_OWNER } from "./stop-checks.js";
-import { assignedBy, isAnonymous, isClass, isFunction, targetsOf } from "./syntax.js";
+import { assignedBy, awaits, isAnonymous, isClass, isFunction, targetsOf } from "./syntax.js";
 
 export interface ModuleCode {
   /**
-   * An async generator function of `(imports, importer, publish)`. Its first step gives `publish` a getter for each
+   * A generator function of `(imports, importer, publish)`. Its first step gives `publish` a getter for each
    * of its own exports, so that modules in a cycle can be linked; its second runs the module.
    */
   code: string;
+  /** Whether it awaits at its top level, which makes the generator async. */
+  isAsync: boolean;
   /** In the order written. A binding of `export … from` has the exported name as its `local`. */
   requests: (ImportRequest & { use: "import" | "export" | "export all" })[];
   /** Exports that the module assigns to after declaring them. */
@@ -65,7 +67,7 @@ export function rewriteModule(source: string): ModuleCode {
   for (const node of tree.nodes) {
     if (tree.isReference(node) && imported.has(node.name) && tree.isTopLevelName(node)) draft.redirect(node, IMPORTS);
   }
-  awaitPrompts(draft);
+  const isAsync = awaitPrompts(draft) || tree.nodes.some((it) => awaits(it) && tree.hostOf(it) === tree.program);
   redirectDynamicCode(draft, IMPORTER, tree.namesOf(tree.program));
   addStopChecks(draft);
 
@@ -73,9 +75,10 @@ export function rewriteModule(source: string): ModuleCode {
   const getters = [...locals].map(
     ([as, name]) => `[${quote(as)},()=>${imported.has(name) ? `${IMPORTS}.` : ""}${name}]`,
   );
-  const head = `(async function*(${IMPORTS},${IMPORTER},${PUBLISH}){"use strict";${PUBLISH}([${getters}]${hoisting});yield;`;
+  const head = `(${isAsync ? "async " : ""}function*(${IMPORTS},${IMPORTER},${PUBLISH}){"use strict";${PUBLISH}([${getters}]${hoisting});yield;`;
   return {
     code: `${mark(head + DECLARE_OWNER)}${draft.finish()}\n})`,
+    isAsync,
     requests,
     mutable: new Set([...locals].flatMap(([as, name]) => (assigned.has(name) ? as : []))),
     stateful: assigned.size > 0 || tree.nodes.some((it) => STATEFUL.test(it.type) && tree.hostOf(it) === tree.program),

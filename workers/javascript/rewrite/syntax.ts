@@ -69,3 +69,8 @@ export function directivesOf(statements: AnyNode[]): AnyNode[] {
 export function saysUseStrict(statements: AnyNode[]): boolean {
   return directivesOf(statements).some((it) => it.type === "ExpressionStatement" && it.directive === "use strict");
 }
+
+export function awaits(node: AnyNode): boolean {
+  if (node.type === "VariableDeclaration") return node.kind === "await using";
+  return node.type === "AwaitExpression" || (node.type === "ForOfStatement" && node.await);
+}

@@ -28,7 +28,11 @@ export class Builtins {
   readonly #firstNames = new Set(Object.getOwnPropertyNames(globalThis));
   readonly #globals = [...OTHERS, ...ERRORS, ...VIEWS].filter((name) => name in globalThis);
 
-  constructor(sandtab: object) {
+  /** `isPlainClass` knows the imported classes whose instances have no hidden state. */
+  constructor(
+    sandtab: object,
+    readonly isPlainClass: (maker: object) => boolean,
+  ) {
     this.#add("globalThis", globalThis);
     for (const name of this.#globals) this.#addWithMembers(name, Reflect.get(globalThis, name));
     for (const name of [...FORMATTERS, "Locale"]) this.#addWithMembers(`Intl.${name}`, Reflect.get(Intl, name));

@@ -1,11 +1,14 @@
+import { messageOf } from "../../../src/protocol/errors.js";
 import type { OpenReport } from "../../../src/protocol/kernel.js";
+import { PART_NAMES } from "../../../src/protocol/npm.js";
 import type { Services } from "../../shared/engine.js";
 import { importBinding, type LiveImport } from "../cells.js";
 import { checksum, textChecksum } from "../checksum.js";
 import type { Environment } from "../environment.js";
 import { isObject } from "../inspect.js";
 import type { Subscription } from "../listeners.js";
-import { graphOf, type Module, missingExport } from "../modules/record.js";
+import { NODE_GLOBALS } from "../modules/node-use.js";
+import { graphOf, isStateful, type Module, missingExport, shortName } from "../modules/record.js";
 import { ACCESSOR, type Binding } from "../namespace.js";
 import { Builtins } from "./builtins.js";
 import { Decoder } from "./decoder.js";
@@ -26,11 +29,15 @@ export class Checkpoints {
     private readonly environment: Environment,
     private readonly services: Services,
   ) {
-    this.#builtins = new Builtins(environment.sandtab);
+    this.#builtins = new Builtins(
+      environment.sandtab,
+      (it) => !!environment.parts.loaded.node?.plainClasses.includes(it),
+    );
   }
 
   async save(maxBytes: number): Promise<Blob> {
-    const { namespace, loader, listeners, prober } = this.environment;
+    const { namespace, loader, parts, listeners, prober } = this.environment;
+    const node = parts.loaded.node?.save();
     const used = new Set<Module>();
     const pathTo = (module: Module, name: string | null): ImportPath => {
       used.add(module);
@@ -52,9 +59,11 @@ export class Checkpoints {
       variables: [],
       listeners: [],
       modules: [],
+      parts: PART_NAMES.filter((name) => parts.loaded[name]),
+      env: node?.env,
       folder: this.environment.mirror.folder,
       lostNames: [],
-      notes: this.#notes(),
+      notes: [...this.#notes(), ...(node?.notes ?? [])],
     };
     try {
       for (const { name, kind, value } of namespace.list()) {
@@ -83,6 +92,7 @@ export class Checkpoints {
     const { namespace, scripts, prober } = this.environment;
     const { variables, nodes, lostNames, notes } = image.contents;
     this.environment.mirror.folder = image.contents.folder;
+    await this.#loadParts(image.contents, notes);
     const modules = await this.#importAgain(image.contents.modules, notes);
     const decoder = new Decoder(image, this.#builtins, scripts, prober, ([specifier, name, fingerprint]) => {
       const module = modules.get(specifier);
@@ -118,6 +128,12 @@ export class Checkpoints {
     return [...lost].map((topic) => `A listener for ${JSON.stringify(topic)} could not be saved, and is gone.`);
   }
 
+  async #loadParts({ parts: names, env = {} }: Contents, notes: string[]): Promise<void> {
+    const { parts } = this.environment;
+    await Promise.all(names.map((name) => parts.load(name).catch((error) => notes.push(messageOf(error)))));
+    parts.loaded.node?.restore(env);
+  }
+
   async #importAgain(specifiers: string[], notes: string[]): Promise<Map<string, Module>> {
     const { loader, supervisor, restoring } = this.environment;
     const modules = new Map<string, Module>();
@@ -127,11 +143,11 @@ export class Checkpoints {
       try {
         const module = await supervisor.run(() => loader.loadAgain(specifier));
         modules.set(specifier, module);
-        if (graphOf(module).some(({ file }) => file?.script?.stateful)) {
-          notes.push(`The module ${specifier} was loaded again, so any state inside it starts afresh.`);
+        if (isStateful(module)) {
+          notes.push(`The module ${shortName(specifier)} was loaded again, so any state inside it starts afresh.`);
         }
       } catch {
-        notes.push(`The module ${specifier} could not be loaded again.`);
+        notes.push(`The module ${shortName(specifier)} could not be loaded again.`);
       }
     }
     restoring.now = false;
@@ -156,7 +172,7 @@ export class Checkpoints {
   #notes(): string[] {
     const timers = this.environment.pendingTimers();
     const variables = new Set(this.environment.namespace.list().map(({ name }) => name));
-    const changed = this.#builtins.altered((name) => variables.has(name));
+    const changed = this.#builtins.altered((name) => variables.has(name) || NODE_GLOBALS.includes(name));
     const altered = [...new Set([...changed, ...this.environment.intrinsics.altered])];
     return [
       ...(timers > 0 ? [`${timers === 1 ? "A pending timer was" : `${timers} pending timers were`} cancelled.`] : []),

@@ -252,7 +252,11 @@ export class Encoder {
     let base = this.#bases.get(prototype) ?? this.builtins.pathOf(prototype);
     if (base) return base;
     const maker = isProxy(prototype) ? prototype : this.#classOf(prototype);
-    if (maker && (isProxy(maker) || this.#portableOf(maker)?.hidesState !== false)) {
+    if (
+      maker &&
+      !this.builtins.isPlainClass(maker) &&
+      (isProxy(maker) || this.#portableOf(maker)?.hidesState !== false)
+    ) {
       throw new TypeError("An instance with private state cannot be saved");
     }
     base = this.#baseOf(Object.getPrototypeOf(prototype));

@@ -1,3 +1,4 @@
+import type { PartName } from "../../../src/protocol/npm.js";
 import { checksum } from "../checksum.js";
 import type { Node, SavedVariable, Value } from "./graph.js";
 
@@ -8,6 +9,9 @@ export interface Contents {
   listeners: { topic: string; runId?: number; value?: Value }[];
   /** The specifiers of the modules that nodes refer to. */
   modules: string[];
+  /** The parts that were loaded, which restored functions may need, and Node's `process.env`. */
+  parts: PartName[];
+  env?: Record<string, string>;
   /** Where relative paths started. */
   folder: string;
   lostNames: string[];

@@ -1,0 +1,113 @@
+import { parse } from "acorn";
+import { textChecksum } from "../checksum.js";
+import { redirectDynamicCode } from "../rewrite/calls.js";
+import { Draft, PARSING } from "../rewrite/draft.js";
+import { mark, PREFIX } from "../rewrite/marks.js";
+import { rewriteModule } from "../rewrite/module.js";
+import { addStopChecks, DECLARE_OWNER } from "../rewrite/stop-checks.js";
+import { parsing, startOf } from "../scripts.js";
+import type { ModuleLoader } from "./loader.js";
+import { findNodeUse } from "./node-use.js";
+import { defineValues, emptyExports, type File, fixedExports, type Getters, type Module } from "./record.js";
+
+type Publish = (getters: [string, () => unknown][], anonymousDefault?: object) => void;
+type Body = (imports: object, importer: object, publish: Publish) => Generator | AsyncGenerator;
+type FileModule = Module & { file: File };
+
+const IMPORTER = `${PREFIX}importer`;
+const TYPESCRIPT = /\.[cm]?ts$/;
+
+/** Makes a module of a file: a workspace's, whose contents are `data`, or else a package's. It may throw `Pending`. */
+export function compile(loader: ModuleLoader, specifier: string, data?: Blob): Module {
+  const { parts } = loader.needs;
+  const path = specifier.replace(/^\.?\//, "");
+  const packaged = data ? undefined : parts.need("node").packageFile(specifier);
+  const text = packaged?.source ?? new FileReaderSync().readAsText(data as Blob);
+  const file: File = { path, data, checksum: data ? textChecksum(text) : 0, requires: [] };
+  if (path.endsWith(".json")) return { specifier, file, exports: fixedExports({ default: parseJson(text, path) }) };
+
+  file.isTypeScript = TYPESCRIPT.test(path);
+  const source = file.isTypeScript
+    ? parsing(text, path, () => parts.need("typescript").stripTypes(text, "module"))
+    : text;
+  const module = { specifier, file, exports: emptyExports() };
+  let mayBeCommonJs = packaged?.isModule === false || /\.c[jt]s$/.test(path);
+  if (data) {
+    const { names, requires } = findNodeUse(source);
+    if (names.size > 0) parts.need("node");
+    file.requires = requires;
+    mayBeCommonJs ||= !/\.m[jt]s$/.test(path) && ["require", "module", "exports"].some((name) => names.has(name));
+  }
+  const scope = packaged ? parts.need("node").packageScope : {};
+  const draft = mayBeCommonJs && parsing(source, path, () => parseCommonJs(source));
+  if (draft) addCommonJs(module, draft, scope, loader);
+  else addScript(module, source, scope, loader);
+  return module;
+}
+
+/** As in Node, a file with syntax that only an ES module may have is one. */
+function parseCommonJs(source: string): Draft | undefined {
+  try {
+    return new Draft(source, parse(source, { ...PARSING, allowReturnOutsideFunction: true }));
+  } catch (error) {
+    if (!/\b(import|export|await)\b/.test(source)) throw error;
+  }
+}
+
+/** Evaluates an expression that sees the names of `scope`. */
+function evaluateIn(scope: object, code: string, { file }: FileModule, loader: ModuleLoader): unknown {
+  const wrapped = `${mark(`(${Object.keys(scope)})=>`)}${code}`;
+  const make = loader.needs.scripts.evaluate(wrapped, startOf(file.path), true) as (...values: unknown[]) => unknown;
+  return make(...Object.values(scope));
+}
+
+function addScript(module: FileModule, source: string, scope: object, loader: ModuleLoader): void {
+  const { code, ...facts } = parsing(source, module.file.path, () => rewriteModule(source));
+  const imports = {};
+  let getters: Getters = new Map();
+  const start = evaluateIn(scope, code, module, loader) as Body;
+  const body = start(imports, loader.importerFor(module), (own, anonymousDefault) => {
+    getters = new Map(own);
+    if (anonymousDefault) Object.defineProperty(anonymousDefault, "name", { value: "default" });
+  });
+  void body.next();
+  module.file.script = { ...facts, dependencies: [], getters, imports, body, isBroken: () => false };
+}
+
+function addCommonJs(module: FileModule, draft: Draft, scope: object, loader: ModuleLoader): void {
+  const given = loader.needs.parts.need("node").commonJsScope(module, loader);
+  redirectDynamicCode(draft, IMPORTER, draft.tree.namesOf(draft.tree.program));
+  addStopChecks(draft);
+  // As in Node these are parameters, which a `var` of the same name does not clear.
+  const head = `function(${Object.keys(given)}){${draft.tree.strict ? '"use strict";' : ""}${DECLARE_OWNER}`;
+  const outer = { ...scope, [IMPORTER]: loader.importerFor(module) };
+  const body = evaluateIn(outer, `${mark(head)}${draft.finish()}\n}`, module, loader) as () => void;
+  let hasStarted = false;
+  const commonJs = {
+    dependencies: new Set<Module>(),
+    isBroken: false,
+    run(): unknown {
+      if (hasStarted) return given.module.exports;
+      hasStarted = true;
+      try {
+        Reflect.apply(body, given.module.exports, Object.values(given));
+      } catch (error) {
+        commonJs.isBroken = true;
+        throw error;
+      }
+      given.module.loaded = true;
+      const value = given.module.exports;
+      defineValues(module.exports, value, !module.file.data || Object.hasOwn(Object(value), "__esModule"));
+      return value;
+    },
+  };
+  module.file.commonJs = commonJs;
+}
+
+function parseJson(source: string, path: string): unknown {
+  try {
+    return JSON.parse(source);
+  } catch (error) {
+    throw new SyntaxError(`${path}: ${(error as Error).message}`);
+  }
+}

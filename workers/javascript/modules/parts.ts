@@ -1,0 +1,104 @@
+// A part is a script that the worker fetches from the page when guest code first needs it. Each is bundled by itself,
+// from the folder of its name in workers/, so all that it shares with the worker is declared here.
+
+import { parse } from "acorn";
+import { format, formatWithOptions, inspect, stripVTControlCharacters } from "node-inspect-extracted";
+import type { PartName } from "../../../src/protocol/npm.js";
+import type { HostLink } from "../../shared/host-link.js";
+import type { GuestOutputs } from "../display.js";
+import type { FileMirror } from "../files.js";
+import { isProxy } from "../inspect.js";
+import type { Realm } from "../realm.js";
+import type { Owner, Supervisor } from "../supervisor.js";
+import type { ModuleLoader } from "./loader.js";
+import { Pending } from "./pending.js";
+import type { Module } from "./record.js";
+
+/** The standard globals as they stood before any guest ran. scripts/vite/workers.ts declares it. */
+declare const pristineGlobals: object;
+
+/** What the worker lends a part, which finds it in the variable `lent`. */
+export interface Lent {
+  host: HostLink;
+  output: GuestOutputs;
+  supervisor: Supervisor;
+  mirror: FileMirror;
+  /** Throws when the guest may not act outside the worker. */
+  beforeEffect(): void;
+  /** Prints an error that no code can catch. */
+  report(thrown: unknown): void;
+  /** The loader that cells use. */
+  loader(): ModuleLoader;
+  /** The guest's console and timers, whatever a cell has since given those names to. */
+  guest: Pick<typeof globalThis, "console" | "setTimeout" | "setInterval" | "clearTimeout" | "clearInterval">;
+  inspection: {
+    inspect: typeof inspect;
+    format: typeof format;
+    formatWithOptions: typeof formatWithOptions;
+    stripVTControlCharacters: typeof stripVTControlCharacters;
+    isProxy(value: unknown): boolean;
+  };
+  parse: typeof parse;
+  Pending: typeof Pending;
+}
+
+export interface TypeScriptPart {
+  /** Gives JavaScript with the same lines and columns. A SyntaxError has `loc`, as acorn's do. */
+  stripTypes(source: string, kind: "cell" | "module"): string;
+}
+
+export interface NodePart {
+  /** Imported classes whose instances keep all their state in properties, so that a checkpoint can save them. */
+  plainClasses: object[];
+  /** What a checkpoint keeps of the part, and sentences on what it does not. */
+  save(): { env: Record<string, string>; notes: string[] };
+  restore(env: Record<string, string>): void;
+  /** Gives a `Module.specifier`. `from` is the importer's, and undefined in a cell. It may throw `Pending`. */
+  resolve(specifier: string, from: string | undefined, kind: "import" | "require"): string;
+  builtin(specifier: string): unknown;
+  packageFile(specifier: string): { source: string; isModule: boolean };
+  /** Values for the free names of a package's code, which cells' own variables must not stand in for. */
+  packageScope: Record<string, unknown>;
+  /** The arguments of a CommonJS file's function, by name. */
+  commonJsScope(module: Module, loader: ModuleLoader): { module: { exports: unknown; loaded: boolean } };
+  /** `replaces` lets a version take the place of the one that the package's bare name had. */
+  install(specs: string[], replaces: boolean): Promise<void>;
+  /** Call it just before a cell's code, with nothing awaited between. */
+  beforeCell(): void;
+  /** Settles once the cell waits for no input. It rejects if the cell set a failing exit code. */
+  afterCell(owner: Owner): Promise<void>;
+}
+
+interface PartTypes {
+  typescript: TypeScriptPart;
+  node: NodePart;
+}
+
+export class Parts {
+  readonly loaded: Partial<PartTypes> = {};
+  readonly #lent: Lent;
+
+  constructor(
+    private readonly realm: Realm,
+    given: Omit<Lent, "inspection" | "parse" | "Pending">,
+  ) {
+    const inspection = { inspect, format, formatWithOptions, stripVTControlCharacters, isProxy };
+    this.#lent = { ...given, inspection, parse, Pending };
+  }
+
+  async load<N extends PartName>(name: N): Promise<PartTypes[N]> {
+    if (!this.loaded[name]) {
+      const script = await (await this.#lent.host.request({ kind: "part", name })).text();
+      const start = this.realm.evaluate(script) as (global: object, pristine: object, lent: Lent) => PartTypes[N];
+      this.loaded[name] ??= start(globalThis, { ...pristineGlobals, ...this.#lent.guest }, this.#lent);
+    }
+    return this.loaded[name] as PartTypes[N];
+  }
+
+  /** Throws `Pending` until the part is loaded. */
+  need<N extends PartName>(name: N): PartTypes[N] {
+    const part = this.loaded[name];
+    if (!part) throw new Pending(() => this.load(name));
+    return part as PartTypes[N];
+  }
+}

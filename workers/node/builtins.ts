@@ -1,0 +1,60 @@
+import path from "node:path";
+import assert from "assert";
+import comparisons from "assert/build/internal/util/comparisons.js";
+import stringDecoder from "string_decoder";
+import querystring from "unenv/node/querystring";
+import fs from "./fs/index.js";
+import { guest } from "./lent.js";
+import { process } from "./lifetime.js";
+import { absent } from "./modules/absent.js";
+import buffer from "./modules/buffer.js";
+import crypto from "./modules/crypto.js";
+import events from "./modules/events.js";
+import os from "./modules/os.js";
+import readline from "./modules/readline.js";
+import stream, { consumers } from "./modules/stream.js";
+import timers from "./modules/timers.js";
+import url from "./modules/url.js";
+import util from "./modules/util.js";
+import zlib from "./modules/zlib.js";
+
+const { ReadableStream, WritableStream, TransformStream, TextEncoderStream, TextDecoderStream } = globalThis;
+
+/** Node's modules, by their names without "node:". require.ts adds "module". */
+export const builtins = new Map<string, object>(
+  Object.entries({
+    ...absent,
+    assert,
+    "assert/strict": assert.strict,
+    buffer,
+    console: guest.console,
+    constants: fs.constants,
+    crypto,
+    events,
+    fs,
+    "fs/promises": fs.promises,
+    os,
+    path,
+    "path/posix": path,
+    perf_hooks: { performance, PerformanceObserver: globalThis.PerformanceObserver },
+    process,
+    querystring,
+    readline,
+    "readline/promises": readline.promises,
+    stream,
+    "stream/consumers": consumers,
+    "stream/promises": stream.promises,
+    "stream/web": { ReadableStream, WritableStream, TransformStream, TextEncoderStream, TextDecoderStream },
+    string_decoder: stringDecoder,
+    timers,
+    "timers/promises": timers.promises,
+    url,
+    util: Object.assign(util, { isDeepStrictEqual: comparisons.isDeepStrictEqual }),
+    "util/types": util.types,
+    zlib,
+  }),
+);
+
+export function isBuiltin(specifier: string): boolean {
+  return builtins.has(specifier.replace(/^node:/, ""));
+}

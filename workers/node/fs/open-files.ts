@@ -1,0 +1,179 @@
+// The synchronous calls that read and write a file's contents, by path or by descriptor.
+
+import { bytesOf } from "../conventions.js";
+import { coded } from "../errors.js";
+import { Buffer } from "../modules/buffer.js";
+import { readAllInput, stderr, stdout } from "../stdio.js";
+import { fileEntry, read as readEntry, resized, sizeOf, written } from "./contents.js";
+import { checkParent, checkWritable, type FileEntry, locate, type Place, systemError } from "./places.js";
+import { Stats } from "./stats.js";
+
+export type Options = string | null | { encoding?: string | null; flag?: string | number };
+
+export const OPEN_FLAGS = {
+  O_RDONLY: 0,
+  O_WRONLY: 1,
+  O_RDWR: 2,
+  O_CREAT: 64,
+  O_EXCL: 128,
+  O_TRUNC: 512,
+  O_APPEND: 1024,
+};
+const { O_WRONLY, O_RDWR, O_CREAT, O_EXCL, O_TRUNC, O_APPEND } = OPEN_FLAGS;
+
+const DEVICES: Record<string, number> = { "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2 };
+const OUTPUTS = [undefined, stdout, stderr];
+
+class OpenFile {
+  position = 0;
+  readonly #place: Place;
+  readonly #flags: number;
+  /** The last that was seen of the file, which serves if it is removed while open. */
+  #entry: FileEntry;
+
+  constructor(given: unknown, flags: string | number) {
+    const place = locate(given, "open");
+    const { entry, path, volume } = place;
+    this.#place = place;
+    this.#flags = parseFlags(flags);
+    if (entry?.type === "folder") throw place.error("EISDIR");
+    if (!entry && !this.#has(O_CREAT)) throw place.error("ENOENT");
+    if (entry && this.#has(O_EXCL)) throw place.error("EEXIST");
+    if (this.#has(O_WRONLY | O_RDWR | O_CREAT)) checkParent(place);
+    this.#entry = entry && !this.#has(O_TRUNC) ? entry : fileEntry(path, new Uint8Array());
+    if (this.#entry !== entry) volume.set(path, this.#entry);
+  }
+
+  get entry(): FileEntry {
+    const current = this.#place.volume.entries.get(this.#place.path);
+    if (current?.type === "file") this.#entry = current;
+    return this.#entry;
+  }
+
+  /** Without a position it reads from the file's own, and moves that on. */
+  read(length: number, position?: number): Uint8Array {
+    if (this.#has(O_WRONLY)) throw systemError("EBADF", "read");
+    const start = position ?? this.position;
+    const bytes = readEntry(this.entry, start, Math.min(start + length, sizeOf(this.entry)));
+    if (position === undefined) this.position += bytes.length;
+    return bytes;
+  }
+
+  write(bytes: Uint8Array, position?: number): void {
+    const start = this.#has(O_APPEND) ? sizeOf(this.entry) : (position ?? this.position);
+    this.change((entry) => written(entry, bytes, start));
+    if (position === undefined) this.position = start + bytes.length;
+  }
+
+  change(edit: (entry: FileEntry) => FileEntry): void {
+    const { volume, path } = this.#place;
+    if (!this.#has(O_WRONLY | O_RDWR)) throw systemError("EBADF", "write");
+    checkWritable(this.#place);
+    this.#entry = edit(this.entry);
+    if (volume.typeAt(path) === "file") volume.set(path, this.#entry);
+  }
+
+  #has(flags: number): boolean {
+    return (this.#flags & flags) !== 0;
+  }
+}
+
+function parseFlags(flags: string | number): number {
+  if (typeof flags === "number") return flags;
+  if (!/^[rwa][xs]?\+?$/.test(flags))
+    throw coded("ERR_INVALID_ARG_VALUE", `The flags '${flags}' are invalid`, TypeError);
+  const access = flags.includes("+") ? O_RDWR : flags.startsWith("r") ? 0 : O_WRONLY;
+  const creation = flags.startsWith("r") ? 0 : O_CREAT | (flags.startsWith("w") ? O_TRUNC : O_APPEND);
+  return access | creation | (flags.includes("x") ? O_EXCL : 0);
+}
+
+const descriptors = new Map<number, OpenFile>();
+let lastDescriptor = 2;
+/** What `read(0)` has taken from stdin and not yet given out. */
+let unreadInput: Uint8Array = new Uint8Array();
+
+function described(fd: number, syscall: string): OpenFile {
+  const file = descriptors.get(fd);
+  if (!file) throw systemError("EBADF", syscall);
+  return file;
+}
+
+const deviceOf = (file: unknown) => (typeof file === "string" && Object.hasOwn(DEVICES, file) ? DEVICES[file] : file);
+const optionsOf = (options?: Options) => (typeof options === "string" ? { encoding: options } : (options ?? {}));
+const placeOf = (position: unknown) => (position === null || Number(position ?? -1) < 0 ? undefined : Number(position));
+
+function opened(file: unknown, flags: string | number, syscall: string): OpenFile {
+  return typeof file === "number" ? described(file, syscall) : new OpenFile(file, flags);
+}
+
+function open(path: unknown, flags?: string | number | null): number {
+  const device = deviceOf(path);
+  if (typeof device === "number") return device;
+  const file = new OpenFile(path, flags ?? "r");
+  descriptors.set(++lastDescriptor, file);
+  return lastDescriptor;
+}
+
+function close(fd: number): void {
+  if (fd > 2 && !descriptors.delete(fd)) throw systemError("EBADF", "close");
+}
+
+type Range = { offset?: number; length?: number; position?: unknown };
+
+/** Node takes a range as three arguments or as one. */
+function rangeOf(data: unknown, [first, second, third]: unknown[]): [Uint8Array, position: number | undefined] {
+  const given = Object(first) === first ? first : { offset: first, length: second, position: third };
+  const { offset, length, position } = given as Range;
+  const rest = bytesOf(data).subarray(offset ?? 0);
+  return [rest.subarray(0, length ?? rest.length), placeOf(position)];
+}
+
+function read(fd: number, buffer: Uint8Array, ...range: unknown[]): number {
+  const [target, position] = rangeOf(buffer, range);
+  if (fd === 0 && unreadInput.length === 0) unreadInput = readAllInput();
+  const bytes = fd === 0 ? unreadInput.subarray(0, target.length) : described(fd, "read").read(target.length, position);
+  if (fd === 0) unreadInput = unreadInput.subarray(bytes.length);
+  target.set(bytes);
+  return bytes.length;
+}
+
+function write(fd: number, data: unknown, ...rest: unknown[]): number {
+  const [bytes, position] =
+    typeof data === "string" ? [bytesOf(data, rest[1] as string), placeOf(rest[0])] : rangeOf(data, rest);
+  if (!OUTPUTS[fd]?.write(bytes)) described(fd, "write").write(bytes, position);
+  return bytes.length;
+}
+
+function readFile(file: unknown, options?: Options): Buffer | string {
+  const { encoding, flag = "r" } = optionsOf(options);
+  const bytes = deviceOf(file) === 0 ? readAllInput() : opened(file, flag, "read").read(Infinity);
+  if (/^utf-?8$/i.test(encoding ?? "")) return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return encoding ? Buffer.from(bytes).toString(encoding as never) : Buffer.from(bytes);
+}
+
+function writeFile(file: unknown, data: unknown, options?: Options): void {
+  const { encoding, flag = "w" } = optionsOf(options);
+  const bytes = bytesOf(data, encoding);
+  const device = deviceOf(file);
+  if (typeof device === "number") write(device, bytes);
+  else if (file !== "/dev/null") new OpenFile(file, flag).write(bytes);
+}
+
+function truncate(file: unknown, size = 0): void {
+  opened(file, "r+", "ftruncate").change((entry) => resized(entry, size));
+}
+
+export const fileCalls = {
+  open,
+  close,
+  read,
+  write,
+  readFile,
+  writeFile,
+  appendFile: (file: unknown, data: unknown, options?: Options) =>
+    writeFile(file, data, { flag: "a", ...optionsOf(options) }),
+  truncate,
+  ftruncate: truncate,
+  fstat: (fd: number) => new Stats(described(fd, "fstat").entry),
+  fsync: (fd: number) => void described(fd, "fsync"),
+};

@@ -1,0 +1,140 @@
+// The synchronous calls that look at and rearrange files and folders.
+
+import paths from "node:path";
+import { ancestorsOf, isWithin, normalizePath, relativePath } from "../../../src/protocol/paths.js";
+import type { Entry } from "../../javascript/files.js";
+import { coded } from "../errors.js";
+import { mirror } from "../lent.js";
+import { checkParent, checkWritable, existing, folderAt, locate, type Place, textOfPath } from "./places.js";
+import { Dirent, Stats } from "./stats.js";
+
+type Switches = Partial<Record<"recursive" | "force" | "withFileTypes" | "throwIfNoEntry" | "errorOnExist", boolean>>;
+
+export const COPYFILE_EXCL = 1;
+
+function stat(path: unknown, options?: Switches): Stats | undefined {
+  if (options?.throwIfNoEntry === false && !locate(path, "stat").entry) return;
+  return new Stats(existing(path, "stat").entry);
+}
+
+function readdir(given: unknown, options?: Switches): (string | Dirent)[] {
+  const { volume, path } = folderAt(given, "scandir");
+  return volume
+    .below(path)
+    .map((entry) => ({ entry, name: relativePath(path, entry.path) }))
+    .filter(({ name }) => options?.recursive || !name.includes("/"))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map(({ entry, name }) => {
+      if (!options?.withFileTypes) return name;
+      return new Dirent(entry, paths.basename(name), paths.join(textOfPath(given), paths.dirname(name)));
+    });
+}
+
+/** With `recursive`, gives the first folder that it had to make. */
+function mkdir(given: unknown, options?: Switches): string | undefined {
+  const place = locate(given, "mkdir");
+  const { volume, path, entry } = place;
+  if (entry?.type === "folder" && options?.recursive) return;
+  if (entry) throw place.error("EEXIST");
+  const first = (options?.recursive && ancestorsOf(path).find((it) => !volume.typeAt(it))) || path;
+  checkParent({ ...place, path: first });
+  volume.makeFolder(path);
+  return options?.recursive ? `${volume === mirror ? "/workspace" : ""}/${first}` : undefined;
+}
+
+function mkdtemp(prefix: unknown): string {
+  const path = textOfPath(prefix) + Math.random().toString(36).slice(2, 8).padEnd(6, "0");
+  mkdir(path);
+  return path;
+}
+
+function remove(place: Place): void {
+  const { volume, path } = place;
+  checkWritable(place);
+  if (path === "" || (volume !== mirror && path === "tmp")) throw place.error("EBUSY");
+  for (const entry of volume.tree(path)) volume.set(entry.path, undefined);
+}
+
+function rm(given: unknown, options?: Switches, syscall = "rm"): void {
+  if (options?.force && !locate(given, syscall).entry) return;
+  const place = existing(given, syscall);
+  if (place.entry.type === "folder" && !options?.recursive) throw place.error("EISDIR");
+  remove(place);
+}
+
+function rmdir(given: unknown, options?: Switches): void {
+  const place = folderAt(given, "rmdir");
+  if (!options?.recursive && place.volume.below(place.path).length > 0) throw place.error("ENOTEMPTY");
+  remove(place);
+}
+
+function rename(from: unknown, to: unknown): void {
+  const [source, target] = [existing(from, "rename"), locate(to, "rename")];
+  if (source.entry === target.entry) return;
+  checkParent(target);
+  if (source.volume === target.volume && isWithin(target.path, source.path)) throw source.error("EINVAL");
+  if (target.entry && target.entry.type !== source.entry.type) {
+    throw target.error(target.entry.type === "folder" ? "EISDIR" : "ENOTDIR");
+  }
+  if (target.entry && target.volume.below(target.path).length > 0) throw target.error("ENOTEMPTY");
+  const moved = source.volume
+    .tree(source.path)
+    .map((entry): Entry => ({ ...entry, path: normalizePath(target.path + entry.path.slice(source.path.length)) }));
+  remove(source);
+  for (const entry of moved) target.volume.set(entry.path, entry);
+}
+
+function copyFile(from: unknown, to: unknown, mode = 0): void {
+  const [source, target] = [existing(from, "copyfile"), locate(to, "copyfile")];
+  if (source.entry.type === "folder") throw source.error("EISDIR");
+  if (target.entry?.type === "folder") throw target.error("EISDIR");
+  if (target.entry && mode & COPYFILE_EXCL) throw target.error("EEXIST");
+  checkParent(target);
+  target.volume.set(target.path, { ...source.entry, path: target.path, modifiedAt: Date.now() });
+}
+
+function cp(from: unknown, to: unknown, options: Switches & { filter?(from: string, to: string): boolean } = {}): void {
+  const [source, target] = [existing(from, "cp"), locate(to, "cp")];
+  const [fromText, toText] = [textOfPath(from), textOfPath(to)];
+  if (options.filter?.(fromText, toText) === false) return;
+  if (source.volume === target.volume && isWithin(target.path, source.path)) throw target.error("EINVAL");
+  if (source.entry.type === "file") {
+    if (target.entry && options.force === false && !options.errorOnExist) return;
+    mkdir(paths.dirname(toText), { recursive: true });
+    copyFile(from, to, options.force === false ? COPYFILE_EXCL : 0);
+    return;
+  }
+  if (!options.recursive) throw coded("ERR_FS_EISDIR", `${fromText} is a directory, and recursive is not set`);
+  mkdir(to, options);
+  for (const name of readdir(from) as string[]) cp(paths.join(fromText, name), paths.join(toText, name), options);
+}
+
+function utimes(given: unknown, _accessed: unknown, modified: Date | number | string): void {
+  const place = existing(given, "utime");
+  const modifiedAt = modified instanceof Date ? modified.getTime() : Number(modified) * 1000;
+  if (!Number.isFinite(modifiedAt)) throw place.error("EINVAL");
+  checkWritable(place);
+  if (place.path !== "") place.volume.set(place.path, { ...place.entry, modifiedAt });
+}
+
+export const treeCalls = {
+  access: (path: unknown) => void existing(path, "access"),
+  // The workspace keeps no modes.
+  chmod: (path: unknown) => void existing(path, "chmod"),
+  realpath(path: unknown): string {
+    existing(path, "realpath");
+    return paths.resolve(textOfPath(path));
+  },
+  stat,
+  lstat: stat,
+  readdir,
+  mkdir,
+  mkdtemp,
+  rm: (path: unknown, options?: Switches) => rm(path, options),
+  unlink: (path: unknown) => rm(path, {}, "unlink"),
+  rmdir,
+  rename,
+  copyFile,
+  cp,
+  utimes,
+};

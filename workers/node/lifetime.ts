@@ -1,0 +1,53 @@
+// The half of `process` that acts on the context: its folder, its streams, and how a run ends.
+
+import EventEmitter from "events";
+import type { Owner } from "../javascript/supervisor.js";
+import { coded, unavailable } from "./errors.js";
+import { folderAt } from "./fs/places.js";
+import { mirror, supervisor } from "./lent.js";
+import { process as base } from "./modules/process.js";
+import { renewInput, standardInput, stderr, stdout, whileAsking } from "./stdio.js";
+import { putTicksFirst } from "./ticks.js";
+
+export const process = Object.assign(
+  Object.setPrototypeOf(base, EventEmitter.prototype) as typeof base & EventEmitter,
+  {
+    stdout,
+    stderr,
+    cwd: () => `/workspace/${mirror.folder}`.replace(/\/$/, ""),
+    chdir(given: string): void {
+      const { volume, path } = folderAt(given, "chdir");
+      if (volume !== mirror) throw coded("EACCES", `The working folder must be in the workspace, and ${given} is not`);
+      mirror.folder = path;
+    },
+    exit,
+    emitWarning(warning: string | Error, type?: string): void {
+      stderr.write(
+        `${warning instanceof Error ? warning : `${typeof type === "string" ? type : "Warning"}: ${warning}`}\n`,
+      );
+    },
+    ...unavailable("process", "memoryUsage cpuUsage resourceUsage", "a browser does not let a worker measure itself"),
+    ...unavailable("process", "kill abort binding dlopen", "a context is not a process of the operating system"),
+  },
+);
+Object.defineProperty(process, "stdin", { get: standardInput, enumerable: true, configurable: true });
+
+/** Ends the run, and leaves the context. */
+function exit(code = process.exitCode ?? 0): never {
+  const listeners = process.rawListeners("exit");
+  process.removeAllListeners("exit");
+  process.exitCode = undefined;
+  for (const listener of listeners) listener.call(process, Number(code));
+  return supervisor.exit(Number(code));
+}
+
+export function beforeCell(): void {
+  process.exitCode = undefined;
+  renewInput();
+  putTicksFirst();
+}
+
+export async function afterCell(owner: Owner): Promise<void> {
+  await whileAsking();
+  if (supervisor.resume(owner, Number(process.exitCode ?? 0)) !== 0) exit();
+}
