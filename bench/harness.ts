@@ -4,7 +4,7 @@ import puppeteer, { type Browser, type CDPSession, type Connection } from "puppe
 import { build } from "rolldown";
 import { chromiumArgs, findChromium } from "../scripts/browsers.js";
 import { indexedFilesOf, loopbackIndex } from "../scripts/loopback-index.js";
-import { type StaticServer, serveStatic } from "../scripts/static-server.js";
+import { type Interceptor, type StaticServer, serveStatic } from "../scripts/static-server.js";
 import type { Scenarios } from "./page/main.js";
 import { slowLink } from "./slow-link.js";
 
@@ -17,7 +17,7 @@ const LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOU
 const longTasks: string[] = [];
 
 /** With `bitsPerSecond`, files come compressed and at that rate. */
-export async function serveBench(bitsPerSecond?: number): Promise<StaticServer> {
+export async function serveBench(bitsPerSecond?: number, registry?: Interceptor): Promise<StaticServer> {
   await build({ input: ["bench/page/main.ts", "bench/page/stock-worker.ts"], output: { dir: OUT } });
   const mounts = {
     "/bench/": OUT,
@@ -29,7 +29,8 @@ export async function serveBench(bitsPerSecond?: number): Promise<StaticServer> 
   const link = bitsPerSecond ? slowLink(mounts, bitsPerSecond) : undefined;
   const index = loopbackIndex(indexedFilesOf(process.env.SANDTAB_PACKAGES));
   return serveStatic(mounts, (request, response) => {
-    if (request.url !== "/") return link?.(request, response) || index(request, response);
+    if (request.url !== "/")
+      return link?.(request, response) || registry?.(request, response) || index(request, response);
     response
       .writeHead(200, { "Content-Type": "text/html" })
       .end('<!doctype html><script type="module" src="/bench/main.js"></script>');

@@ -1,5 +1,6 @@
 import * as charts from "./charts.js";
 import * as install from "./install.js";
+import * as node from "./node.js";
 import * as processes from "./processes.js";
 import * as roundTrip from "./round-trip.js";
 import * as scale from "./scale.js";
@@ -16,6 +17,7 @@ new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ dur
 const scenarios = {
   ...charts,
   ...install,
+  ...node,
   ...processes,
   ...speed,
   ...roundTrip,

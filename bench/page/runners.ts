@@ -26,7 +26,7 @@ export async function sandtabRunner(sandbox: Sandbox, language: Language = "pyth
   return { run: (code) => evaluate(context, code), stop: () => context.stop() };
 }
 
-export function stockRunner(language: Language = "python", packages?: string[]): Runner {
+export function stockRunner(language: StockRequest["language"] = "python", packages?: string[]): Runner {
   const worker = new Worker("/bench/stock-worker.js", { type: "module" });
   const run = (code: string) =>
     new Promise<string>((resolve, reject) => {

@@ -74,7 +74,7 @@ export async function cycles(count: number): Promise<number> {
 
 /** The time of one run on each side, from the best of several alternating rounds. */
 export async function steady(
-  language: Language,
+  language: "python" | "javascript",
   code: string,
   runsInRound: number,
   rounds: number,

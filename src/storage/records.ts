@@ -4,9 +4,7 @@
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
 
-
 import type { AbortReason, Piece } from "../protocol/kernel.js";
-
 
 import type { NpmPackage } from "../protocol/npm.js";
 import type { Wheel } from "../protocol/packages.js";

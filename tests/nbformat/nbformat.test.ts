@@ -21,7 +21,9 @@ function resave(text) {
 
 test("whatever we save is valid, even from a damaged file", () => {
   const cells = ["code", "markdown", "raw"].map((type) => createCell(type, "a\nb"));
-  const made = ["python", "javascript"].map((language) => serializeNotebook({ ...createNotebook(language), cells }));
+  const made = ["python", "javascript", "typescript"].map((language) =>
+    serializeNotebook({ ...createNotebook(language), cells }),
+  );
   const numRuns = Number(process.env.SANDTAB_FUZZ_RUNS ?? 2000);
   const repaired = fc.sample(damagedNotebook, { seed: 2, numRuns }).flatMap(resave);
   expect(repaired.length).toBeGreaterThan(numRuns / 2);

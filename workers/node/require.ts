@@ -1,6 +1,5 @@
 import path from "node:path";
-import type { ModuleLoader } from "../javascript/modules/loader.js";
-import type { Module } from "../javascript/modules/record.js";
+import type { Module, Requirer } from "../javascript/modules/record.js";
 import { builtins, isBuiltin } from "./builtins.js";
 import { coded, wrongType } from "./errors.js";
 import { loader as cellLoader, Pending } from "./lent.js";
@@ -27,7 +26,7 @@ function now<T>(specifier: string, step: () => T): T {
   }
 }
 
-function requireFor(loader: () => ModuleLoader, referrer?: Module) {
+function requireFor(loader: () => Requirer, referrer?: Module) {
   const require = (specifier: string) => now(specifier, () => loader().require(specifier, referrer));
   const resolve = (specifier: string) =>
     isBuiltin(specifier)
@@ -39,7 +38,7 @@ function requireFor(loader: () => ModuleLoader, referrer?: Module) {
 
 export const cellRequire = requireFor(cellLoader);
 
-export function commonJsScope(referrer: Module, loader: ModuleLoader) {
+export function commonJsScope(referrer: Module, loader: Requirer) {
   const filename = filenameOf(referrer.specifier);
   const require = requireFor(() => loader, referrer);
   const module = { id: filename, filename, exports: {}, loaded: false, require, parent: mainModule, children: [] };

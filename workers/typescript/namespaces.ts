@@ -1,10 +1,10 @@
 // Sucrase takes every namespace for types, and would drop the values in one without a word.
 
 import type { AnyNode } from "acorn";
-import { parse } from "sucrase/dist/esm/parser/index.js";
 import { TokenType } from "sucrase/dist/esm/parser/tokenizer/types.js";
 import type { Lent } from "../javascript/modules/parts.js";
 import { targetsOf } from "../javascript/rewrite/syntax.js";
+import { tokensOf } from "./amendments.js";
 
 declare const lent: Lent;
 
@@ -18,8 +18,8 @@ const DEPTH_CHANGE = new Map([
 /** Writes each namespace that holds values as a function that fills an object. `strip` makes its body JavaScript. */
 export function lowerNamespaces(source: string, strip: (body: string) => string): string {
   if (!new RegExp(HEAD.source, "u").test(source)) return source;
-  const { tokens } = parse(source, false, true, false);
-  const textAt = (index: number) => source.slice(tokens[index]?.start ?? 0, tokens[index]?.end ?? 0);
+  const tokens = tokensOf(source);
+  const textAt = (index: number) => tokens[index]?.text ?? "";
   const declared = new Set<string>();
   let lowered = "";
   let copied = 0;

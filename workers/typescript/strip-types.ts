@@ -1,5 +1,5 @@
-import { decode } from "@jridgewell/sourcemap-codec";
-import { transform } from "sucrase";
+import { amend } from "./amendments.js";
+import { erase } from "./erase.js";
 import { lowerNamespaces } from "./namespaces.js";
 
 type Kind = "cell" | "module";
@@ -19,36 +19,14 @@ export function stripTypes(source: string, kind: Kind): string {
     if (pos === undefined) throw error;
     const lines = source.slice(0, pos).split("\n");
     const loc = { line: lines.length, column: lines.at(-1)?.length };
-    throw Object.assign(new SyntaxError(message.replace(/^Error transforming \S+ /, "")), { loc });
+    throw Object.assign(new SyntaxError(message), { loc });
   }
 }
 
 function strip(typed: string, kind: Kind): string {
-  const source = lowerNamespaces(typed, (body) => strip(body, kind));
-  const { code, sourceMap } = transform(source, {
-    transforms: ["typescript"],
-    disableESTransforms: true,
-    // What a cell imports is for later cells too.
-    keepUnusedImports: kind === "cell",
-    filePath: "cell.ts",
-    sourceMapOptions: { compiledFilename: "cell.js" },
-  });
-  return renewEnums(realign(code, sourceMap?.mappings ?? ""), source);
-}
-
-/** Sucrase keeps lines but closes the gaps that types leave. This puts spaces back in them. */
-function realign(code: string, mappings: string): string {
-  const segmentsByLine = decode(mappings);
-  const lines = code.split("\n").map((line, index) => {
-    let aligned = "";
-    let copied = 0;
-    for (const [column, , , originalColumn = 0] of segmentsByLine[index] ?? []) {
-      aligned = (aligned + line.slice(copied, column)).padEnd(originalColumn);
-      copied = column;
-    }
-    return aligned + line.slice(copied);
-  });
-  return lines.join("\n");
+  const source = amend(lowerNamespaces(typed, (body) => strip(body, kind)));
+  // What a cell imports is for later cells too.
+  return renewEnums(erase(source, { keepUnusedImports: kind === "cell" }), source);
 }
 
 /** An enum adds to any earlier one of its name, which would keep the old members when a cell is edited and run again. */

@@ -12,7 +12,7 @@ export interface Spec {
 
 const NAME = String.raw`(?:@[a-z\d~-][\w.~-]*/)?[a-z\d][\w.~-]*`;
 const SPEC = new RegExp(`^(?:npm:)?(${NAME})(?:(?:@|==)(.*?))?(?: --hash=sha256:([\\da-f]{64}))?$`, "i");
-const MAX_SPEC_CHARS = 500;
+const MAX_SPEC_CHARS = 300;
 
 /** Reads "zod", "npm:zod@^4", or the line that `pinRequirement` gives. */
 export function parseSpec(text: string): Spec {

@@ -13,9 +13,10 @@ const messageOf = async (context, code) => (await context.run(code)).error?.mess
 test("an import or a require fetches its package, by range, tag and export conditions", async () => {
   const registry = testRegistry();
   const context = await (await open(registry)).create();
-  const code = `import { shout, uses, fail, spin } from "@acme/shout"; import greet from "greet"; import dual from "dual";
-    import { version } from "npm:greet@next";
-    [shout("you"), uses, greet.version, version, require("greet@~1.0").version, dual, require("dual"), require("dual/parts/a")].join()`;
+  const imports = `import { shout, uses, fail, spin } from "@acme/shout"; import greet from "greet"; import dual from "dual";
+    import { version } from "npm:greet@next"`;
+  await evaluate(context, imports);
+  const code = `[shout("you"), uses, greet.version, version, require("greet@~1.0").version, dual, require("dual"), require("dual/parts/a")].join()`;
   expect(await evaluate(context, code)).toBe(
     "'HELLO YOU,1.2.0,2.0.0,3.0.0-beta.1,1.0.0,module in browser,script in browser,its own data'",
   );

@@ -35,6 +35,16 @@ describe("TypeScript", () => {
     expect(await evaluate(context, "{ a: 1 as number, b: <string>'x' }")).toBe("{ a: 1, b: 'x' }");
   });
 
+  test("removing types joins no statements, reorders no fields and shifts no column after a template", async () => {
+    const context = await ts();
+    expect(await evaluate(context, "const a = [[7]]\ntype T = number\n;[0].length")).toBe("1");
+    const stack = "class Stack { items: number[] = []; constructor(private readonly name: string) {} }\nnew Stack('s')";
+    expect(await evaluate(context, stack)).toBe("Stack { name: 's', items: [] }");
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the guest's template
+    const late = "const s: string = `${a as any}!`;\nconst n: number = 1; throw new Error(s)";
+    expect((await failure(context, late)).traceback).toBe("Error: 7!\n    at <cell 3>:2:28");
+  });
+
   test("namespaces hold values, and an enum that is run again forgets its old members", async () => {
     const context = await ts();
     const code = `namespace Shapes.Flat { export const sides = 4; export let made = 0; export enum Kind { Square }

@@ -47,3 +47,15 @@ test("a notebook records its pins and gives them to whoever opens it, and Settin
   await runNotebook(page, "third", ipynb(["import slugify\nVERSION"], "python"));
   await sees(outputOf(page, 0), /python-slugify.*see Settings/);
 });
+
+test("a Deno notebook runs as TypeScript with the site's registry, and records its pins", async () => {
+  const page = await visit();
+  const code = 'import { uses } from "@acme/shout";\nconst VERSION: string = uses;\nVERSION';
+  await runNotebook(page, "typed", ipynb([code], "typescript"));
+  await sees(outputOf(page, 0), "'1.2.0'");
+  const exported = async () =>
+    JSON.parse((await downloaded(page, () => choose(page, "More for this notebook", "Download as .ipynb"))).bytes);
+  await expect
+    .poll(async () => (await exported()).metadata.sandtab?.pins)
+    .toMatchObject([{ name: "@acme/shout", version: "1.0.0" }]);
+});

@@ -165,6 +165,8 @@ describe("opening and saving", () => {
 test.each([
   [createNotebook("javascript").metadata, "javascript", "javascript"],
   [createNotebook("python").metadata, "python", "python"],
+  [createNotebook("typescript").metadata, "typescript", "typescript"],
+  [{ kernelspec: { name: "deno" } }, "typescript", "typescript"],
   [{}, "python", "python"],
   [{ kernelspec: { name: "conda-env-json-py" } }, "python", "python"],
   [{ kernelspec: { name: "jslab" } }, "javascript", "javascript"],

@@ -5,20 +5,33 @@ import { Draft, PARSING } from "../rewrite/draft.js";
 import { mark, PREFIX } from "../rewrite/marks.js";
 import { rewriteModule } from "../rewrite/module.js";
 import { addStopChecks, DECLARE_OWNER } from "../rewrite/stop-checks.js";
-import { parsing, startOf } from "../scripts.js";
-import type { ModuleLoader } from "./loader.js";
+import { parsing, type Scripts, startOf } from "../scripts.js";
 import { findNodeUse } from "./node-use.js";
-import { defineValues, emptyExports, type File, fixedExports, type Getters, type Module } from "./record.js";
+import type { Parts } from "./parts.js";
+import {
+  defineValues,
+  emptyExports,
+  type File,
+  fixedExports,
+  type Getters,
+  type Module,
+  type Requirer,
+} from "./record.js";
 
 type Publish = (getters: [string, () => unknown][], anonymousDefault?: object) => void;
 type Body = (imports: object, importer: object, publish: Publish) => Generator | AsyncGenerator;
 type FileModule = Module & { file: File };
 
+interface Loader extends Requirer {
+  needs: { scripts: Scripts; parts: Parts };
+  importerFor(referrer: Module): object;
+}
+
 const IMPORTER = `${PREFIX}importer`;
 const TYPESCRIPT = /\.[cm]?ts$/;
 
 /** Makes a module of a file: a workspace's, whose contents are `data`, or else a package's. It may throw `Pending`. */
-export function compile(loader: ModuleLoader, specifier: string, data?: Blob): Module {
+export function compile(loader: Loader, specifier: string, data?: Blob): Module {
   const { parts } = loader.needs;
   const path = specifier.replace(/^\.?\//, "");
   const packaged = data ? undefined : parts.need("node").packageFile(specifier);
@@ -55,13 +68,13 @@ function parseCommonJs(source: string): Draft | undefined {
 }
 
 /** Evaluates an expression that sees the names of `scope`. */
-function evaluateIn(scope: object, code: string, { file }: FileModule, loader: ModuleLoader): unknown {
+function evaluateIn(scope: object, code: string, { file }: FileModule, loader: Loader): unknown {
   const wrapped = `${mark(`(${Object.keys(scope)})=>`)}${code}`;
   const make = loader.needs.scripts.evaluate(wrapped, startOf(file.path), true) as (...values: unknown[]) => unknown;
   return make(...Object.values(scope));
 }
 
-function addScript(module: FileModule, source: string, scope: object, loader: ModuleLoader): void {
+function addScript(module: FileModule, source: string, scope: object, loader: Loader): void {
   const { code, ...facts } = parsing(source, module.file.path, () => rewriteModule(source));
   const imports = {};
   let getters: Getters = new Map();
@@ -74,7 +87,7 @@ function addScript(module: FileModule, source: string, scope: object, loader: Mo
   module.file.script = { ...facts, dependencies: [], getters, imports, body, isBroken: () => false };
 }
 
-function addCommonJs(module: FileModule, draft: Draft, scope: object, loader: ModuleLoader): void {
+function addCommonJs(module: FileModule, draft: Draft, scope: object, loader: Loader): void {
   const given = loader.needs.parts.need("node").commonJsScope(module, loader);
   redirectDynamicCode(draft, IMPORTER, draft.tree.namesOf(draft.tree.program));
   addStopChecks(draft);

@@ -7,9 +7,15 @@ export function link(module: Module, script: Script): void {
   for (const [index, { use, bindings }] of script.requests.entries()) {
     const from = script.dependencies[index] as Module;
     for (const { local, name } of bindings) {
-      const get = name === undefined ? () => from.exports : findExport(from, name);
-      // Only a type checker could tell a type that TypeScript passes on from a value that is missing.
-      if (!get && !(use === "export" && module.file?.isTypeScript)) throw missingExport(from, name ?? local);
+      const found = name === undefined ? () => from.exports : findExport(from, name);
+      const refuse = (): never => {
+        throw missingExport(from, name ?? local);
+      };
+      // Only a type checker could tell a type that TypeScript passes on from a missing value, which fails when read.
+      if (!found && !module.file?.isTypeScript) refuse();
+      if (!found && use === "import")
+        for (const [as, own] of script.locals) if (own === local) script.getters.delete(as);
+      const get = found ?? refuse;
       if (use === "import") Object.defineProperty(script.imports, local, { get, set: refuseAssignment });
     }
   }

@@ -10,9 +10,8 @@ import type { FileMirror } from "../files.js";
 import { isProxy } from "../inspect.js";
 import type { Realm } from "../realm.js";
 import type { Owner, Supervisor } from "../supervisor.js";
-import type { ModuleLoader } from "./loader.js";
 import { Pending } from "./pending.js";
-import type { Module } from "./record.js";
+import type { Module, Requirer } from "./record.js";
 
 /** The standard globals as they stood before any guest ran. scripts/vite/workers.ts declares it. */
 declare const pristineGlobals: object;
@@ -28,7 +27,7 @@ export interface Lent {
   /** Prints an error that no code can catch. */
   report(thrown: unknown): void;
   /** The loader that cells use. */
-  loader(): ModuleLoader;
+  loader(): Requirer;
   /** The guest's console and timers, whatever a cell has since given those names to. */
   guest: Pick<typeof globalThis, "console" | "setTimeout" | "setInterval" | "clearTimeout" | "clearInterval">;
   inspection: {
@@ -60,7 +59,7 @@ export interface NodePart {
   /** Values for the free names of a package's code, which cells' own variables must not stand in for. */
   packageScope: Record<string, unknown>;
   /** The arguments of a CommonJS file's function, by name. */
-  commonJsScope(module: Module, loader: ModuleLoader): { module: { exports: unknown; loaded: boolean } };
+  commonJsScope(module: Module, loader: Requirer): { module: { exports: unknown; loaded: boolean } };
   /** `replaces` lets a version take the place of the one that the package's bare name had. */
   install(specs: string[], replaces: boolean): Promise<void>;
   /** Call it just before a cell's code, with nothing awaited between. */

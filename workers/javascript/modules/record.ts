@@ -32,6 +32,12 @@ export interface CommonJs {
   run(): unknown;
 }
 
+/** What `require` needs of a loader. A cell has no `referrer`. Both may throw `Pending`. */
+export interface Requirer {
+  require(specifier: string, referrer?: Module): unknown;
+  resolve(specifier: string, referrer: Module | undefined, kind: "import" | "require"): string;
+}
+
 export interface Script extends Omit<ModuleCode, "code"> {
   /** The imported modules, in the order of `requests`. */
   dependencies: Module[];

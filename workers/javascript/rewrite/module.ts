@@ -16,6 +16,8 @@ export interface ModuleCode {
   isAsync: boolean;
   /** In the order written. A binding of `export … from` has the exported name as its `local`. */
   requests: (ImportRequest & { use: "import" | "export" | "export all" })[];
+  /** The variable behind each export that is not from another module. */
+  locals: Map<string, string>;
   /** Exports that the module assigns to after declaring them. */
   mutable: Set<string>;
   /** Whether the module may hold state, or have an effect as it loads. */
@@ -80,6 +82,7 @@ export function rewriteModule(source: string): ModuleCode {
     code: `${mark(head + DECLARE_OWNER)}${draft.finish()}\n})`,
     isAsync,
     requests,
+    locals,
     mutable: new Set([...locals].flatMap(([as, name]) => (assigned.has(name) ? as : []))),
     stateful: assigned.size > 0 || tree.nodes.some((it) => STATEFUL.test(it.type) && tree.hostOf(it) === tree.program),
   };

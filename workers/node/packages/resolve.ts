@@ -22,6 +22,8 @@ interface Manifest {
   napi?: object;
 }
 
+type Matcher = (manifest: Manifest, entry: string, options: object) => ReturnType<typeof importsOf>;
+
 const IN_PACKAGE = /^\/node_modules\/((?:@[^/]+\/)?[^/]+)/;
 const BARE = /^(?:npm:\/?)?((@[^/@]+\/[^/@]+|[^/@:]+)(?:@[^/]+)?)(\/.*)?$/;
 const ENDINGS = ["", ".js", ".json", ".cjs", ".mjs", ".node"];
@@ -98,7 +100,7 @@ function entryOf(root: string, subpath: string, kind: Kind): string | undefined 
 }
 
 /** A build for workers or browsers comes first, then Node's, and last one of the other module system. */
-function matching(match: typeof importsOf, manifest: Manifest, entry: string, kind: Kind): string | undefined {
+function matching(match: Matcher, manifest: Manifest, entry: string, kind: Kind): string | undefined {
   for (const conditions of [
     ["worker", "browser", kind],
     ["node", kind],
