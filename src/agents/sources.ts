@@ -6,11 +6,14 @@ import type { Files } from "../protocol/files.js";
 import { describeRunCode } from "../tools/description.js";
 import { runCode, runInput } from "../tools/run-code.js";
 import { readArguments } from "../tools/tool.js";
+import { undoRun } from "../tools/undo-run.js";
 import type { Portable } from "./schemas.js";
 
 /** A sandbox or a context, as a toolkit sees it. */
 export interface Source extends Pick<Sandbox, "tools" | "callTool"> {
   files: Files;
+  /** Those of its tools that are offered unless others are named, if not all. */
+  usualTools?: string[];
   /** Set when all calls go to one context. */
   contextId?: string;
 }
@@ -25,13 +28,20 @@ export function sourceOf(given: Sandbox | Context): Source {
 }
 
 function contextSource(context: Context): Source {
-  const general = toolDefinitions.find(({ name }) => name === "run_code") as ToolDefinition;
-  const { context_id: _, ...properties } = (general.inputSchema as Portable).properties ?? {};
-  const inputSchema = { type: "object", properties, required: ["code"] };
+  const run = { ...withoutContextId("run_code"), description: describeRunCode(context.profile) };
   return {
-    tools: [{ ...general, description: describeRunCode(context.profile), inputSchema }],
-    callTool: (_name, args, options) => runCode(context, readArguments(z.object(runInput), args), options),
+    tools: [run, withoutContextId("undo_run")],
+    usualTools: [run.name],
+    callTool: (name, args, options) =>
+      name === "undo_run" ? undoRun(context) : runCode(context, readArguments(z.object(runInput), args), options),
     files: context.files,
     contextId: context.id,
   };
+}
+
+function withoutContextId(name: string): ToolDefinition {
+  const general = toolDefinitions.find((it) => it.name === name) as ToolDefinition;
+  const { properties: { context_id: _, ...properties } = {}, required = [] } = general.inputSchema as Portable;
+  const inputSchema = { type: "object", properties, required: required.filter((it) => it !== "context_id") };
+  return { ...general, inputSchema };
 }

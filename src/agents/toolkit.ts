@@ -13,7 +13,7 @@ import { decodeArguments, mapValues } from "./schemas.js";
 import { sourceOf } from "./sources.js";
 
 export interface ToolkitOptions {
-  /** Names of the tools to offer. All by default. */
+  /** Names of the tools to offer. All of a sandbox's by default, and `run_code` alone for a context. */
   tools?: readonly string[];
 }
 
@@ -47,7 +47,7 @@ export interface Toolkit {
 /** For a sandbox, its tools. For a context, one tool, `run_code`, whose description lists the context's functions. */
 export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): Toolkit {
   const source = sourceOf(from);
-  const tools = selectTools(source.tools, options.tools);
+  const tools = selectTools(source.tools, options.tools ?? source.usualTools);
   const deliveries = new Deliveries();
   // The AI SDK starts a turn's calls all at once, although one may need the file that another writes.
   const queue = new Queue();
@@ -62,7 +62,8 @@ export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): 
       const args = (decodeArguments(tool.inputSchema, input) ?? {}) as Record<string, unknown>;
       if (options?.signal?.aborted) throw new Error("The call was cancelled before it began");
       const run = () => source.callTool(name, args, options);
-      const target = { run_code: source.contextId ?? args.context_id, resume_session: args.session_id }[name];
+      const contextId = source.contextId ?? args.context_id;
+      const target = { run_code: contextId, undo_run: contextId, resume_session: args.session_id }[name];
       const result = await (id ? deliveries.once(id, JSON.stringify([name, args]), target, run) : run());
       return await withFittedPictures(result, maxSide);
     } catch (error) {

@@ -5,6 +5,7 @@ import { nameSchema } from "../protocol/arguments.js";
 import { runShape } from "./model-output.js";
 import { runCode, runInput } from "./run-code.js";
 import { described, optional, tool } from "./tool.js";
+import { undoRun } from "./undo-run.js";
 
 const contextId = described(z.string(), "From create_context or list_contexts.");
 
@@ -59,10 +60,7 @@ export const contextTools = {
       names: described(z.array(z.string()), "Variables that the run had bound or deleted."),
       message: z.string(),
     },
-    async run(sandbox, { context_id }) {
-      const { names, message } = await (await sandbox.getContext(context_id)).undo();
-      return { names: names.slice(0, 100), message };
-    },
+    run: async (sandbox, { context_id }) => undoRun(await sandbox.getContext(context_id)),
   }),
 
   stop_context: tool({

@@ -142,3 +142,12 @@ test("links are found however a model writes them", async () => {
   expect(found.map(({ type }) => type).slice(-2)).toEqual(["text/plain", "application/octet-stream"]);
   await expect(kit.download("sandbox:/mnt/data/invented.csv")).rejects.toMatchObject({ code: "FILE_NOT_FOUND" });
 });
+
+test("a context's toolkit offers undo_run when it is named, and a call that comes twice undoes one run", async () => {
+  const undo = vi.fn(async () => ({ names: ["df"], message: "Back." }));
+  const kit = toolkit({ ...fakes().context, undo }, { tools: ["run_code", "undo_run"] });
+  expect(kit.tools[1].inputSchema).toEqual({ type: "object", properties: {}, required: [] });
+  const call = chatCall("call_1", "undo_run", "{}");
+  expect(await resultsOf(kit, call, call)).toEqual(Array(2).fill({ names: ["df"], message: "Back." }));
+  expect(undo).toHaveBeenCalledOnce();
+});

@@ -51,6 +51,18 @@ test("a state that cannot be saved leaves the last checkpoint alone", async () =
   expect(await savedRuns()).toBe(1);
 });
 
+test("a save that gave way leaves the context behind, and the next one stores the pieces of both", async () => {
+  const { checkpointer, snapshot, store, save, savedRuns } = await setUp();
+  const piece = (id) => ({ id, size: 1, data: new Blob([id]) });
+  snapshot.mockResolvedValueOnce({ isPartial: true, pieces: [piece("a")] });
+  expect(await checkpointer.take(new AbortController().signal)).toBeUndefined();
+  expect([checkpointer.isBehind, await savedRuns()]).toEqual([true, undefined]);
+  snapshot.mockImplementationOnce(async (_base, held) => ({ data: new Blob(), pieces: [...held, piece("b")] }));
+  await save();
+  const stored = await Promise.all((await store.list("pieces")).map((it) => it.text()));
+  expect([checkpointer.isBehind, await savedRuns(), stored]).toEqual([false, 1, ["a", "b"]]);
+});
+
 test("a tab whose context was taken over stores nothing, and learns of it", async () => {
   const { keeper, records, save, savedRuns } = await setUp();
   keeper.onFenced = vi.fn(() => keeper.disown());
@@ -72,6 +84,8 @@ test("earlier work is saved before a run that may be long, but quick runs are no
   ]);
   schedule.noteSnapshot(1000, 0, 20);
   expect([isDue("fit()", "middle"), isDue("while True: pass"), isDue("fit()", "last")]).toEqual([false, false, true]);
+  schedule.noteSnapshot(1000, 0, 1024);
+  expect(isDue("fit()", "last")).toBe(false);
   schedule.noteRun(10_000);
   expect(isDue("x = 1")).toBe(true);
 });
