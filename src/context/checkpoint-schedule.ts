@@ -14,6 +14,7 @@ const BURST_MS = 300;
 const QUICK_HEAP_MB = 256;
 /** Past this much that every snapshot writes anew, a run does not wait for its undo point. */
 const UNDO_WAIT_MB = 32;
+const CHEAP_MB = 4;
 /** Code that can wait or loop for as long as it likes. */
 const OPEN_ENDED = /\b(while|await|sleep|input|prompt)\b|\bfor\s*\(\s*;/;
 
@@ -47,6 +48,11 @@ export class CheckpointSchedule {
     if (this.#heapMb > QUICK_HEAP_MB) return false;
     const mayTakeLong = OPEN_ENDED.test(task.code) || (placeInQueue !== undefined && task.code.includes("("));
     return mayTakeLong && (placeInQueue === "last" || this.#credit() > 0);
+  }
+
+  /** Whether a snapshot is cheap enough to take only in case a timer, task or thread has changed something. */
+  get isCheap(): boolean {
+    return !this.hasFailed && this.#heapMb <= QUICK_HEAP_MB && this.#sizeMb <= CHEAP_MB;
   }
 
   noteRun(durationMs: number): void {

@@ -117,8 +117,9 @@ export class Turns implements LifecycleListener {
 
   /** Call it during a run's turn. The run does not wait for the store. */
   async checkpointBefore(order: RunOrder): Promise<void> {
-    if (this.#isBehind && this.lifecycle.awake?.checkpointer.schedule.isDueBefore(order))
-      await this.snapshot().catch(ignore);
+    const schedule = this.lifecycle.awake?.checkpointer.schedule;
+    const isDue = this.#isBehind ? schedule?.isDueBefore(order) : order.undoable && schedule?.isCheap;
+    if (isDue) await this.snapshot().catch(ignore);
     if (order.undoable && !this.#isBehind) this.lifecycle.awake?.checkpointer.markUndoPoint();
   }
 

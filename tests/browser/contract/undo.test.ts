@@ -58,6 +58,19 @@ test("points outlive a reload, and another tab can use them", async () => {
   expect(await here.run("n")).toSatisfy(({ result, recovery }) => result === "1" && !recovery);
 });
 
+test("a point holds what a timer did after the last checkpoint", async () => {
+  const js = await context("javascript");
+  let seen = 0;
+  js.on("tick", (n) => (seen = n));
+  await evaluate(js, "import { send } from 'sandtab'; var n = 0; void setInterval(() => send('tick', ++n), 5)");
+  await js.checkpoint();
+  const later = seen + 30;
+  await expect.poll(() => seen).toBeGreaterThan(later);
+  await evaluate(js, "n = -1e6", undoable);
+  await js.undo();
+  expect(Number(await evaluate(js, "n"))).toBeGreaterThan(later);
+});
+
 test("undoing a run that ended its worker goes back no further than that run", async () => {
   const js = await context("javascript");
   await evaluate(js, "var n = 1", undoable);

@@ -5,6 +5,7 @@ import gc
 import linecache
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from json import dumps, loads
 from typing import Any
@@ -81,9 +82,11 @@ def start(job_json: str) -> None:
 
 def _report_names(job: dict[str, Any], bindings: shell.Bindings) -> Outcome:
     names = bindings.changes()
-    if not job.get("trackNames"):
-        return {"names": names}
-    return {"names": names, "usage": usage.of_cell(job["code"], names["bound"] + names["deleted"])}
+    if job.get("trackNames"):
+        # A cell that has run must not fail for want of memory or stack to look it over.
+        with suppress(MemoryError, RecursionError):
+            return {"names": names, "usage": usage.of_cell(job["code"], names["bound"] + names["deleted"])}
+    return {"names": names}
 
 
 def tick() -> None:
