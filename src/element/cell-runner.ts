@@ -3,7 +3,12 @@ import { download } from "../packages/download.js";
 import { isWheelUrl } from "../packages/wheel-url.js";
 import type { Context, Language, RunResult, Sandbox } from "../protocol/api.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
+import type { Completion } from "../protocol/kernel.js";
+import { ask } from "./ask.js";
 import { CellOutputs } from "./cell-outputs.js";
+import type { Verdict } from "./events.js";
+import { Attempts } from "./exercise/attempts.js";
+import { check } from "./exercise/check.js";
 import type { CellMarkup } from "./markup.js";
 import type { Member } from "./member.js";
 import { sandboxFor } from "./sandboxes.js";
@@ -17,37 +22,29 @@ const ENDINGS = {
   crash: "Crashed",
 };
 
-/**
- * Runs a group's cells in one sandbox context, which has a workspace of its own. This file and all that it imports load
- * on the first Run.
- */
+/** Runs a group's cells in one sandbox context, which has a workspace of its own. */
 export class CellRunner {
   readonly #fetched = new Set<string>();
   readonly #installed = new Set<string>();
   readonly #outputs = new CellOutputs();
+  readonly #attempts: Attempts;
   readonly #unsubscribe: () => void;
 
   private constructor(
     private readonly sandbox: Sandbox,
     private readonly context: Context,
   ) {
+    this.#attempts = new Attempts(context);
     this.#unsubscribe = sandbox.on("output", ({ contextId, executionCount, output }) => {
       if (contextId === context.id && executionCount !== undefined) this.#outputs.showLate(executionCount, output);
     });
   }
 
-  /** `embed`, `packages-url` and `pypi-url` come from the first of the cells that has each. */
   static async start(cells: CellMarkup[]): Promise<CellRunner> {
-    const absolute = (url: string | undefined) => url && new URL(url, document.baseURI).href;
-    const first = (name: "embed" | "packagesUrl" | "pypiUrl" | "language") => cells.find((cell) => cell[name])?.[name];
-    const sandbox = await sandboxFor({
-      embed: absolute(first("embed")),
-      packagesUrl: absolute(first("packagesUrl")),
-      pypiUrl: absolute(first("pypiUrl")),
-    });
+    const sandbox = await sandboxFor(cells);
     const context = await sandbox.createContext({
       name: "cell",
-      language: first("language") as Language,
+      language: cells[0]?.language as Language,
       temporary: true,
       // Only a new context takes wheels by URL. Other packages wait for the cell that names them.
       packages: [...new Set(cells.flatMap(({ packages }) => packages.filter(isWheelUrl)))],
@@ -76,7 +73,7 @@ export class CellRunner {
   }
 
   /** Shows the run in `view`, as it happens. That is another cell's view when `cell` is a hidden setup cell. */
-  async run(cell: Member, view: CellView, signal: AbortSignal): Promise<RunResult> {
+  async run(cell: Member, code: string, view: CellView, signal: AbortSignal): Promise<RunResult> {
     const area = this.#outputs.begin(cell, view, this.context);
     let executionCount: number | undefined;
     const ended = new AbortController();
@@ -90,12 +87,14 @@ export class CellRunner {
     });
     showRunning();
     try {
-      const result = await this.context.run(cell.view.draft ?? cell.markup.source, {
+      await this.#attempts.begin(cell, code);
+      const result = await this.context.run(code, {
         signal,
+        timeoutMs: cell.markup.timeoutMs,
         onOutput: (output) => area.push(output),
-        async onInput(prompt) {
+        async onInput(prompt, details) {
           view.status = "Waiting for input";
-          const line = await view.ask(prompt, ended.signal);
+          const line = await ask(view, prompt, details?.secret === true, ended.signal);
           if (line !== null) showRunning();
           return line;
         },
@@ -106,6 +105,7 @@ export class CellRunner {
         ? `Done in ${formatDuration(result.durationMs)}`
         : ENDINGS[result.abortReason ?? "error"];
       view.problem = result.recovery?.message ?? "";
+      await this.#attempts.end(cell);
       return result;
     } catch (error) {
       view.status = "";
@@ -117,9 +117,20 @@ export class CellRunner {
     }
   }
 
+  /** Judges the run that has just ended. */
+  check({ markup }: Member, code: string, answer: RunResult, signal: AbortSignal): Promise<Verdict> {
+    return check(this.context, markup, code, answer, signal);
+  }
+
+  /** A context that sleeps is left asleep. */
+  async complete(code: string, cursor: number): Promise<Completion | undefined> {
+    if ((await this.context.info()).state === "idle") return this.context.complete(code, cursor);
+  }
+
   /** Shows no more output of a cell that has left the group. */
   forget(cell: Member): void {
     this.#outputs.forget(cell);
+    this.#attempts.forget(cell);
   }
 
   close(): Promise<void> {

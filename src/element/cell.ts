@@ -1,8 +1,11 @@
+import { onIntent, savesData } from "../async/intent.js";
 import { ignore } from "../async/signals.js";
 import type { RunResult } from "../protocol/api.js";
 import { CellGroup } from "./cell-group.js";
-import { type CellMarkup, readMarkup } from "./markup.js";
-import type { Member } from "./member.js";
+import { announce, type Verdict } from "./events.js";
+import { readMarkup } from "./markup.js";
+import type { Member, Outcome } from "./member.js";
+import { recall, remember } from "./memory.js";
 import { CellView } from "./view.js";
 
 /** Lets the module load on a server, which has no HTMLElement. */
@@ -10,16 +13,29 @@ const Base = globalThis.HTMLElement ?? (class {} as typeof HTMLElement);
 
 /** Makes the `<pre><code>` inside it runnable. docs/embedding.md lists its attributes. */
 export class SandtabCell extends Base {
-  readonly #view = new CellView(this, {
-    // The cell shows its own failures.
-    run: () => void this.run().catch(ignore),
-    stop: () => this.stop(),
-    reset: () => void this.reset(),
-    edit: () => {
-      this.#view.draft = this.code;
-      this.#view.focusEditor();
+  readonly #view = new CellView(
+    this,
+    {
+      // The cell shows its own failures.
+      run: () => void this.run().catch(ignore),
+      check: () => void this.check().catch(ignore),
+      stop: () => this.stop(),
+      reset: () => void this.reset(),
+      edit: () => {
+        this.#view.draft = this.code;
+        this.#view.editor.focus();
+      },
     },
-  });
+    {
+      language: () => readMarkup(this).language,
+      neighbours: () => Array.from(this.#group?.members ?? [], ({ markup }) => markup.source),
+      complete: async (code, cursor) => this.#group?.complete(code, cursor),
+      onEdit: () => {
+        this.#settle(undefined);
+        if (!savesData()) this.#group?.warmUp();
+      },
+    },
+  );
   /**
    * The code can change under a cell: a client-side router may reuse the element for another page, and the parser
    * connects an element before it has read its children.
@@ -27,6 +43,15 @@ export class SandtabCell extends Base {
   readonly #observer = new MutationObserver(() => this.#sync());
   #member: Member | undefined;
   #group: CellGroup | undefined;
+  #resets = 0;
+  #lastVerdict: Verdict | undefined;
+
+  constructor() {
+    super();
+    // Not the whole cell, where the pointer of someone who is only reading may come to rest.
+    const { buttons } = this.#view;
+    for (const button of [buttons.run, buttons.check, buttons.edit]) onIntent(button, () => this.#group?.warmUp());
+  }
 
   /** What Run would run. Setting it opens the editor. */
   get code(): string {
@@ -36,6 +61,7 @@ export class SandtabCell extends Base {
   set code(code: string) {
     this.#sync();
     this.#view.draft = code;
+    this.#settle(undefined);
   }
 
   /**
@@ -43,9 +69,25 @@ export class SandtabCell extends Base {
    * never came, because it was stopped or a setup cell failed, and rejects if the sandbox or a file cannot be had.
    */
   async run(): Promise<RunResult | undefined> {
-    this.#sync();
-    if (!this.#member || !this.#group) throw new Error("A <sandtab-cell> must be in the page to run");
-    return this.#group.run(this.#member);
+    return (await this.#start(false))?.result;
+  }
+
+  /** Runs the cell, then its check. It rejects as `run` does, and if the cell has no check. */
+  async check(): Promise<Verdict> {
+    if (!readMarkup(this).check) throw new Error('This <sandtab-cell> has no code in slot="check"');
+    const started = this.#start(true);
+    const [member, resets] = [this.#member, this.#resets];
+    this.#view.verdict = undefined;
+    const { code } = this;
+    const outcome = await started;
+    const verdict = outcome?.verdict ?? { passed: false, message: "Your code was not run, so it was not checked." };
+    const hasStartedOver = member !== this.#member || resets !== this.#resets;
+    // A second press joins the first, and the page hears of them once.
+    if (hasStartedOver || verdict === this.#lastVerdict) return verdict;
+    this.#lastVerdict = verdict;
+    if (code === this.code) this.#settle(verdict);
+    announce(this, "sandtab-check", { ...verdict, code, outputs: outcome?.result.outputs ?? [] });
+    return verdict;
   }
 
   /** Interrupts this cell and keeps the variables. */
@@ -56,7 +98,9 @@ export class SandtabCell extends Base {
   /** Brings back this cell's code as the page has it, and drops the variables, files and outputs of its context. */
   async reset(): Promise<void> {
     this.#sync();
-    this.#restore(readMarkup(this));
+    this.#resets++;
+    this.#restore(readMarkup(this).source);
+    this.#settle(undefined);
     await this.#group?.reset();
   }
 
@@ -74,16 +118,32 @@ export class SandtabCell extends Base {
     });
   }
 
+  #start(isCheck: boolean): Promise<Outcome | undefined> {
+    this.#sync();
+    if (!this.#member || !this.#group) throw new Error("A <sandtab-cell> must be in the page to run");
+    return this.#group.run(this.#member, isCheck);
+  }
+
+  /** Shows and keeps the verdict on the code as it now stands. Code that has just changed has none. */
+  #settle(verdict: Verdict | undefined): void {
+    this.#view.verdict = verdict;
+    if (this.#member) remember(this.#member.markup, this.code, verdict);
+  }
+
   /** Reads the markup again. If its code or attributes changed, and not only its highlighting, the cell starts over. */
   #sync(): void {
     if (!this.isConnected) return;
     const markup = readMarkup(this);
+    this.#view.showChildren(markup.check !== "");
     if (JSON.stringify(markup) === JSON.stringify(this.#member?.markup)) return;
     const isDraftValid = this.#view.draft !== undefined && (this.#member?.markup ?? markup).source === markup.source;
     this.#leave();
-    if (!isDraftValid) this.#restore(markup);
+    const { draft, verdict } = recall(markup);
+    if (!isDraftValid) this.#restore(markup.source, draft);
+    this.#view.verdict = this.code === (draft ?? markup.source) ? verdict : undefined;
     this.#member = { element: this, view: this.#view, markup };
     this.#group = CellGroup.join(this.#member);
+    if (this.hasAttribute("autorun")) this.#group.run(this.#member, false).catch(ignore);
   }
 
   #leave(): void {
@@ -91,7 +151,8 @@ export class SandtabCell extends Base {
     this.#member = this.#group = undefined;
   }
 
-  #restore({ source }: CellMarkup): void {
-    this.#view.draft = this.hasAttribute("editor") ? source : undefined;
+  #restore(source: string, draft?: string): void {
+    this.#view.draft = draft ?? (this.hasAttribute("editor") ? source : undefined);
+    this.#view.hideHelp();
   }
 }

@@ -3,13 +3,22 @@
 const LANGUAGE_ALIASES = new Map([
   ["py", "python"],
   ["js", "javascript"],
+  ["ts", "typescript"],
 ]);
 
 /** Commas and spaces part a list's entries, but not those within one, as in `app[a, b] >=1, <2`. */
 const REQUIREMENT = /(?:\[[^\]]*\]|[\s,]*[<>=!~]+\s*|[^\s,])+/g;
 
+/** How long a run of an exercise may take, unless its `timeout` says otherwise. */
+const EXERCISE_SECONDS = 10;
+
 export interface CellMarkup {
   source: string;
+  /** Empty unless the cell is an exercise. */
+  check: string;
+  timeoutMs?: number;
+  /** Where the reader's work is kept, if it is. */
+  memoryKey?: string;
   /** As written: the sandbox refuses one that it does not know. */
   language: string;
   context?: string;
@@ -20,14 +29,23 @@ export interface CellMarkup {
   embed?: string;
   packagesUrl?: string;
   pypiUrl?: string;
+  npmUrl?: string;
 }
 
 export function readMarkup(cell: HTMLElement): CellMarkup {
   const attribute = (name: string) => cell.getAttribute(name)?.trim() || undefined;
   const list = (name: string) => attribute(name)?.match(/[^\s,]+/g) ?? [];
   const language = attribute("language")?.toLowerCase() ?? "python";
+  const block = blockOf(cell);
+  const source = withoutPrompts(codeIn(childrenIn(block, "")));
+  const check = codeIn(childrenIn(block, "check"));
+  const seconds = Number(attribute("timeout")) || (check ? EXERCISE_SECONDS : 0);
+  const page = location.pathname.replace(/\/index\.html$/, "/");
   return {
-    source: dedent(textOf(codeElement(cell))),
+    source,
+    check,
+    timeoutMs: seconds ? seconds * 1000 : undefined,
+    memoryKey: cell.hasAttribute("remember") ? `sandtab-cell:${page}#${cell.id || source + check}` : undefined,
     language: LANGUAGE_ALIASES.get(language) ?? language,
     context: attribute("context"),
     setup: cell.hasAttribute("setup"),
@@ -36,18 +54,46 @@ export function readMarkup(cell: HTMLElement): CellMarkup {
     embed: attribute("embed"),
     packagesUrl: attribute("packages-url"),
     pypiUrl: attribute("pypi-url"),
+    npmUrl: attribute("npm-url"),
   };
 }
 
-/** The element that holds the code alone. Site generators put copy buttons, labels and line numbers beside it. */
-export function codeElement(cell: HTMLElement): Element {
-  return cell.querySelector("pre code") ?? cell.querySelector("pre") ?? cell;
+/** The element whose children are the cell's markup. A cell in a code block's shadow tree shows those through a slot. */
+export function blockOf(cell: HTMLElement): Element {
+  return (cell.firstChild instanceof HTMLSlotElement && (cell.getRootNode() as ShadowRoot).host) || cell;
+}
+
+/** The children that name this slot. Those that name none are the cell's code. */
+export function childrenIn(parent: Element, slot: string): (Element | Text)[] {
+  const belongs = (node: Node) => (node instanceof Element ? node.slot === slot : node instanceof Text && !slot);
+  return [...parent.childNodes].filter(belongs) as (Element | Text)[];
+}
+
+/** Site generators put copy buttons, labels and line numbers beside the element that holds the code alone. */
+function codeIn(nodes: Node[]): string {
+  const find = (selector: string) =>
+    nodes
+      .map((node) => node instanceof Element && (node.matches(selector) ? node : node.querySelector(selector)))
+      .find(Boolean);
+  const holder = find("pre code") || find("pre:not(.linenos *)");
+  return dedent((holder ? [holder] : nodes).map(textOf).join(""));
+}
+
+/** What was typed in a Python session such as `>>> 1 + 1`, without what the interpreter answered. */
+function withoutPrompts(code: string): string {
+  if (!/^(\s*#.*\n)*\s*>>>\s/.test(code)) return code;
+  const statements = code.match(/^>>>( .*)?$(\n\.\.\.( .*)?$)*/gm) ?? [];
+  return statements
+    .join("\n")
+    .replace(/^... ?/gm, "")
+    .trimEnd();
 }
 
 /** Some highlighters end a line with a `<br>` or a `<div>`. `innerText` knows that, but not in a hidden cell. */
 function textOf(node: Node): string {
   if (node instanceof Text) return node.data;
   if (node instanceof HTMLBRElement) return "\n";
+  if (node instanceof Element && node.matches("button, .linenos")) return "";
   const text = Array.from(node.childNodes, textOf).join("");
   return node instanceof HTMLDivElement && !text.endsWith("\n") ? `${text}\n` : text;
 }

@@ -1,4 +1,5 @@
 import type { RunResult } from "../protocol/api.js";
+import type { Verdict } from "./events.js";
 import type { CellMarkup } from "./markup.js";
 import type { CellView } from "./view.js";
 
@@ -11,9 +12,23 @@ export interface Member {
   job?: Job;
 }
 
-/** One press of Run: the earlier cells that have yet to run, and then `target`. */
+/** One press of Run or Check: the earlier cells that have yet to run, and then `target`. */
 export interface Job {
   target: Member;
+  /** The target's code at the time of the press. */
+  code: string;
+  isCheck: boolean;
   controller: AbortController;
-  done: Promise<RunResult | undefined>;
+  /** Undefined if the target's turn never came. */
+  done: Promise<Outcome | undefined>;
+}
+
+export interface Outcome {
+  result: RunResult;
+  verdict?: Verdict;
+}
+
+/** What Run would run. */
+export function codeOf({ view, markup }: Member): string {
+  return view.draft ?? markup.source;
 }

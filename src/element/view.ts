@@ -1,13 +1,11 @@
 import { h } from "../render/dom.js";
 import css from "./cell.css?inline";
-import { Editor, isRunKey } from "./editor.js";
+import { Editor, isRunKey } from "./editor/editor.js";
+import type { EditorHost } from "./editor/host.js";
+import type { Verdict } from "./events.js";
+import { childrenIn } from "./markup.js";
 
-export interface Actions {
-  run(): void;
-  stop(): void;
-  reset(): void;
-  edit(): void;
-}
+export type Actions = Record<"run" | "check" | "stop" | "reset" | "edit", () => void>;
 
 /** All cells share one constructed stylesheet, because a strict CSP refuses a `<style>` element. */
 let sheet: CSSStyleSheet | undefined;
@@ -22,33 +20,44 @@ export class CellView {
   readonly output = part("output", h("div", { role: "log", ariaLabel: "Output", tabIndex: 0 }));
   /** Tells whatever draws in `output` to forget what it has drawn. */
   onClear: (() => void) | undefined;
-  readonly #root: ShadowRoot;
-  readonly #slot = h("slot");
-  readonly #editor = new Editor();
+  readonly editor: Editor;
+  readonly buttons: Record<keyof Actions | "hint" | "solution", HTMLButtonElement>;
+  readonly #slots = { code: h("slot"), hints: h("slot", { name: "hint" }), solution: h("slot", { name: "solution" }) };
   readonly #status = part("status", h("span", { role: "status" }));
   readonly #problem = part("problem", h("p", { role: "alert" }));
-  readonly #buttons: Record<keyof Actions, HTMLButtonElement>;
+  readonly #verdict = part("verdict", h("p"));
+  readonly #hints = part("hints", h("div", {}, this.#slots.hints));
+  readonly #solution = part("answer", h("div", { role: "group", ariaLabel: "Solution" }, this.#slots.solution));
+  #hintsShown = 0;
 
-  constructor(host: HTMLElement, actions: Actions) {
-    const button = (name: keyof Actions, label: string) =>
-      part(`button ${name}`, h("button", { type: "button", onclick: () => actions[name]() }, label));
-    this.#buttons = {
-      run: button("run", "Run"),
-      stop: button("stop", "Stop"),
-      reset: button("reset", "Reset"),
-      edit: button("edit", "Edit"),
+  constructor(
+    private readonly host: HTMLElement,
+    actions: Actions,
+    editorHost: EditorHost,
+  ) {
+    const button = (label: string, onclick: () => void) =>
+      part(`button ${label.toLowerCase()}`, h("button", { type: "button", onclick }, label));
+    this.buttons = {
+      run: button("Run", actions.run),
+      check: button("Check", actions.check),
+      stop: button("Stop", actions.stop),
+      reset: button("Reset", actions.reset),
+      edit: button("Edit", actions.edit),
+      hint: button("Hint", () => this.#showHelp(this.#hintsShown + 1, !this.#solution.hidden)),
+      solution: button("Solution", () => this.#showHelp(this.#hintsShown, this.#solution.hidden === true)),
     };
-    const { run, stop, reset, edit } = this.#buttons;
-    const toolbar = part("toolbar", h("div", {}, run, stop, reset, edit, this.#status));
+    this.editor = new Editor(editorHost);
+    const toolbar = part("toolbar", h("div", {}, this.#status));
+    const feedback = h("div", { ariaLive: "polite" }, this.#verdict, this.#hints);
     const frame = part("frame", h("div", { role: "group", ariaLabel: "Runnable code" }));
-    frame.append(this.#slot, this.#editor.element, toolbar, this.output, this.#problem);
+    frame.append(this.#slots.code, this.editor.element, toolbar, this.output, this.#problem, feedback, this.#solution);
 
     // The page sees these keys come from the cell, not from a text field, and would take "/" for its search shortcut.
     frame.addEventListener("keydown", (event) => {
       if (event.target instanceof HTMLTextAreaElement || event.target instanceof HTMLInputElement) {
         event.stopPropagation();
       }
-      if (!isRunKey(event) || event.target !== this.#editor.element) return;
+      if (!isRunKey(event) || !(event.target instanceof HTMLTextAreaElement)) return;
       event.preventDefault();
       actions.run();
     });
@@ -57,26 +66,65 @@ export class CellView {
       sheet = new CSSStyleSheet();
       sheet.replaceSync(css);
     }
-    this.#root = host.attachShadow({ mode: "open" });
-    this.#root.adoptedStyleSheets = [sheet];
-    this.#root.append(frame);
+    // Assigning children by hand lets the hints show one at a time.
+    const root = host.attachShadow({ mode: "open", slotAssignment: "manual" });
+    root.adoptedStyleSheets = [sheet];
+    root.append(frame);
     this.busy = false;
+    this.hideHelp();
+  }
+
+  /** Shows the cell's children as they now are, and offers the buttons that they call for. */
+  showChildren(hasCheck: boolean): void {
+    const solution = childrenIn(this.host, "solution");
+    this.#slots.code.assign(...childrenIn(this.host, ""));
+    this.#slots.solution.assign(...solution);
+    this.#showHelp(this.#hintsShown, !this.#solution.hidden);
+    const offered: Record<string, unknown> = {
+      check: hasCheck,
+      hint: childrenIn(this.host, "hint").length,
+      solution: solution.length,
+    };
+    const buttons = Object.entries(this.buttons).flatMap(([name, it]) => ((offered[name] ?? true) ? it : []));
+    const toolbar = this.#status.parentElement as HTMLElement;
+    // Putting the same buttons in again would take the focus off them.
+    const isSame = [...buttons, this.#status].every((it, index) => toolbar.children[index] === it);
+    if (!isSame) toolbar.replaceChildren(...buttons, this.#status);
+  }
+
+  hideHelp(): void {
+    this.#showHelp(0, false);
+  }
+
+  #showHelp(hintCount: number, showsSolution: boolean): void {
+    const hints = childrenIn(this.host, "hint");
+    this.#hintsShown = Math.min(hintCount, hints.length);
+    this.#slots.hints.assign(...hints.slice(0, hintCount));
+    this.#hints.hidden = this.#hintsShown === 0;
+    this.buttons.hint.ariaDisabled = String(hintCount >= hints.length);
+    this.#solution.hidden = !showsSolution;
+    this.buttons.solution.ariaExpanded = String(showsSolution);
+  }
+
+  set verdict(verdict: Verdict | undefined) {
+    part(`verdict ${verdict?.passed ? "passed" : "failed"}`, this.#verdict);
+    this.#verdict.textContent = verdict ? `${verdict.passed ? "✓" : "✗"} ${verdict.message}` : "";
   }
 
   /** What the editor holds, or undefined while the page's own markup is shown. */
   get draft(): string | undefined {
-    return this.#editor.code;
+    return this.editor.code;
   }
 
   set draft(code: string | undefined) {
-    this.#editor.code = code;
-    this.#slot.hidden = this.#buttons.edit.hidden = code !== undefined;
+    this.editor.code = code;
+    this.#slots.code.hidden = this.buttons.edit.hidden = code !== undefined;
   }
 
   /** The buttons use `aria-disabled`, because `disabled` would take the keyboard's focus off the one just pressed. */
   set busy(busy: boolean) {
-    this.#buttons.run.ariaDisabled = String(busy);
-    this.#buttons.stop.ariaDisabled = String(!busy);
+    this.buttons.run.ariaDisabled = this.buttons.check.ariaDisabled = String(busy);
+    this.buttons.stop.ariaDisabled = String(!busy);
   }
 
   get status(): string {
@@ -92,35 +140,9 @@ export class CellView {
     this.#problem.textContent = text;
   }
 
-  focusEditor(): void {
-    this.#editor.element.focus();
-  }
-
   clear(): void {
     this.onClear?.();
     this.output.replaceChildren();
     this.status = this.problem = "";
-  }
-
-  /** Asks for one line below the output. It gives null once the signal aborts. */
-  ask(prompt: string, signal: AbortSignal): Promise<string | null> {
-    const field = h("input", { autocapitalize: "off", autocomplete: "off", enterKeyHint: "send", spellcheck: false });
-    const row = part("input", h("label", {}, prompt || "Input", field));
-    this.output.after(row);
-    field.focus();
-    return new Promise((resolve) => {
-      const finish = (line: string | null) => {
-        if (this.#root.activeElement === field) this.#buttons.run.focus({ preventScroll: true });
-        row.remove();
-        resolve(line);
-      };
-      signal.addEventListener("abort", () => finish(null));
-      field.onkeydown = (event) => {
-        if (event.key !== "Enter" || event.isComposing) return;
-        // The same key press would otherwise go on to the button that takes the focus.
-        event.preventDefault();
-        finish(field.value);
-      };
-    });
   }
 }

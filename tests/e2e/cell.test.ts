@@ -80,6 +80,7 @@ test("the keyboard alone can edit, run, answer and reset, and the page's markup 
     for (const name of names) await page.keyboard.press(name);
   };
   await keys("Tab", "Tab", "Tab", "Tab", "Enter", "End");
+  await cells[0].locator(".token").first().waitFor();
   await page.keyboard.type(" + [\nprompt('More?')].length");
   expect(await cells[0].evaluate((it) => it.code)).toBe("let a = 1 + [\n  prompt('More?')].length");
   await keys("Shift+Enter");

@@ -36,8 +36,13 @@ export function importBinding(module: Module, local: string, name?: string): Bin
   return { name: local, kind: "live", value: read };
 }
 
+let lastResult: unknown;
+// The check of an exercise reads the answer's value here. A symbol takes no name from the guest.
+Object.defineProperty(globalThis, Symbol.for("sandtab.result"), { get: () => lastResult });
+
 /** How a cell's value is shown. */
 export async function resultOf(value: unknown): Promise<MimeBundle | undefined> {
+  lastResult = value;
   if (value === undefined) return;
   let bundle!: MimeBundle;
   const shown = new Unfinished(() => {

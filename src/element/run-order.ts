@@ -1,0 +1,157 @@
+import { Queue } from "../async/queue.js";
+import { abortable, ignore } from "../async/signals.js";
+import { hasCode } from "../protocol/errors.js";
+import type { Completion } from "../protocol/kernel.js";
+import { CellRunner } from "./cell-runner.js";
+import { announce } from "./events.js";
+import { codeOf, type Job, type Member, type Outcome } from "./member.js";
+import { precedes } from "./page-order.js";
+import { sandboxFor } from "./sandboxes.js";
+import { withWorker } from "./worker-limit.js";
+
+/** How often one Run starts over after a loss. Past that, the cell runs on what is left and says what is missing. */
+const MAX_REBUILDS = 3;
+
+class VariablesLost extends Error {}
+
+/** Decides which of a group's cells run, and when. This file and all that it imports load on the first Run. */
+export class RunOrder {
+  /** The cells that have run in the present context. One that raised an error has finished. */
+  #ran = new Map<Member, "finished" | "cut short">();
+  readonly #queue = new Queue();
+  #runner: Promise<CellRunner> | undefined;
+
+  constructor(private readonly members: ReadonlySet<Member>) {}
+
+  async carryOut(job: Job): Promise<Outcome | undefined> {
+    const { signal } = job.controller;
+    try {
+      return await this.#queue.add(() => withWorker(() => this.#runOrRebuild(job), signal), signal);
+    } catch (error) {
+      // The next Run starts again with a new connection or context.
+      const codes = ["CONNECTION_FAILED", "SANDBOX_CLOSED", "CONTEXT_NOT_FOUND"] as const;
+      if (!signal.aborted && codes.some((code) => hasCode(error, code))) void this.#closeRunner();
+      throw error;
+    }
+  }
+
+  /** Fetches Python ahead of the first Run. It starts no worker. */
+  async warmUp(): Promise<void> {
+    const cells = this.#inPageOrder().map(({ markup }) => markup);
+    if (!this.#runner && cells[0]?.language === "python") await (await sandboxFor(cells)).prefetch();
+  }
+
+  /** The context closes once every cell that ran in it has left, so the next page starts afresh under the same name. */
+  forget(member: Member): void {
+    this.#runner?.then((it) => it.forget(member), ignore);
+    const hadRun = this.#ran.delete(member);
+    const isUnused = this.#ran.size === 0 && (hadRun || ![...this.members].some(({ job }) => job));
+    if (isUnused) void this.#closeRunner();
+  }
+
+  async reset(jobsEnded: Promise<unknown>): Promise<void> {
+    const dropped = this.#closeRunner();
+    // The views are cleared from the queue: after the aborted jobs have written their status, and before any new job.
+    await this.#queue.add(async () => {
+      await jobsEnded;
+      this.#ran.clear();
+      for (const { view } of this.members) view.clear();
+    });
+    await dropped;
+  }
+
+  async complete(code: string, cursor: number): Promise<Completion | undefined> {
+    return (await this.#runner)?.complete(code, cursor);
+  }
+
+  /** Runs the job's cells. If the context turns out to have lost variables, they are rebuilt in a new one. */
+  async #runOrRebuild(job: Job): Promise<Outcome | undefined> {
+    for (let rebuilds = 0; ; rebuilds++) {
+      try {
+        const outcome = await this.#runUpTo(job, rebuilds < MAX_REBUILDS);
+        if (outcome && rebuilds > 0) job.target.view.status += " (variables were rebuilt)";
+        return outcome;
+      } catch (error) {
+        if (!(error instanceof VariablesLost)) throw error;
+        job.controller.signal.throwIfAborted();
+        // A cell that had to be stopped, or that crashed, would do the same again, so it still counts as run.
+        const cutShort = [...this.#ran].filter(([, ending]) => ending === "cut short");
+        void this.#closeRunner();
+        this.#ran = new Map(cutShort);
+      }
+    }
+  }
+
+  async #runUpTo(job: Job, mayRebuild: boolean): Promise<Outcome | undefined> {
+    const { target, controller } = job;
+    const { signal } = controller;
+    const cells = this.#inPageOrder();
+    target.view.clear();
+    target.view.status = "Starting…";
+    const runner = await abortable(this.#startRunner(cells), signal);
+
+    const runCell = async (cell: Member, code: string) => {
+      await runner.prepare(cell.markup, target.view, signal);
+      if (mayRebuild && (await runner.hasLostVariables(signal))) throw new VariablesLost();
+      signal.throwIfAborted();
+      const ran = this.#ran.set(cell, "cut short");
+      const view = cell.markup.setup ? target.view : cell.view;
+      const result = await runner.run(cell, code, view, signal);
+      if (ran.has(cell) && (result.success || result.abortReason === "error")) ran.set(cell, "finished");
+      // The context can also fall asleep between the check above and the run.
+      if (mayRebuild && result.recovery) throw new VariablesLost();
+      announce(cell.element, "sandtab-run", { code, result });
+      return result;
+    };
+
+    for (const cell of cells.slice(0, cells.indexOf(target))) {
+      if (this.#ran.has(cell) || !this.members.has(cell)) continue;
+      target.view.status = "Running earlier cells…";
+      if (!cell.job) this.#occupy(cell, job);
+      const result = await runCell(cell, codeOf(cell)).finally(() => this.#vacate(cell, job));
+      signal.throwIfAborted();
+      // A visible cell shows its own error, which is often the point of the example. A setup cell is hidden, so its
+      // error is shown in the cell that the reader ran.
+      if (cell.markup.setup && !result.success) {
+        this.#ran.delete(cell);
+        target.view.status = "";
+        target.view.problem = `This page's setup code failed: ${result.error?.name}: ${result.error?.message}`;
+        return undefined;
+      }
+    }
+    const result = await runCell(target, job.code);
+    return { result, verdict: job.isCheck ? await runner.check(target, job.code, result, signal) : undefined };
+  }
+
+  #inPageOrder(): Member[] {
+    return [...this.members].filter(({ element }) => element.isConnected).sort((a, b) => (precedes(a, b) ? -1 : 1));
+  }
+
+  #startRunner(cells: Member[]): Promise<CellRunner> {
+    if (this.#runner) return this.#runner;
+    const runner = CellRunner.start(cells.map((cell) => cell.markup));
+    runner.catch(() => {
+      if (this.#runner === runner) this.#runner = undefined;
+    });
+    this.#runner = runner;
+    return runner;
+  }
+
+  async #closeRunner(): Promise<void> {
+    const runner = this.#runner;
+    this.#runner = undefined;
+    this.#ran.clear();
+    await runner?.then((it) => it.close()).catch(ignore);
+  }
+
+  #occupy(cell: Member, job: Job): void {
+    cell.job = job;
+    cell.view.busy = true;
+  }
+
+  #vacate(cell: Member, job: Job): void {
+    if (cell.job !== job) return;
+    cell.job = undefined;
+    cell.view.busy = false;
+  }
+}
