@@ -5,7 +5,7 @@ export { type ErrorCode, SandboxError } from "./protocol/errors.js";
 export type * from "./protocol/files.js";
 export type { DescribedFunction, FunctionCall } from "./protocol/functions.js";
 export type * from "./protocol/health.js";
-export type { AbortReason, Completion, NameUsage, RunError, Variable } from "./protocol/kernel.js";
+export type { AbortReason, Completion, Help, NameUsage, RunError, Variable } from "./protocol/kernel.js";
 export type { MimeBundle, Output, OutputEdit } from "./protocol/outputs.js";
 export type * from "./protocol/sessions.js";
 export { connectSandbox, deleteRemoteSandbox } from "./remote/connect.js";

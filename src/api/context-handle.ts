@@ -121,6 +121,10 @@ export async function contextHandle(
         validate(z.int().check(z.gte(0), z.lte(readCode(code).length)), cursor, "cursor");
         return send({ type: "complete", code, cursor });
       }),
+    help: (expression) =>
+      guard(() =>
+        send({ type: "help", expression: validate(z.string().check(z.maxLength(1000)), expression, "expression") }),
+      ),
     variables: () => guard(() => send({ type: "variables" })),
     send: (topic, data, buffers) => guard(() => send({ type: "send", message: readMessage(topic, data, buffers) })),
     on(topic, listener) {

@@ -4,7 +4,7 @@ import { isWithinNetwork, narrow } from "../isolation/network.js";
 import type { Undone } from "../protocol/api.js";
 import type { Message } from "../protocol/channel.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
-import type { Completion, Variable } from "../protocol/kernel.js";
+import type { Completion, Help, Variable } from "../protocol/kernel.js";
 import type { Checkpoints } from "../storage/checkpoints.js";
 import type { Images } from "../storage/images.js";
 import type { ContextRecord } from "../storage/records.js";
@@ -102,6 +102,10 @@ export class LiveContext {
 
   complete(code: string, cursor: number, caller: Caller): Promise<Completion> {
     return this.#inspect(caller, ({ kernel }) => kernel.worker.call("complete", code, cursor));
+  }
+
+  help(expression: string, caller: Caller): Promise<Help | null> {
+    return this.#inspect(caller, ({ kernel }) => kernel.worker.call("help", expression));
   }
 
   variables(caller: Caller): Promise<Variable[]> {

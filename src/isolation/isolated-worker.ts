@@ -18,6 +18,7 @@ const PATIENCE: Record<PendingCall["method"], number> = {
   save: 60,
   applyFiles: 8,
   complete: 8,
+  help: 8,
   variables: 8,
   ping: 8,
 };

@@ -5,7 +5,7 @@
 import type { Files } from "./files.js";
 import type { DescribedFunction } from "./functions.js";
 import type { Alert, Health, HealthRules } from "./health.js";
-import type { AbortReason, Completion, NameUsage, RunError, Variable } from "./kernel.js";
+import type { AbortReason, Completion, Help, NameUsage, RunError, Variable } from "./kernel.js";
 import type { Output, OutputEdit } from "./outputs.js";
 import type { Session, Sessions } from "./sessions.js";
 
@@ -192,6 +192,8 @@ export interface Context extends AsyncDisposable {
   /** Lines of a requirements file, whose paths are in the workspace. What it installs is pinned, and outlives restart(). */
   install(requirements: string[], options?: { signal?: AbortSignal }): Promise<void>;
   complete(code: string, cursor: number): Promise<Completion>;
+  /** For a name or a path such as `rows[0].name`. Null if only running guest code could tell what that is. */
+  help(expression: string): Promise<Help | null>;
   variables(): Promise<Variable[]>;
   /**
    * Hands JSON data to the guest's listeners, during a run or between runs, waking the context if it sleeps.

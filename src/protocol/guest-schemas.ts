@@ -117,6 +117,13 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
     ),
   }),
   complete: z.object({ start: z.int(), matches: z.array(z.object({ text: z.string(), kind: z.string() })) }),
+  help: z.nullable(
+    z.object({
+      type: z.string(),
+      documentation: z.string(),
+      call: z.optional(z.object({ parameters: z.array(z.string()), returns: z.string() })),
+    }),
+  ),
   variables: z.array(z.object({ name: z.string(), type: z.string(), preview: z.string() })),
   save: z.object({
     image: z.instanceof(Blob),

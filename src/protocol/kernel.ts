@@ -21,6 +21,16 @@ export interface Completion {
   matches: { text: string; kind: string }[];
 }
 
+/** What is known of a live object. */
+export interface Help {
+  /** The name of its type, such as "function" or "DataFrame". */
+  type: string;
+  /** Plain text, which may be empty. For a short plain value, the value. */
+  documentation: string;
+  /** Present if it can be called. Parameters are as declared, or just "…" where they cannot be known. */
+  call?: { parameters: string[]; returns: string };
+}
+
 export interface Variable {
   name: string;
   type: string;
@@ -173,6 +183,7 @@ export interface KernelCalls {
   /** The first part of a long list of `files`, ahead of the call or delivery that brings the rest. */
   applyFiles(files: FileChange[]): Promise<void>;
   complete(code: string, cursor: number): Promise<Completion>;
+  help(expression: string): Promise<Help | null>;
   variables(): Promise<Variable[]>;
   /** Leaves the worker as it was. Rejects, saying why, when the state cannot be saved or is over `maxBytes`. */
   save(request: SaveRequest): Promise<Snapshot>;

@@ -15,7 +15,7 @@ export const methods = {
   sandbox: ["listContexts", "deleteWorkspace", "prefetch", "health", "close"],
   sessions: ["start", "resume", "cancel", "delete", "get", "list", "invalidateCache"],
   files: ["write", "read", "readText", "readBlob", "list", "makeFolder", "move", "remove"],
-  context: ["info", "interrupt", "restart", "undo", "checkpoint", "install", "complete", "variables", "stop"],
+  context: ["info", "interrupt", "restart", "undo", "checkpoint", "install", "complete", "help", "variables", "stop"],
 } as const;
 
 /** The client numbers its Context handles. Each stands for one handle in the embed, with the same rules. */

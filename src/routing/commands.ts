@@ -9,6 +9,7 @@ export type Command =
   | ({ type: "run" } & RunOrder)
   | { type: "send"; message: Message }
   | { type: "complete"; code: string; cursor: number }
+  | { type: "help"; expression: string }
   | { type: "undo"; executionCount?: number }
   /** With `ifUnusedSince`, only if the context has been idle since then. */
   | { type: "stop"; ifUnusedSince?: number }
@@ -25,6 +26,8 @@ export function dispatch(context: LiveContext, command: Command, caller: Caller)
       return context.send(command.message, caller);
     case "complete":
       return context.complete(command.code, command.cursor, caller);
+    case "help":
+      return context.help(command.expression, caller);
     case "undo":
       return context.undo(command.executionCount, caller);
     case "stop":

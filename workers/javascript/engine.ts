@@ -4,7 +4,7 @@ import { importAll, resultOf } from "./cells.js";
 import { createEnvironment } from "./environment.js";
 import { nextTask, settle } from "./event-loop.js";
 import { describeError } from "./inspect.js";
-import { complete, variables } from "./introspect.js";
+import { complete, help, variables } from "./introspect.js";
 import { LooseEnds } from "./loose-ends.js";
 import { isOnlyImported, prepareCell } from "./modules/cell-needs.js";
 import { ModuleLoader } from "./modules/loader.js";
@@ -29,6 +29,7 @@ export function createEngine(services: Services): Engine {
   let isTypeScript = false;
   /** Whether the current task may have changed a variable. */
   let effects = false;
+  const isExports = (value: object) => [...loader.imported].some((it) => it.exports === value);
 
   /** With `waitMs`, the run goes on until its timers and promises are done. */
   async function runCell(source: string, label: string, waitMs?: number): Promise<TaskOutcome> {
@@ -153,10 +154,8 @@ export function createEngine(services: Services): Engine {
     cancel: (reason) => supervisor.cancel(reason),
     applyFiles: (changes) => mirror.apply(changes),
     takeFiles: () => mirror.take(),
-    complete(code, cursor) {
-      const isExports = (value: object) => [...loader.imported].some((it) => it.exports === value);
-      return complete(namespace, code, cursor, isExports);
-    },
+    complete: (code, cursor) => complete(namespace, code, cursor, isExports),
+    help: (expression) => help(namespace, expression, isExports, scripts.texts()),
     variables: () => variables(namespace),
     save: async ({ maxBytes }) => ({ image: await checkpoints.save(maxBytes), wheels: [] }),
     memoryMb: () => null,

@@ -47,6 +47,11 @@ export class Scripts {
     return `${code}\n//# sourceURL=sandtab://${id}/${encodeURIComponent(origin.label).replaceAll("'", "%27")}`;
   }
 
+  /** The code that is remembered, the newest first. */
+  texts(): string[] {
+    return Array.from(this.#known.values(), ({ code }) => code).reverse();
+  }
+
   /** Gives "label:line:column" for a stack frame in guest code. */
   locate(frame: string): string | undefined {
     const match = LOCATION.exec(frame);

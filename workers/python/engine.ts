@@ -4,6 +4,7 @@ import type {
   BootRequest,
   Completion,
   FileChange,
+  Help,
   OpenReport,
   OpenRequest,
   SaveRequest,
@@ -91,6 +92,10 @@ export class PythonEngine implements Engine {
 
   complete(code: string, cursor: number): Promise<Completion> {
     return this.#inspect({ kind: "complete", code, cursor });
+  }
+
+  help(expression: string): Promise<Help | null> {
+    return this.#inspect({ kind: "help", expression });
   }
 
   variables(): Promise<Variable[]> {

@@ -3,6 +3,7 @@ import type {
   BootRequest,
   Completion,
   FileChange,
+  Help,
   NameChanges,
   OpenReport,
   OpenRequest,
@@ -33,6 +34,7 @@ export interface Engine {
   applyFiles(changes: FileChange[]): void;
   takeFiles(): FileChange[];
   complete(code: string, cursor: number): Completion | Promise<Completion>;
+  help(expression: string): Help | null | Promise<Help | null>;
   variables(): Variable[] | Promise<Variable[]>;
   save(request: SaveRequest): Snapshot | Promise<Snapshot>;
   memoryMb(): number | null;

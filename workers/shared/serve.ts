@@ -72,6 +72,7 @@ function createKernel(channel: Channel, createEngine: (services: Services) => En
     },
     applyFiles: async (files) => engine.applyFiles(files),
     complete: (code, cursor) => supervision.over(() => engine.complete(code, cursor), INSPECT_MS),
+    help: (expression) => supervision.over(() => engine.help(expression), INSPECT_MS),
     variables: () => supervision.over(() => engine.variables(), INSPECT_MS),
     save: (request) => supervision.over(() => engine.save(request), Infinity),
     async echo() {},

@@ -1,11 +1,13 @@
-// What makes Monaco behave as part of a notebook: its keys, and completion from the live context.
+// What makes Monaco behave as part of a notebook: its keys, and completion and help from the live context.
 
 import { editor, KeyCode, KeyMod, languages, type Position, Range } from "monaco-editor/editor";
 import type { Completion } from "sandtab";
 import { languageNames } from "../ui/languages.js";
+import type { Helper, HelpSource } from "./help/helper.js";
 
 export interface EditorHooks {
   complete?(code: string, cursor: number): Promise<Completion | undefined>;
+  help?: HelpSource;
   /** The caret was asked to go past the first or last line. */
   onLeave?(step: 1 | -1): void;
 }
@@ -41,6 +43,43 @@ function intercept(
 intercept(KeyCode.Tab, "tab", (instance, model, { lineNumber, column }) => {
   if (!hooksOf.get(model)?.complete || !/[\w.]/.test(model.getLineContent(lineNumber).charAt(column - 2))) return false;
   instance.trigger("keyboard", "editor.action.triggerSuggest", {});
+  return true;
+});
+
+const helpers = new WeakMap<editor.ICodeEditor, Promise<Helper | undefined>>();
+
+/** Help loads once an editor has the focus or the pointer. Without it, the editor works as before. */
+export function offerHelp(instance: editor.ICodeEditor, source: HelpSource): void {
+  async function load(pointer: Position | null) {
+    const { Helper } = await import("./help/helper.js");
+    const model = instance.getModel();
+    return model ? new Helper(instance, model, source, pointer) : undefined;
+  }
+  function start(pointer: Position | null) {
+    if (!helpers.has(instance))
+      helpers.set(
+        instance,
+        load(pointer).catch(() => undefined),
+      );
+  }
+  instance.onDidFocusEditorText(() => start(null));
+  instance.onMouseMove(({ target }) =>
+    start(target.type === editor.MouseTargetType.CONTENT_TEXT ? target.position : null),
+  );
+}
+
+// As in Jupyter, Shift+Tab outdents only within a line's indentation.
+intercept(KeyMod.Shift | KeyCode.Tab, "outdent", (instance, model, { lineNumber, column }) => {
+  const helper = helpers.get(instance);
+  if (
+    !helper ||
+    !model
+      .getLineContent(lineNumber)
+      .slice(0, column - 1)
+      .trim()
+  )
+    return false;
+  void helper.then((it) => it?.showDocumentation());
   return true;
 });
 

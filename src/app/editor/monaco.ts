@@ -20,7 +20,7 @@ import "monaco-editor/languages/definitions/typescript/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
 import { isDark } from "../settings/settings.js";
 import { offsetOf } from "./caret.js";
-import { type EditorHooks, hooksOf } from "./hooks.js";
+import { type EditorHooks, hooksOf, offerHelp } from "./hooks.js";
 import { toEditorText } from "./line-ends.js";
 import { liveEditors } from "./marks.js";
 import { themes } from "./themes.js";
@@ -94,6 +94,7 @@ export function createEditor(host: HTMLElement, { owner, value, language, hooks,
   liveEditors.set(owner, instance);
   instance.onDidDispose(() => liveEditors.get(owner) === instance && liveEditors.delete(owner));
   setText(instance, value);
+  if (hooks.help) offerHelp(instance, hooks.help);
   return instance;
 }
 

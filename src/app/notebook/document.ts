@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Completion, Context, ContextInfo, Language } from "sandtab";
+import type { Completion, Context, ContextInfo, Help, Language } from "sandtab";
 import type { Notebook } from "sandtab/notebook";
 import { fetchAfterError, fetchForCode } from "../contents/for-code.js";
 import { attempt } from "../notices/notices.js";
@@ -125,6 +125,15 @@ export class NotebookDocument {
   async complete(code: string, cursor: number): Promise<Completion | undefined> {
     if (this.runner.isBusy.value) return;
     return (await this.existingContext())?.complete(code, cursor);
+  }
+
+  /** As `complete`. The run under way may also be another tab's, or an agent's. */
+  async help(expression: string): Promise<Help | null | "busy"> {
+    if (this.runner.isBusy.value) return "busy";
+    const context = await this.existingContext();
+    if (!context) return null;
+    const { state } = await context.info();
+    return state === "running" || state === "waiting_input" ? "busy" : context.help(expression);
   }
 
   /** Stores cells and variables now, as also happens by itself. Says what became of the variables. */

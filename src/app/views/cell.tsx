@@ -157,7 +157,10 @@ function Source({ cell, notebook }: CellProps) {
           language={language}
           value={cell.source.value}
           onChange={(source) => cell.setSource(source)}
-          hooks={{ onLeave, complete: type === "code" ? (code, cursor) => notebook.complete(code, cursor) : undefined }}
+          hooks={{
+            onLeave,
+            ...(type === "code" && { complete: notebook.complete.bind(notebook), help: notebook.help.bind(notebook) }),
+          }}
           focus={focus?.on === "editor" ? focus : undefined}
           onFocused={() => {
             cell.focusRequest.value = undefined;

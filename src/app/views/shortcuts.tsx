@@ -7,7 +7,12 @@ export function showShortcuts(): Promise<void> {
       .filter((command) => command.keys.length > 0 && Boolean(command.inEditor) === inEditor)
       .map((command) => [command.label, keysLabel(command)]);
   const groups = {
-    "Anywhere in a cell": [["All commands", "Ctrl+Shift+C"], ...rows(true), ["Complete a name", "Tab"]],
+    "Anywhere in a cell": [
+      ["All commands", "Ctrl+Shift+C"],
+      ...rows(true),
+      ["Complete a name", "Tab"],
+      ["Show documentation", "Shift+Tab"],
+    ],
     "Outside the editor": rows(false),
   };
   return showDialog("Keyboard shortcuts", () =>

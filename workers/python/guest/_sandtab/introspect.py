@@ -1,6 +1,5 @@
 """Completions and the list of variables, from the live namespace. Neither evaluates a call or a property."""
 
-import ast
 import builtins
 import inspect
 import keyword
@@ -9,14 +8,14 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
+from types import ModuleType
 from typing import Any
 
+from .lookup import UNKNOWN, resolve
 from .previews import is_instance, preview
 
 _MAX_MATCHES = 1000
 _LOOK_BEHIND = 400
-_UNKNOWN = object()
 
 _STRING = r"""(?:"[^"\\]*"|'[^'\\]*')"""
 _CHAIN = rf"(?<![\w.)\]])(?P<chain>(?:[^\W\d]\w*+|{_STRING})(?:\.\w++|\[(?:-?\d+|{_STRING})\])*)"
@@ -76,7 +75,7 @@ def _candidates(line: str, names: dict[str, Any]) -> tuple[str, Candidates]:
     if unclosed:
         head, text = line[: -len(unclosed)], line[len(line) - len(unclosed) + 1 :]
         if match := re.search(rf"{_CHAIN}\[$", head):
-            return text, _keys(_resolve(match["chain"], names))
+            return text, _keys(resolve(match["chain"], names))
         if not (re.search(r"\br?fr?$", head, re.IGNORECASE) and text.rfind("{") > text.rfind("}")):
             folder, prefix = os.path.split(text)
             return prefix, _files(folder)
@@ -85,39 +84,16 @@ def _candidates(line: str, names: dict[str, Any]) -> tuple[str, Candidates]:
     head = line.removesuffix(word)
     if head.endswith("."):
         match = re.search(rf"{_CHAIN}\.$", head)
-        return word, _attributes(_resolve(match["chain"], names)) if match else ()
+        return word, _attributes(resolve(match["chain"], names)) if match else ()
     found = [(name, "keyword") for name in keyword.kwlist]
     found += [(name, _kind(value, "variable")) for name, value in names.items() if isinstance(name, str)]
     if match := re.search(rf"{_CHAIN}\((?:[^()]*,)?\s*$", head):
-        found += _parameters(_resolve(match["chain"], names))
+        found += _parameters(resolve(match["chain"], names))
     return word, found
 
 
-def _resolve(chain: str, names: dict[str, Any]) -> object:
-    def walk(node: ast.expr) -> Any:
-        if isinstance(node, ast.Name):
-            return names.get(node.id, _UNKNOWN)
-        if isinstance(node, ast.Attribute):
-            return _attribute(walk(node.value), node.attr)
-        if isinstance(node, ast.Subscript):
-            container = walk(node.value)
-            return container[ast.literal_eval(node.slice)] if type(container) in (dict, list, tuple) else _UNKNOWN
-        return ast.literal_eval(node)
-
-    return walk(ast.parse(chain, mode="eval").body)
-
-
-def _attribute(owner: object, name: str) -> object:
-    """What is stored under that name, where reading it runs no Python code."""
-    found = _UNKNOWN if owner is _UNKNOWN else inspect.getattr_static(owner, name, _UNKNOWN)
-    if type(found) in (MemberDescriptorType, GetSetDescriptorType):
-        return getattr(owner, name, _UNKNOWN)
-    is_computed = hasattr(type(found), "__get__") and _kind(found, "property") == "property"
-    return _UNKNOWN if is_computed else found
-
-
 def _attributes(owner: object) -> Candidates:
-    names = () if owner is _UNKNOWN else dir(owner)
+    names = () if owner is UNKNOWN else dir(owner)
     return ((name, _kind(inspect.getattr_static(owner, name, None), "property")) for name in names)
 
 

@@ -151,6 +151,8 @@ async def _perform(job: dict[str, Any]) -> Outcome:
                 return await shell.run_cell(job["code"], job["executionCount"])
         case "complete":
             return {"value": introspect.complete(shell.namespace, job["code"], job["cursor"])}
+        case "help":
+            return {"value": import_module("_sandtab.help_text").describe(shell.namespace, job["expression"])}
         case "variables":
             return {"value": introspect.variables(shell.namespace)}
         case "install":
