@@ -79,7 +79,9 @@ export function installIterators(): void {
       if (!traced) return `[${name} Iterator] { <items unknown> }`;
       const items = peek(traced);
       const shown = items.slice(0, options.maxArrayLength ?? Infinity);
-      const texts = shown.map((item) => inspect(item, { ...options, depth: depth === null ? null : depth - 1 }));
+      // The pair of an entry does not count as a level.
+      const itemDepth = depth === null || traced.label.includes("Entries") ? depth : depth - 1;
+      const texts = shown.map((item) => inspect(item, { ...options, depth: itemDepth }));
       const more = items.length - shown.length;
       if (more > 0) texts.push(`... ${more} more item${more > 1 ? "s" : ""}`);
       return braced(traced.label, texts);

@@ -14,6 +14,7 @@ interface Watch {
 const { then } = Promise.prototype;
 /** Two noncharacters round an index, as long as "<pending>" so that the layout suits that. */
 const GAP = /\{ \uFDD0(\d{7})\uFDD1 \}/g;
+const UNKNOWN = "<state unknown>";
 /** Promises in the values of promises are followed this far. */
 const MAX_ROUNDS = 4;
 
@@ -46,7 +47,7 @@ export class Unfinished {
   /** For text that cannot wait. */
   abandon(): void {
     this.#fillers = [];
-    this.text = this.#replaceGaps(() => "<state unknown>");
+    this.text = this.#replaceGaps(() => UNKNOWN);
   }
 
   #replaceGaps(stateAt: (index: number) => string | undefined): string {
@@ -103,7 +104,8 @@ export function installPromiseStates(): void {
 }
 
 function stateOf(watched: Watch | undefined, options: InspectOptions): string {
-  if (!watched?.outcome) return "<pending>";
+  if (!watched) return UNKNOWN;
+  if (!watched.outcome) return "<pending>";
   const { value, isRejected } = watched.outcome;
   watched.isShown = true;
   try {

@@ -27,6 +27,7 @@ describe("a promise", () => {
         "console.log(Promise.reject(3)); console.log((async () => {})())",
         "Promise { <rejected> 3 }\nPromise { undefined }\n",
       ],
+      ["console.dir(Promise.resolve(1))", "Promise { <state unknown> }\n"],
       ["class Later extends Promise {} console.log(Later.resolve(1))", "Later [Promise] { 1 }\n"],
     ]));
 

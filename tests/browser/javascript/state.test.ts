@@ -59,6 +59,8 @@ test("functions and classes come back from their text, and none of the user's co
     class Square extends (runs++, Shape) { side = 3; area() { return super.area() * this.side } }
     class Vault { #code = 4; get code() { return this.#code } }
     class Stack extends Array {}
+    const key = Symbol("key"), keyed = { [(runs++, key)]() { return 6 } };
+    class Keyed { [(runs++, "field")] = 1; [key]() { return 7 } static [Symbol.for("s")]() { return 8 } }
     function Old() { this.n = 5 } Old.prototype.get = function () { return this.n };
     const square = new Square(), old = new Old(), stack = Stack.of(1);
     const strict = (() => { "use strict"; return function () { return this } })();
@@ -69,11 +71,12 @@ test("functions and classes come back from their text, and none of the user's co
     "[runs, Shape.made, Shape.of(), scale.cache, alias === scale, [...count(), ...api], api.twice(2), api]",
     "factor = 10; [await arrow(2), arrow.name, String(arrow), String(Shape), String(Square), String(scale)]",
     "[square, square.area(), square instanceof Shape, new Square().area(), new Vault().code, old, old.get(), stack]",
+    "[keyed, keyed[key](), new Keyed(), new Keyed()[key](), Keyed[Symbol.for('s')]()]",
     "[strict(), (() => { try { fail() } catch (e) { return e.stack.split('\\n')[1] } })()]",
   ]);
   const again = await restored.context.fork();
   onTestFinished(() => again.stop());
-  expect(await evaluate(again, "[square.area(), scale(1), runs]")).toBe("[ 3, 10, 3 ]");
+  expect(await evaluate(again, "[square.area(), scale(1), runs, new Keyed()[key]()]")).toBe("[ 3, 10, 5, 7 ]");
 });
 
 test("closures come back, and share the variables that they shared", async () => {
@@ -94,10 +97,11 @@ test("closures come back, and share the variables that they shared", async () =>
     const Tagged = ((tag, Base) => { let made = 0; return class extends Base { id = tag + ++made } })("t", Button);
     const cyclic = (() => { const self = () => self; return self })();
     const memo = ((cache) => (n) => cache.get(n) ?? cache.set(n, ++runs).size)(new Map());
+    const keysOf = ((set) => () => set.keys())(new Set([1]));
     nextId(); a.add(2); loop[0](); click(); new Tagged(); memo(5)`);
   expect(restored.recovery).toBeUndefined();
   await expectSame(restored, [
-    "[runs, nextId(), String(nextId), cyclic() === cyclic, memo(5), loop.map((f) => f())]",
+    "[runs, nextId(), String(nextId), cyclic() === cyclic, memo(5), keysOf(), loop.map((f) => f())]",
     "var read = a.reader({ unit: 'x' }, [0]); a.add(1); [a.balance, b.balance, a.log, read(), await a.peek()]",
     "[click(), button.click(), button, new Tagged().id, (await a.drain().next()).value, a.balance]",
   ]);

@@ -1,12 +1,11 @@
 // A function is the same function when its text is evaluated again with the variables that it captured. One for which that
 // can be done gets a tag in its text, which is how a checkpoint knows that it can be saved, wherever it has ended up.
 
-import type { AnyNode } from "acorn";
 import { type Captures, findCaptures, NO_CAPTURES } from "./captures.js";
 import type { Draft } from "./draft.js";
 import { originalText } from "./marks.js";
 import { boxed, brandClass, hidesState, probeClass, probeClosure, takesProbe } from "./probes.js";
-import { type ClassNode, type FunctionNode, isClass, isFunction, isName } from "./syntax.js";
+import { type ClassNode, type FunctionNode, isClass, isFunction } from "./syntax.js";
 
 /** Where a piece of source starts in the user's cell or file. Lines count from 1 and columns from 0. */
 export interface Origin {
@@ -54,7 +53,6 @@ export function tagPortable(draft: Draft, origin: Origin, outer = NO_CAPTURES): 
     const captures = found.has(node) ? found.get(node) : NO_CAPTURES;
     if (!captures || parent?.type === "MethodDefinition") continue;
     const isMethod = parent?.type === "Property" && parent.value === node && (parent.method || parent.kind !== "init");
-    if (isClass(node) ? !node.body.body.every(isRebuildable) : isMethod && !isRebuildable(parent)) continue;
 
     const placeOf = (name: string) => (tree.scopeOf(name, node) === tree.program ? boxed(name) : name);
     if (isClass(node)) probeClass(draft, node, captures, placeOf);
@@ -91,12 +89,4 @@ export function isClosure({ names, usesThis, usesPrivate }: Captures): boolean {
 function formOf(node: FunctionNode | ClassNode): Portable["form"] {
   if (isClass(node)) return "class";
   return node.type === "FunctionDeclaration" ? "declaration" : "expression";
-}
-
-/** Whether a member can be made again from its text. A computed key would run guest code. */
-function isRebuildable(member: AnyNode): boolean {
-  if (!("key" in member && "computed" in member)) return true;
-  const { key } = member;
-  if (!member.computed || key.type === "Literal") return true;
-  return key.type === "MemberExpression" && !key.computed && isName(key.object, "Symbol");
 }

@@ -40,10 +40,15 @@ export function openClass(draft: Draft, node: ClassNode): void {
   if (privateMembersOf(node).length > 0) draft.insert(node.body.start + 1, opening);
 }
 
-/** Makes a class register, as it is defined, the functions that reach what it captured and its private members. */
+/**
+ * Makes a class register, as it is defined, the functions that reach what it captured and its private members. It
+ * also notes its computed keys, so that a rebuild need not evaluate them.
+ */
 export function probeClass(draft: Draft, node: ClassNode, captures: Captures, placeOf: (name: string) => string): void {
   const members = privateMembersOf(node);
-  if (members.length === 0 && captures.names.length === 0) return;
+  const keys = computedKeysOf(node);
+  if (members.length === 0 && keys.length === 0 && captures.names.length === 0) return;
+  for (const key of keys) draft.wrap(key, `${HOOKS}.key(`, ")");
   const fields = (isStatic: boolean) =>
     members
       .filter((it) => it.isField && it.isStatic === isStatic)
@@ -56,6 +61,7 @@ export function probeClass(draft: Draft, node: ClassNode, captures: Captures, pl
     `has:${brand ? `o=>#${brand.name} in o` : "void 0"}`,
     `fields:[${fields(false)}]`,
     `statics:[${fields(true)}]`,
+    `keys:${HOOKS}.takeKeys(${keys.length})`,
     `isDerived:${Boolean(node.superClass)}`,
   ];
   draft.insert(node.body.start + 1, `static{${HOOKS}.expose(this,{${access}})}`);
@@ -96,6 +102,10 @@ export function takesProbe({ params }: FunctionNode): boolean {
     }
   };
   return params.length <= PROBE_ARITY && params.every(isSafe);
+}
+
+export function computedKeysOf({ body }: ClassNode): AnyNode[] {
+  return body.body.flatMap((it) => (it.type !== "StaticBlock" && it.computed ? it.key : []));
 }
 
 function privateMembersOf({ body }: ClassNode) {

@@ -1,19 +1,22 @@
-import { parse } from "acorn";
+import { type AnyNode, parse } from "acorn";
 import { awaitPrompts, redirectDynamicCode } from "./calls.js";
 import { HOISTED } from "./declarations.js";
 import { Draft, PARSING } from "./draft.js";
 import { guardGlobals } from "./global-guards.js";
+import { traceIterators } from "./iterators.js";
 import { HOOKS, mark, PREFIX } from "./marks.js";
 import { type Origin, type Portable, tagPortable } from "./portable.js";
-import { allowBlankInstances, BOX, openClass } from "./probes.js";
+import { allowBlankInstances, BOX, computedKeysOf, openClass } from "./probes.js";
 import { addStopChecks } from "./stop-checks.js";
 import { type ClassNode, isClass, isFunction, unwrap } from "./syntax.js";
 
 const PARENT = `${PREFIX}parent`;
+const KEYS = `${PREFIX}keys`;
 
 /**
  * Rewrites a saved function or class as a function that makes it anew and runs none of the user's code. That takes a
- * class's parent and the box of each captured variable, lends an arrow its `this`, and gives a method inside an object.
+ * class's parent and computed keys, and the box of each captured variable, lends an arrow its `this`, and gives a
+ * method inside an object.
  */
 export function rewritePortable(saved: Portable): { code: string; origin: Origin } {
   const [open, close] = { declaration: ["", ""], expression: ["(", ")"], class: ["(", ")"], method: ["({", "})"] }[
@@ -40,17 +43,26 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
   guardGlobals(draft, { isGlobal: (name) => !names.includes(name), isConstant: () => false, readyAt: () => undefined });
   awaitPrompts(draft);
   redirectDynamicCode(draft, HOOKS);
+  traceIterators(draft, names);
   addStopChecks(draft);
-  tagPortable(draft, origin, saved.captures);
   const value = statement?.type === "ExpressionStatement" && unwrap(statement.expression);
+  if (value) skipComputedKeys(draft, value);
+  tagPortable(draft, origin, saved.captures);
   if (value && isClass(value)) {
     skipStaticCode(draft, value);
     allowBlankInstances(draft, value);
     openClass(draft, value);
   }
-  const parameters = [PARENT, ...names.map((name) => BOX + name)];
+  const parameters = [PARENT, KEYS, ...names.map((name) => BOX + name)];
   const head = `(function(${parameters}){${saved.strict ? '"use strict";' : ""}return `;
   return { code: `${mark(head)}${draft.finish()}})`, origin };
+}
+
+/** A class is given the keys that it had. A method needs none, as the checkpoint holds its name. */
+function skipComputedKeys(draft: Draft, value: AnyNode): void {
+  if (isClass(value)) for (const [at, key] of computedKeysOf(value).entries()) draft.wrap(key, `1?${KEYS}[${at}]:(`, ")");
+  const [method] = value.type === "ObjectExpression" ? value.properties : [];
+  if (method?.type === "Property" && method.computed) draft.wrap(method.key, "0&&(", ")");
 }
 
 /** Keeps `extends` and static initialisers from running again. The checkpoint holds their results. */

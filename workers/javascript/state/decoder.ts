@@ -10,7 +10,7 @@ import type { Image } from "./image.js";
 import type { Prober } from "./prober.js";
 import { makeSlots } from "./slots.js";
 
-type Factory = (this: unknown, parent: unknown, ...boxes: unknown[]) => object;
+type Factory = (this: unknown, parent: unknown, keys: unknown[], ...boxes: unknown[]) => object;
 
 /**
  * Rebuilds the values of a graph without running guest code. It creates every node empty and then fills it, so that
@@ -74,7 +74,7 @@ export class Decoder {
       case "text":
         return JSON.parse(args[0] as string);
       case "function":
-        return this.#makeFunction(...(args as [Portable, unknown, object | null, unknown]));
+        return this.#makeFunction(args);
       case "prototype":
         return (args[0] as { prototype: object }).prototype;
       case "member": {
@@ -94,12 +94,16 @@ export class Decoder {
     return references.map((it) => this.valueOf(it) as object);
   }
 
-  #makeFunction(portable: Portable, parent: unknown, home: object | null, self: unknown, ...boxes: unknown[]): unknown {
+  /** `args` are the text, a class's parent, how many computed keys it has and each of those, and what was captured. */
+  #makeFunction(args: unknown[]): unknown {
+    const [portable, parent, keyCount] = args.splice(0, 3) as [Portable, unknown, number];
+    const keys = args.splice(0, keyCount);
+    const [home = null, self, ...boxes] = args as [object | null, unknown];
     const factories = this.#factories.get(portable) ?? new Map<object | null, Factory>();
     this.#factories.set(portable, factories);
     const factory = factories.get(home) ?? this.#makeFactory(portable, home);
     factories.set(home, factory);
-    const made = factory.call(portable.captures.usesThis ? self : globalThis, parent, ...boxes);
+    const made = factory.call(portable.captures.usesThis ? self : globalThis, parent, keys, ...boxes);
     if (portable.form !== "method") return made;
     const { value, get, set } = Object.getOwnPropertyDescriptor(made, Reflect.ownKeys(made)[0] ?? "") ?? {};
     return value ?? get ?? set;

@@ -140,14 +140,16 @@ export class Encoder {
     if (!portable) throw new TypeError("This function cannot be saved");
     const isClass = portable.form === "class";
     const parent = isClass ? Object.getPrototypeOf(value) : null;
+    const { keys: computed = [], statics } = (isClass && this.#prober.accessTo(value)) || {};
+    if (computed.some(isObject)) throw new TypeError("A key that is an object would run guest code");
     const captured = isClosure(portable.captures) ? this.#scopeOf(value, portable) : [];
     // Closures that were made from one text share its node.
     const id = this.#ids.get(portable);
     const text =
       id === undefined ? this.#define(portable, { k: "text", a: [this.#refer(JSON.stringify(portable))] }) : [id];
-    const args = [parent === Function.prototype ? null : parent, ...captured].map((it) => this.#refer(it));
+    const args = [parent === Function.prototype ? null : parent, computed.length, ...computed, ...captured].map((it) => this.#refer(it));
     const node: Node = { k: "function", a: [text as Value, ...args] };
-    if (isClass) node.v = this.#prober.accessTo(value)?.statics.map(({ get }) => this.#refer(get(value)));
+    node.v = statics?.map(({ get }) => this.#refer(get(value)));
     const isEngines = (key: PropertyKey) =>
       (key === "prototype" && portable.isGenerator) || (!isClass && (key === "arguments" || key === "caller"));
     const keys = Reflect.ownKeys(value).filter((key) => !isEngines(key));

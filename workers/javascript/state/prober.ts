@@ -13,6 +13,8 @@ export interface ClassAccess {
   has: ((value: object) => boolean) | undefined;
   fields: Field[];
   statics: Field[];
+  /** The values of its computed keys. */
+  keys: unknown[];
   isDerived: boolean;
 }
 
@@ -26,6 +28,7 @@ export interface Scope {
 
 type Box = Record<string, unknown>;
 
+const { splice } = Array.prototype;
 const { then } = Promise.prototype;
 const nextOf = (maker: object) => Object.getPrototypeOf(maker).prototype.next;
 const [generatorNext, asyncGeneratorNext] = [nextOf(function* () {}), nextOf(async function* () {})];
@@ -47,12 +50,19 @@ export class Prober {
   readonly #boxes = new WeakSet<object>();
   /** The probes that may have left a box in a variable. */
   readonly #opened: (() => void)[] = [];
+  /** The computed keys of the classes that are being defined. */
+  readonly #keys: unknown[] = [];
   #isClosing = false;
   #revealed: unknown[] | undefined;
 
   readonly hooks = {
     expose: (maker: object, access: ClassAccess): void => void this.#classes.set(maker, access),
     open: (maker: object, evaluate: (code: string) => unknown): void => void this.#evaluators.set(maker, evaluate),
+    key: (value: unknown): unknown => {
+      this.#keys[this.#keys.length] = value;
+      return value;
+    },
+    takeKeys: (count: number): unknown[] => Reflect.apply(splice, this.#keys, [this.#keys.length - count]),
     reveal: (...values: unknown[]): void => {
       this.#revealed = values;
     },
