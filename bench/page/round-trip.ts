@@ -1,6 +1,6 @@
 import { framedRunner, openSandbox, repeat, sandtabRunner, stockRunner, time } from "./runners.js";
 
-const RUNS = 300;
+const RUNS = 200;
 
 /** The time of `1 + 1` as each thing that a run cannot do without is added to plain `eval`: the best of ten rounds. */
 export async function roundTripSteps(): Promise<[step: string, ms: number][]> {

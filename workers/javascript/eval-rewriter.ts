@@ -6,7 +6,7 @@ import { type Scripts, startOf } from "./scripts.js";
 const MAY_RUN_AWAY =
   /\b(?:for|while|function|class|catch|finally|import|eval)\b|=>|\)\s*(?:\{|\/[/*])|<!--|-->|[^\0-[\]-\x7f]/;
 const MAY_ASSIGN = /[^=!<>]=(?!=)|<<=|>>=|\+\+|--/;
-const WORD = /[\w$]+/g;
+const WORD = /[a-z_$][\w$]*/gi;
 const CACHED_TEXTS = 100;
 const CACHED_CHARS = 100_000;
 const LABEL = "<eval>";
@@ -36,7 +36,7 @@ export class EvalRewriter {
     const known = this.#cache.get(source);
     if (known?.locals === locals && this.#holds(known)) return known.code;
     if (MAY_RUN_AWAY.test(source)) return this.#rewriteAnew(source, locals);
-    const words = MAY_ASSIGN.test(source) ? (source.match(WORD) ?? []) : [];
+    const words = (MAY_ASSIGN.test(source) && source.match(WORD)) || [];
     if (words.some(this.isLocked)) return this.#rewriteAnew(source, locals);
     const locks = words.map((word): [string, boolean] => [word, false]);
     return this.#remember(source, { locals, code: this.scripts.labelUnchanged(source, LABEL), locks });
