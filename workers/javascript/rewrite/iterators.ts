@@ -27,7 +27,12 @@ export function traceIterators(draft: Draft, moved: string[] = []): void {
     if (!METHODS.has(path.at(-1) ?? "") || root.type === "Super" || isConsumed(draft.tree.parentOf(node))) continue;
     if (draft.tree.closest(node, (it) => it.type === "ChainExpression")) continue;
     // A name is read again, which keeps it in the engine's messages.
-    const again = root.type === "ThisExpression" ? "this" : root.type === "Identifier" && !moved.includes(root.name) ? root.name : undefined;
+    const again =
+      root.type === "ThisExpression"
+        ? "this"
+        : root.type === "Identifier" && !moved.includes(root.name)
+          ? root.name
+          : undefined;
     if (!again) draft.wrap(root, `${HOOKS}.keep(`, ")");
     draft.wrap(node, `${HOOKS}.trace(`, `,${again ?? `${HOOKS}.kept()`},${path.map(quote)})`);
   }

@@ -60,7 +60,8 @@ export function rewritePortable(saved: Portable): { code: string; origin: Origin
 
 /** A class is given the keys that it had. A method needs none, as the checkpoint holds its name. */
 function skipComputedKeys(draft: Draft, value: AnyNode): void {
-  if (isClass(value)) for (const [at, key] of computedKeysOf(value).entries()) draft.wrap(key, `1?${KEYS}[${at}]:(`, ")");
+  if (isClass(value))
+    for (const [at, key] of computedKeysOf(value).entries()) draft.wrap(key, `1?${KEYS}[${at}]:(`, ")");
   const [method] = value.type === "ObjectExpression" ? value.properties : [];
   if (method?.type === "Property" && method.computed) draft.wrap(method.key, "0&&(", ")");
 }

@@ -147,7 +147,9 @@ export class Encoder {
     const id = this.#ids.get(portable);
     const text =
       id === undefined ? this.#define(portable, { k: "text", a: [this.#refer(JSON.stringify(portable))] }) : [id];
-    const args = [parent === Function.prototype ? null : parent, computed.length, ...computed, ...captured].map((it) => this.#refer(it));
+    const args = [parent === Function.prototype ? null : parent, computed.length, ...computed, ...captured].map((it) =>
+      this.#refer(it),
+    );
     const node: Node = { k: "function", a: [text as Value, ...args] };
     node.v = statics?.map(({ get }) => this.#refer(get(value)));
     const isEngines = (key: PropertyKey) =>
