@@ -1,5 +1,6 @@
 export { createSandbox, deleteSandbox } from "./api/open.js";
 export { SandboxTool, type SandboxToolInput, type SandboxToolOptions } from "./api/sandbox-tool.js";
+export { onIntent, savesData } from "./async/intent.js";
 export type * from "./protocol/api.js";
 export { type ErrorCode, SandboxError } from "./protocol/errors.js";
 export type * from "./protocol/files.js";

@@ -9,6 +9,7 @@ import { keepLimitsOfStoppedContexts } from "./notebook/stopped-contexts.js";
 import { attempt, messageOf } from "./notices/notices.js";
 import { prepareForOffline } from "./offline/offline.js";
 import { listenForPalette } from "./palette/keys.js";
+import { afterFirstRun } from "./sandbox/first-run.js";
 import { openSandbox } from "./sandbox/sandbox.js";
 import { guardWork } from "./saving/unsaved-work.js";
 import { watchSessions } from "./sessions/sessions.js";
@@ -30,8 +31,9 @@ async function start(): Promise<void> {
   guardWork();
   listenForPalette();
   followWebMcpSwitch();
-  attempt(loadMonaco);
   prepareForOffline();
+  await afterFirstRun();
+  attempt(loadMonaco);
 }
 
 start().catch((error) => {

@@ -121,6 +121,11 @@ export class NotebookDocument {
     }
   }
 
+  /** Wakes a sleeping context ahead of its next run. That run reports a failure. */
+  warmUp(): void {
+    if (this.contextInfo.value?.state === "asleep") this.complete("", 0).catch(() => {});
+  }
+
   /** Typing never starts a context, and never waits behind a run. */
   async complete(code: string, cursor: number): Promise<Completion | undefined> {
     if (this.runner.isBusy.value) return;

@@ -1,6 +1,8 @@
 import { registerSW } from "virtual:pwa-register";
 import { computed, signal } from "@preact/signals";
+import { savesData } from "sandtab";
 import { messageOf } from "../notices/notices.js";
+import { afterFirstRun } from "../sandbox/first-run.js";
 import { sandbox } from "../sandbox/sandbox.js";
 
 const UPDATE_CHECK_MS = 3_600_000;
@@ -16,12 +18,13 @@ export const applyUpdate = signal<() => void>();
 export const isPersistent = signal(false);
 
 export function prepareForOffline(): void {
-  storePython();
-  addEventListener("online", storePython);
   navigator.storage?.persisted().then((granted) => {
     isPersistent.value = granted;
   });
-  if ("serviceWorker" in navigator) storeSite();
+  // Python is fetched first, since the rest of the site would share the connection with it. Someone who saves data
+  // gets it when they first run it.
+  const storing = savesData() ? storePythonOnceUsed() : storePython();
+  if ("serviceWorker" in navigator) Promise.resolve(storing).then(afterFirstRun).then(storeSite);
   else failToStoreSite();
 }
 
@@ -39,10 +42,19 @@ function failToStoreSite(): void {
   fail("This browser window does not let Sandtab store itself, so opening it needs a connection.");
 }
 
-function storePython(): void {
-  sandbox.prefetch().then(() => {
+function storePython(): Promise<void> {
+  addEventListener("online", storePython);
+  return sandbox.prefetch().then(() => {
     pythonIsStored.value = true;
   }, fail);
+}
+
+function storePythonOnceUsed(): void {
+  const stop = sandbox.on("context", ({ language }) => {
+    if (language !== "python") return;
+    stop();
+    storePython();
+  });
 }
 
 function storeSite(): void {

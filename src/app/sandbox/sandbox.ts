@@ -7,6 +7,7 @@ import {
   type Sandbox,
   SandboxError,
   type SandboxEvents,
+  savesData,
 } from "sandtab";
 import { npmRegistry, pypiIndex } from "../settings/package-index.js";
 import { coalesce } from "../storage/coalesce.js";
@@ -35,7 +36,7 @@ export async function openSandbox(): Promise<void> {
     name: storageName("playground"),
     packagesUrl: PACKAGES_PATH && new URL(PACKAGES_PATH, document.baseURI).href,
     indexes: { pypi: pypiIndex.active, npm: npmRegistry.active },
-    preload: {},
+    preload: savesData() ? undefined : {},
     // A person may open one context to the network. Notebooks, sessions and agents start with none.
     maxNetwork: "*",
     health: { reasons: FAULT_REASONS },

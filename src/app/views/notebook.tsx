@@ -1,7 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { CircleAlert, Code, FileQuestion, GitMerge, Link, Text, TriangleAlert } from "lucide";
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { onIntent } from "sandtab";
 import { declaredLanguage } from "sandtab/notebook";
 import { Find } from "../find/find.js";
 import type { CellModel, CellType } from "../notebook/cell.js";
@@ -79,9 +80,16 @@ function Cells({ notebook }: { notebook: NotebookDocument }) {
     };
   }, []);
 
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const leaving = new AbortController();
+    onIntent(list.current as HTMLElement, () => notebook.warmUp(), leaving.signal);
+    return () => leaving.abort();
+  }, [notebook]);
+
   const add = (type: CellType) => cells.add(cells.all.value.length, type);
   return (
-    <div class="cells">
+    <div class="cells" ref={list}>
       {all.slice(0, shown.value).map(elementOf)}
       <div class="add-cell">
         <Button look="outline" icon={Code} label="Add code" action={() => add("code")} />
