@@ -45,3 +45,22 @@ test("an image that is missing or damaged costs a boot, and no more", async () =
   expect(warn.mock.calls).toEqual([[expect.stringMatching(/slow way.*404/)]]);
   expect(requests).toHaveLength(2);
 });
+
+test("each copy hashes strings its own way, finds all that the image holds, and keeps its way in a fork", async () => {
+  const sandbox = await openSandbox();
+  const [first, second] = await Promise.all(["a", "b"].map((name) => sandbox.createContext({ name })));
+  const hashes = "' '.join(str(hash(it)) for n in range(50) for it in (f'word {n}', b'bytes %d' % n))";
+  const [ours, theirs] = await Promise.all([first, second].map(async (it) => (await evaluate(it, hashes)).split(" ")));
+  expect(ours.filter((hash, index) => hash === theirs[index]).length).toBeLessThan(15);
+
+  const lookUps = `import sys
+anew = lambda text: text.encode().decode()
+names = [(vars(module), name) for module in [*sys.modules.values()] for name in getattr(module, "__dict__", ())]
+len(names) > 5000 and all(anew(name) in table for table, name in names)`;
+  expect(await evaluate(first, lookUps)).toBe("True");
+
+  await evaluate(first, "table = {f'key {n}': n for n in range(100)}");
+  const fork = await first.fork();
+  expect(await evaluate(fork, "sum(table[f'key {n}'] for n in range(100))")).toBe("4950");
+  expect((await evaluate(fork, hashes)).split(" ")).toEqual(ours);
+});

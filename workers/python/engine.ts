@@ -51,6 +51,7 @@ export class PythonEngine implements Engine {
   async open({ files: entries, memoryLimitMb }: OpenRequest): Promise<OpenReport> {
     const { pyodide, savedFiles } = this.#python;
     this.#opened = true;
+    pyodide.stringHashes.takeKey();
     pyodide.heap.limit = memoryLimitMb * MB;
     pyodide.files.raw.currentPath = WORKSPACE;
     this.#workspace.apply(entries);

@@ -28,6 +28,8 @@ export interface SavedHeap {
   /** Oldest first. A page is as the last layer that has it says, unless it is among the `zeros`. */
   layers: Layer[];
   zeros: PageRuns;
+  /** Left out, since the WebAssembly brings them. */
+  builtIn?: PageRuns;
   pageCount: number;
   /** Of the hashes of all pages, which checks the heap once it is put together. */
   digest: string;

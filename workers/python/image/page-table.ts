@@ -135,7 +135,7 @@ export class PageTable {
   restore(base: Image | undefined, checkpoint: Image | undefined): () => void {
     const sources: { home: number; layer: Layer; image: Image }[] = [];
     for (const image of [base, checkpoint].filter((it) => it !== undefined)) {
-      const { layers, zeros, pageCount, digest } = image.manifest.heap;
+      const { layers, zeros, builtIn = [], pageCount, digest } = image.manifest.heap;
       this.#growTo(pageCount);
       for (const layer of layers) {
         const home = image === base ? BASE : this.#add(layer);
@@ -143,6 +143,7 @@ export class PageTable {
         this.#settle(layer.runs, home);
         sources.push({ home, layer, image });
       }
+      this.#settle(builtIn, image === base ? BASE : NOWHERE);
       this.#settle(zeros, ZERO);
       this.#hashes.fill(0n);
       // Writing only to pages that are not zero yet leaves the others without memory behind them.

@@ -17,3 +17,14 @@ export function addPage(runs: PageRuns, page: number): void {
 export function bytesIn(runs: PageRuns): number {
   return runs.reduce((sum, [, count]) => sum + count, 0) * PAGE_BYTES;
 }
+
+/** Parts the pages into those that lie wholly between two addresses, and the rest. */
+export function partPages(runs: PageRuns, { from, to }: { from: number; to: number }): [PageRuns, PageRuns] {
+  const [inside, outside]: [PageRuns, PageRuns] = [[], []];
+  for (const [first, count] of runs) {
+    for (let page = first; page < first + count; page++) {
+      addPage(page * PAGE_BYTES >= from && (page + 1) * PAGE_BYTES <= to ? inside : outside, page);
+    }
+  }
+  return [inside, outside];
+}

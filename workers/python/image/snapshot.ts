@@ -6,8 +6,9 @@ import { WORKSPACE } from "../files/workspace.js";
 import type { Pyodide } from "../pyodide/pyodide.js";
 import { cutAttachments, readAttachments, sizeOf } from "./attachments.js";
 import { restoreFiles, saveFiles } from "./files.js";
-import { encodeImage, type Image, type Layer, type Manifest, readImageId } from "./format.js";
+import { encodeImage, type Image, type Layer, type Manifest, readImageId, type SavedHeap } from "./format.js";
 import { PageTable } from "./page-table.js";
+import { partPages } from "./pages.js";
 
 /** How often a save looks whether the host wants the worker back. */
 const POLL_MS = 20;
@@ -82,9 +83,9 @@ export class Snapshots {
       if (!heldIds.has(id) && !made.has(id)) made.set(id, new Blob([bytes]));
       yield;
     }
-    const layers = held ? yield* this.#writeChanges(made) : this.#writeAll(made);
+    const heap = held ? pages.describe(yield* this.#writeChanges(made)) : this.#writeAll(made);
     const manifest: Manifest = {
-      heap: pages.describe(layers),
+      heap,
       heapBytes: pyodide.heap.bytes.length,
       clocks: [pyodide.clock, Date.now()],
       links: pyodide.linker.save(),
@@ -92,7 +93,7 @@ export class Snapshots {
       files: saved,
       attachments,
     };
-    const ids = [...attachments, ...layers].map(({ id }) => id);
+    const ids = [...attachments, ...heap.layers].map(({ id }) => id);
     const { id, image } = encodeImage(manifest, held ? [] : ids.map((it) => made.get(it) as Blob));
     if (!held && !base) pages.rebase(id);
     return { image, wheels: saved.wheels, pieces: held && piecesOf(ids, made) };
@@ -111,10 +112,10 @@ export class Snapshots {
     return this.#pages.layers.map(({ id }) => id);
   }
 
-  #writeAll(made: Map<string, Blob>): Layer[] {
-    const layer = { id: "all", runs: this.#pages.ownPages() };
-    made.set(layer.id, this.#pages.copy(layer.runs));
-    return [layer];
+  #writeAll(made: Map<string, Blob>): SavedHeap {
+    const [builtIn, runs] = partPages(this.#pages.ownPages(), this.pyodide.heap.constants);
+    made.set("all", this.#pages.copy(runs));
+    return { ...this.#pages.describe([{ id: "all", runs }]), builtIn };
   }
 }
 

@@ -68,6 +68,7 @@ async function run(python: Interpreter, link: Link, launch: PythonLaunch, inheri
   const { files, heap } = pyodide;
   const { start, pid, parentPid, base } = launch;
   heap.limit = launch.memoryLimit;
+  pyodide.stringHashes.takeKey();
 
   if ("files" in start) {
     const attachments = new Uint8Array(await start.attachments.arrayBuffer());

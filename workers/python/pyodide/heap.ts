@@ -1,6 +1,8 @@
 import { wipeFreeMemory } from "./free-memory.js";
 import { type Imports, type PyodideModule, wrapImport } from "./types.js";
 
+/** Where Emscripten puts a module's data. */
+const GLOBAL_BASE = 1024;
 const WASM_PAGE = 2 ** 16;
 const MOST_BYTES = 2 ** 32 - WASM_PAGE;
 /** Growing is slow, so the heap grows by a fifth at a time, but by no more than this beyond what is needed. */
@@ -38,6 +40,11 @@ export class Heap {
   /** The address past which nothing is allocated. */
   get top(): number {
     return this.module._sbrk(0);
+  }
+
+  /** Read-only data, which every instance has from the start. This table of the C library's is among the last of it. */
+  get constants(): { from: number; to: number } {
+    return { from: GLOBAL_BASE, to: this.module.__ns_flagdata };
   }
 
   /** The C stack, which holds nothing while no Python is running. */

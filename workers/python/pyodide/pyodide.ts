@@ -3,6 +3,7 @@ import { Heap } from "./heap.js";
 import { Linker } from "./linker.js";
 import { References, type SavedReferences } from "./references.js";
 import { Signals } from "./signals.js";
+import { StringHashes } from "./string-hashes.js";
 import { ThreadState } from "./thread-state.js";
 import type { Imports, PyFunction, PyodideModule } from "./types.js";
 import { patchWasm } from "./wasm-patch.js";
@@ -20,6 +21,7 @@ const C_STACK_BYTES = 288 * 1024;
 export class Pyodide {
   readonly files: FileSystem;
   readonly references: References;
+  readonly stringHashes: StringHashes;
   readonly threadState: ThreadState;
 
   private constructor(
@@ -33,6 +35,7 @@ export class Pyodide {
   ) {
     this.files = new FileSystem(module);
     this.references = new References(module);
+    this.stringHashes = new StringHashes(module);
     this.threadState = new ThreadState(module);
   }
 
@@ -114,6 +117,7 @@ export class Pyodide {
     const { module } = this;
     // Python warns at start-up unless it finds this folder.
     this.files.make("/lib/python3.14/lib-dynload", FOLDER);
+    this.stringHashes.install();
     module.callMain([]);
     module.API.finalizeBootstrap();
     module.API.public_api.registerJsModule(BRIDGE_MODULE, bridge);
@@ -123,6 +127,7 @@ export class Pyodide {
   resume(bridge: object, saved: SavedReferences): void {
     const { API } = this.module;
     this.module.setTrampoline();
+    this.stringHashes.resume();
     // `finalizeBootstrap` would use this to run Python that binds a name in the user's `__main__`.
     API.rawRun = () => [0, ""];
     this.references.reserve(saved);

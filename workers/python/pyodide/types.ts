@@ -139,6 +139,7 @@ export interface PyodideModule {
   _Py_DecRef(object: number): void;
   _PyThreadState_Get(): number;
   _PyUnstable_ThreadState_SetStackProtection(threadState: number, start: number, size: number): number;
+  _PyHash_GetFuncDef(): number;
   _fflush(stream: number): number;
   _emscripten_stack_get_base(): number;
   _emscripten_stack_get_end(): number;
@@ -157,6 +158,7 @@ export interface PyodideModule {
   _Py_EMSCRIPTEN_SIGNAL_HANDLING: number;
   __Py_emscripten_signal_clock: number;
   ___heap_base: number;
+  __ns_flagdata: number;
   _timezone: number;
   _daylight: number;
   _tzname: number;
