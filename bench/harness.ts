@@ -8,6 +8,17 @@ import { type Interceptor, type StaticServer, serveStatic } from "../scripts/sta
 import type { Scenarios } from "./page/main.js";
 import { slowLink } from "./slow-link.js";
 
+export interface TraceEvent {
+  name: string;
+  pid: number;
+  tid: number;
+  /** In microseconds, as are its duration and its thread's share of that. */
+  ts: number;
+  dur?: number;
+  tdur?: number;
+  args: { name?: string };
+}
+
 const OUT = ".cache/bench";
 /** What `sandtab vendor --preload` makes for the benchmark. */
 export const VENDORED = ".cache/bench-packages";
@@ -105,6 +116,19 @@ export class Profile {
     await sleep(3000);
     await this.revisit();
     return ms as number;
+  }
+
+  async trace(includedCategories: string[], work: () => Promise<unknown>): Promise<TraceEvent[]> {
+    const { root } = this;
+    const batches: unknown[][] = [];
+    root.on("Tracing.dataCollected", ({ value }) => void batches.push(value));
+    await root.send("Tracing.start", { traceConfig: { includedCategories } });
+    await work();
+    await Promise.all([
+      new Promise((resolve) => root.once("Tracing.tracingComplete", resolve)),
+      root.send("Tracing.end"),
+    ]);
+    return batches.flat() as TraceEvent[];
   }
 
   async evaluate(expression: string): Promise<unknown> {

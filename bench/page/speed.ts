@@ -33,6 +33,11 @@ export async function visit(side: Side): Promise<number> {
   return sandtabVisit({});
 }
 
+/** Only the timed part of `visit`, for a trace. The sandbox is left open. */
+export async function visitAndStay(): Promise<void> {
+  await (await sandtabRunner(await openSandbox())).run("1 + 1");
+}
+
 async function sandtabVisit(options: SandboxOptions, code?: string): Promise<number> {
   let close = async () => {};
   const ms = await firstResult(async () => {
