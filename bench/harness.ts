@@ -98,7 +98,7 @@ export class Profile {
     return result as never;
   }
 
-  /** Opens a page in a new tab, and gives the time at which the `hasResult` that `script` defines first said true. */
+  /** Opens a page in the tab, and gives the time at which the `hasResult` that `script` defines first said true. */
   async timeToResult(url: string, script: string): Promise<number> {
     const watch = `globalThis.resultAt = new Promise((resolve, reject) => {
       const check = () => hasResult() && (observer.disconnect(), resolve(performance.now()));
@@ -111,11 +111,7 @@ export class Profile {
       source: `if (top === self) { ${script}; ${watch} }`,
     });
     await this.#page.send("Page.navigate", { url });
-    const ms = await this.evaluate("resultAt");
-    // The page stores what its next visit needs.
-    await sleep(3000);
-    await this.revisit();
-    return ms as number;
+    return (await this.evaluate("resultAt")) as number;
   }
 
   async trace(includedCategories: string[], work: () => Promise<unknown>): Promise<TraceEvent[]> {

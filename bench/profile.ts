@@ -1,4 +1,4 @@
-// Says where the processor's time goes in a return visit. It counts each thread's own time, so other load hardly moves it.
+// Says where the processor's time goes in a start. It counts each thread's own time, which other load hardly moves.
 
 import { heading, type Profile, row, type TraceEvent } from "./harness.js";
 
@@ -13,10 +13,21 @@ const KINDS: [RegExp, string][] = [
   [/^(v8\.(run|callFunction|evaluateModule)|FunctionCall|RunMicrotasks|EvaluateScript)/, "running scripts and Python"],
 ];
 
-export async function profileReturnVisit(profile: Profile): Promise<void> {
+export async function profileStarts(profile: Profile): Promise<void> {
   await profile.run("visit", "sandtab");
   await profile.revisit();
-  const events = await profile.trace(CATEGORIES, () => profile.run("visitAndStay"));
+  await printProfile("a return visit", profile, () => profile.run("visitAndStay"));
+  await profile.revisit();
+  if (!process.env.SANDTAB_PACKAGES) return;
+  await profile.run("wakeDataFrame");
+  await profile.revisit();
+  await printProfile("waking a DataFrame", profile, () => profile.run("wakeAndStay"));
+  await profile.run("stopAll");
+  await profile.revisit();
+}
+
+export async function printProfile(title: string, profile: Profile, work: () => Promise<unknown>): Promise<void> {
+  const events = await profile.trace(CATEGORIES, work);
   const workers = events.filter(({ name, args }) => name === "thread_name" && args.name?.startsWith("DedicatedWorker"));
   const placeOf = ({ pid, tid }: TraceEvent) => {
     if (workers.some((it) => it.pid === pid && it.tid === tid)) return "the worker";
@@ -38,6 +49,6 @@ export async function profileReturnVisit(profile: Profile): Promise<void> {
     if (outer) add(outer, -tdur);
     stacks.set(tid, [...stack, { end: ts + dur, key }]);
   }
-  heading("a return visit, in", "spent on", "processor, ms");
+  heading(`${title}, in`, "spent on", "processor, ms");
   for (const [key, ms] of [...totals].sort((a, b) => b[1] - a[1])) if (ms >= 5) row(key, ms);
 }

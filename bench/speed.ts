@@ -5,7 +5,7 @@ import { cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { compare, compareHeading, heading, Profile, row, serveBench } from "./harness.js";
-import { profileReturnVisit } from "./profile.js";
+import { profileStarts } from "./profile.js";
 import * as visits from "./visits.js";
 
 const server = await serveBench();
@@ -26,7 +26,7 @@ const sections: Record<string, () => Promise<void>> = {
   start: () => visits.start(server.origin),
   pandas: () => visits.pandas(server.origin),
   playground: visits.playground,
-  profile: () => profileReturnVisit(profile).then(() => profile.revisit()),
+  profile: () => profileStarts(profile),
 
   async steady() {
     compareHeading();

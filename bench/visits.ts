@@ -1,9 +1,11 @@
 // The sections of the benchmark that time a start. Each round has a new browser profile: a first visit, then returns.
 
 import { execFileSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { serveStatic } from "../scripts/static-server.js";
 import { compare, compareHeading, Profile, serveBench, VENDORED } from "./harness.js";
 import { buildJupyterLite } from "./jupyterlite.js";
+import { printProfile } from "./profile.js";
 
 const ROUNDS = Number(process.env.SANDTAB_BENCH_ROUNDS ?? 2);
 const SLOW_BITS_PER_SECOND = 20e6;
@@ -96,9 +98,16 @@ export async function playground(): Promise<void> {
   execFileSync("npx", ["vite", "build", "--outDir", ".cache/bench-site", "--emptyOutDir"], { env, stdio: "pipe" });
   const ours = await serveStatic({ "/": ".cache/bench-site" });
   const theirs = await serveStatic({ "/": buildJupyterLite(packages) });
+  // A page is given time to store what its next visit needs.
+  const leave = (profile: Profile) => sleep(3500).then(() => profile.revisit());
+  let ourRounds = 0;
   const visits = (side: string, url: string, script: string) => async (profile: Profile, note: Note) => {
     note(`${side} first`, await profile.timeToResult(url, script));
+    await leave(profile);
     note(`${side} return`, await profile.timeToResult(url, script));
+    if (side !== "ours" || ++ourRounds < ROUNDS) return;
+    await leave(profile);
+    await printProfile("a return to the playground", profile, () => profile.timeToResult(url, script));
   };
   const ms = await bestOf(
     ["about:blank", visits("ours", `${ours.origin}/`, PLAYGROUND)],

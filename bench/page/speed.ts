@@ -38,6 +38,11 @@ export async function visitAndStay(): Promise<void> {
   await (await sandtabRunner(await openSandbox())).run("1 + 1");
 }
 
+/** The same for `wakeDataFrame`. */
+export async function wakeAndStay(): Promise<void> {
+  await evaluate(await (await openSandbox()).createContext({ name: "frame", key: "frame" }), "int(df.a.sum())");
+}
+
 async function sandtabVisit(options: SandboxOptions, code?: string): Promise<number> {
   let close = async () => {};
   const ms = await firstResult(async () => {
