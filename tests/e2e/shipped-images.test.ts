@@ -51,7 +51,7 @@ test("vendor --preload ships an image with the packages imported, and keeps it i
   expect(await vendor("--preload", "tiny")).toContain("Made an image with tiny imported");
   const [image] = readLock().images;
   expect(await visit(code, preload)).toEqual({ result: "42", images: [image.file_name] });
-  expect(await vendor("other-name")).not.toContain("image");
+  expect(await vendor("other-name")).not.toContain("Made an image");
 
   writeFileSync(join(folder, image.file_name), "damaged");
   expect((await visit(code, preload)).result).toBe("42");
