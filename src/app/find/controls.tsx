@@ -22,6 +22,7 @@ import { count } from "../ui/format.js";
 import { MatchMarker } from "./marker.js";
 import { commandKeyOf, isReplacing, opening, queryText } from "./opening.js";
 import { MOST_MATCHES, Search, textOf } from "./search.js";
+import { endsInTime } from "./trial.js";
 import "./controls.css";
 
 const options = signal({ matchesCase: false, isWholeWord: false, isRegex: false, inOutputs: false });
@@ -46,7 +47,16 @@ export function FindControls({ cells, field }: { cells: CellList; field: RefObje
 
   useLayoutEffect(() => search.startAt(opening.value?.cell, opening.value?.offset), [opening.value]);
   // Not when the matches change, or typing in a cell would scroll the page away from it.
-  useLayoutEffect(() => void marker.showCurrent(), [query.value]);
+  useLayoutEffect(() => void marker.showCurrent(), [search.pattern.value]);
+  useLayoutEffect(() => {
+    const [pattern, controller] = [search.untried.value, new AbortController()];
+    if (!pattern) return;
+    const texts = Array.from(search.texts(), ({ text }) => text);
+    endsInTime(pattern, texts, controller.signal).then((hasEnded) => {
+      search.trial.value = { pattern, hasEnded };
+    });
+    return () => controller.abort();
+  }, [search.untried.value]);
   useLayoutEffect(() => marker.start(), []);
 
   function andShow(action: () => void) {
@@ -97,11 +107,11 @@ export function FindControls({ cells, field }: { cells: CellList; field: RefObje
   }, []);
 
   const total = `${length.toLocaleString("en")}${length === MOST_MATCHES ? "+" : ""}`;
-  const status = length > 0 ? `${search.index.value + 1} of ${total}` : queryText.value && "No matches";
+  const status = length > 0 ? `${search.index.value + 1} of ${total}` : "No matches";
   return (
     <>
       <span class="find-count" role="status">
-        {search.problem.value ? "" : status}
+        {search.pattern.value && status}
       </span>
       <Button
         look="icon"
@@ -168,7 +178,7 @@ export function FindControls({ cells, field }: { cells: CellList; field: RefObje
       )}
       {search.problem.value && (
         <p class="problem" role="alert">
-          This is not a regular expression: {search.problem.value}
+          {search.problem.value}
         </p>
       )}
     </>

@@ -28,6 +28,11 @@ export function patternOf({ text, matchesCase, isWholeWord, isRegex }: Query): R
   }
 }
 
+/** Whether it repeats a group, or has so many repeats that matching could take very long. */
+export function mayRunAway({ text, isRegex }: Query): boolean {
+  return Boolean(isRegex) && /\)[*+{]|[*+{].*[*+{]/.test(text);
+}
+
 export function spansIn(text: string, pattern: RegExp, most: number): Span[] {
   const spans: Span[] = [];
   for (const { index, 0: found } of text.matchAll(pattern)) {

@@ -3,7 +3,7 @@ import type { Output } from "sandtab";
 import { toEditorText } from "../editor/line-ends.js";
 import type { CellModel } from "../notebook/cell.js";
 import type { CellList } from "../notebook/cell-list.js";
-import { patternOf, type Query, replaced, type Span, spansIn } from "./pattern.js";
+import { mayRunAway, patternOf, type Query, replaced, type Span, spansIn } from "./pattern.js";
 
 /** No more are counted or gone through. Replace all has no limit. */
 export const MOST_MATCHES = 10_000;
@@ -28,19 +28,29 @@ export class Search {
       return (error as Error).message.replace(/^Invalid regular expression: (\/.*\/\w*: )?/s, "");
     }
   });
-  readonly pattern = computed(() => (this.#compiled.value instanceof RegExp ? this.#compiled.value : undefined));
-  readonly problem = computed(() => (typeof this.#compiled.value === "string" ? this.#compiled.value : undefined));
+  /** The last pattern to be tried away from the page's thread, and whether it ended in time. */
+  readonly trial = signal<{ pattern: RegExp; hasEnded: boolean }>();
+  /** The pattern, while it waits for its trial. Nothing matches meanwhile. */
+  readonly untried = computed((): RegExp | undefined => {
+    const pattern = this.#compiled.value;
+    const waits = pattern instanceof RegExp && mayRunAway(this.query.value) && this.trial.value?.pattern !== pattern;
+    return waits ? pattern : undefined;
+  });
+  readonly problem = computed((): string | undefined => {
+    const [compiled, trial] = [this.#compiled.value, this.trial.value];
+    if (typeof compiled === "string") return `This is not a regular expression: ${compiled}`;
+    if (trial && trial.pattern === compiled && !trial.hasEnded) return "This regular expression takes too long here.";
+  });
+  readonly pattern = computed((): RegExp | undefined =>
+    this.untried.value || this.problem.value ? undefined : (this.#compiled.value as RegExp | undefined),
+  );
 
   readonly matches = computed((): Match[] => {
     const [pattern, matches] = [this.pattern.value, [] as Match[]];
-    const look = (cell: CellModel, part: Match["part"], text: string) => {
-      const spans = spansIn(text, pattern as RegExp, MOST_MATCHES - matches.length);
+    if (!pattern) return matches;
+    for (const { cell, part, text } of this.texts()) {
+      const spans = spansIn(text, pattern, MOST_MATCHES - matches.length);
       for (const [nth, span] of spans.entries()) matches.push({ ...span, cell, part, nth });
-    };
-    for (const cell of pattern ? this.cells.all.value : []) {
-      look(cell, "source", textOf(cell));
-      if (!this.query.value.inOutputs || cell.outputs.value.length === 0) continue;
-      look(cell, "outputs", cell.outputs.value.map(plainTextOf).join("\n"));
     }
     return matches;
   });
@@ -61,6 +71,15 @@ export class Search {
     private readonly cells: CellList,
     readonly query: ReadonlySignal<Query & { inOutputs?: boolean }>,
   ) {}
+
+  /** All that is searched, in order. */
+  *texts(): Generator<Pick<Match, "cell" | "part"> & { text: string }> {
+    for (const cell of this.cells.all.value) {
+      yield { cell, part: "source", text: textOf(cell) };
+      const outputs = this.query.value.inOutputs ? cell.outputs.value : [];
+      if (outputs.length > 0) yield { cell, part: "outputs", text: outputs.map(plainTextOf).join("\n") };
+    }
+  }
 
   startAt(cell: CellModel | undefined, start = 0): void {
     this.#from.value = cell && { cell, part: "source", start };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { button, cell, edit, launchVisitor, openNotebook, sees, sources } from "./support.js";
+import { button, cell, choose, edit, launchVisitor, openNotebook, outputOf, saved, sees, sources } from "./support.js";
 
 const { visit } = await launchVisitor();
 const markdown = (source) => ({ cell_type: "markdown", source });
@@ -36,10 +36,48 @@ test("Find goes through the whole notebook, and what it replaces can be undone",
   await button(find, "Regular expression").click();
   await find.getByLabel("Find", { exact: true }).fill("sub(");
   await sees(find.getByRole("alert"), "Unterminated group");
-  await find.getByLabel("Find", { exact: true }).fill("sub.");
+  await find.getByLabel("Find", { exact: true }).fill("(((.*)*)*)*!");
+  await sees(find.getByRole("alert"), "takes too long");
+  await find.getByLabel("Find", { exact: true }).fill("(sub)+.");
+  await sees(find, "1 of 1");
   await page.keyboard.press("Escape");
   await cell(page, 62).locator(".monaco-editor.focused").waitFor();
   await page.keyboard.type("_");
   await expect.poll(changed).toContain("total + _subtotal");
   expect(await marked(page, "match")).toEqual([]);
+});
+
+test("sections fold by key and from the outline, run whole, and open for a match or a question", async () => {
+  const page = await visit();
+  const cells = [markdown("# One"), "let a = 6", markdown("## *Inner*"), "a *= 7", markdown("# Two"), "a"];
+  await openNotebook(page, "Outline", cells);
+  await cell(page, 1).focus();
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("ArrowLeft");
+  await sees(page, "3 cells folded");
+  await page.keyboard.press("Shift+Enter");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Control+Enter");
+  await sees(outputOf(page, 2), "42");
+  await saved(page);
+  await page.reload();
+  await expect.poll(() => sources(page)).toEqual(["One", "Two", "a"]);
+
+  await choose(page, "More for this notebook", "Outline");
+  const outline = page.getByRole("complementary", { name: "Outline" });
+  await button(outline, "Unfold section").click();
+  await button(outline, "Inner").click();
+  await sees(page.locator(".cell.selected"), "Inner");
+  await page.keyboard.press("1");
+  await page.keyboard.press("Control+Shift+ArrowLeft");
+  await expect.poll(() => sources(page)).toEqual(["One", "Inner", "Two"]);
+
+  await page.keyboard.press("f");
+  await page.keyboard.type("*= 7");
+  await expect.poll(() => marked(page, "current-match")).toEqual(["*= 7"]);
+
+  await openNotebook(page, "Asking", [markdown("# Ask"), "input('Name?')"], "python");
+  await button(page.getByRole("main"), "Fold section").click();
+  await button(page, "Run all").click();
+  await page.getByLabel("Name?").waitFor();
 });

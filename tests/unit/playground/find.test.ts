@@ -50,6 +50,6 @@ test("Replace all has no limit, and undoing it spares a cell that was edited sin
 
 test("a wrong regular expression is named, and replaces nothing", () => {
   const { search } = searching({ text: "a)(b", isRegex: true, isWholeWord: true }, "ab");
-  expect(search.problem.value).toBe("Unmatched ')'");
+  expect(search.problem.value).toBe("This is not a regular expression: Unmatched ')'");
   expect(search.replaceAll("x").matches).toBe(0);
 });
