@@ -8,9 +8,11 @@ import { filesRunBy } from "../../src/app/contents/mentions.js";
 import { isNotebookPath } from "../../src/app/notebook/names.js";
 import { isSystemLitter } from "../../src/app/transfer/entries.js";
 import { importNeeds, notebookNeeds } from "../../src/cli/notebook-needs.js";
+import { notebookLanguage, notebookPins, parseNotebook, pinRequirement } from "../../src/notebook/index.js";
 import type { Lock } from "../../src/packages/lock.js";
 import { messageOf } from "../../src/protocol/errors.js";
 import { limits } from "../../src/protocol/limits.js";
+import { npmNeeds } from "./npm-needs.js";
 
 const UNPUBLISHED = /^(\.|(__pycache__|node_modules)$)/;
 
@@ -65,10 +67,9 @@ export async function packagesOf(files: SourceFile[], lock: Lock, warn: (text: s
   };
   const ownModules = new Set(files.flatMap(({ path }) => /(\w+)(\/__init__)?\.py$/.exec(path)?.[1] ?? []));
   const lists = new Map<string, string[]>();
-  for (const { path, source } of codeForVisitors(files)) {
+  for (const { source } of codeForVisitors(files)) {
     try {
-      const needs = isNotebookPath(path) ? await notebookNeeds(source, lock) : [];
-      if (path.endsWith(".py")) needs.push(...importNeeds(readFileSync(source, "utf8"), lock));
+      const needs = await needsOf(source, lock);
       const lines = [...new Set(needs.filter((line) => !ownModules.has(line)).flatMap(onSite))].sort();
       if (lines.length > 0) lists.set(lines.join("\n"), lines);
     } catch (error) {
@@ -78,15 +79,26 @@ export async function packagesOf(files: SourceFile[], lock: Lock, warn: (text: s
   return [...lists.values()];
 }
 
+async function needsOf(source: string, lock: Lock): Promise<string[]> {
+  const text = readFileSync(source, "utf8");
+  if (!isNotebookPath(source)) return source.endsWith(".py") ? importNeeds(text, lock) : npmNeeds(text);
+  const pythonNeeds = await notebookNeeds(source, lock);
+  const notebook = parseNotebook(text);
+  if (notebookLanguage(notebook) === "python") return pythonNeeds;
+  const imported = notebook.cells.flatMap((cell) => (cell.cell_type === "code" ? npmNeeds(cell.source) : []));
+  return [...notebookPins(notebook).map((pin) => `npm:${pinRequirement(pin)}`), ...imported];
+}
+
 /** Notebooks, calculations, and the modules that they run. The author's own scripts are no reason to store a package. */
 function codeForVisitors(files: SourceFile[]): Set<SourceFile> {
-  const modules = files.filter(({ path }) => path.endsWith(".py"));
+  const modules = files.filter(({ path }) => /\.(py|m?js|ts)$/.test(path));
   const isCalculation = ({ source }: SourceFile) =>
-    /^(async )?def main\(.*\byield\b/ms.test(readFileSync(source, "utf8"));
+    /\b(def|function ?\*) ?main\(.*\byield\b/s.test(readFileSync(source, "utf8"));
   const found = new Set([...files.filter(({ path }) => isNotebookPath(path)), ...modules.filter(isCalculation)]);
   const paths = modules.map(({ path }) => path);
   for (const { source } of found) {
-    const run = new Set(filesRunBy(readFileSync(source, "utf8"), paths));
+    // A notebook is JSON, where a line ends in a backslash and an n.
+    const run = new Set(filesRunBy(readFileSync(source, "utf8").replaceAll("\\n", "\n"), paths));
     for (const module of modules) if (run.has(module.path)) found.add(module);
   }
   return found;

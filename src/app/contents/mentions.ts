@@ -3,7 +3,7 @@
 
 import { baseName, folderOf, isNotebookPath, isWithin } from "../notebook/names.js";
 
-const MODULE = /\.(py|m?js|sh)$/i;
+const MODULE = /\.(py|[cm]?js|ts|sh)$/i;
 const LEAVES_FOLDER = /(?<!\.)\.\.(?!\.)|\b(chdir|cd|parents?|dirname|pardir)\b|["'`]\/\w/;
 /** Looks into the working folder without naming a file, or asks whether a computed name exists. */
 const LOOKS_AROUND = [

@@ -79,7 +79,8 @@ describe("the published folder", () => {
     }
     return root;
   }
-  const notebook = (code) => serializeNotebook({ ...createNotebook(), cells: [createCell("code", code)] });
+  const notebook = (code, language) =>
+    serializeNotebook({ ...createNotebook(language), cells: [createCell("code", code)] });
 
   test("leaves out what is hidden or left by tools, and keeps empty folders", () => {
     const unwanted = [".env", ".git/config", "a/.ipynb_checkpoints/x.ipynb", "a/__pycache__/x.pyc", "a/Thumbs.db"];
@@ -96,6 +97,16 @@ describe("the published folder", () => {
     expect(() => readContents(root)).toThrow(/loop is a link to a folder that holds it/);
     symlinkSync(join(root, "gone"), join(root, "a/dangling"));
     expect(() => readContents(root)).toThrow(/dangling is a link to nothing/);
+  });
+
+  test("lists the npm packages of a JavaScript notebook, and of its modules", async () => {
+    const specifiers = ["sandtab", "fs/promises", "node:path", "./util.js", "https://x.test/y", "@a/b/c", "zod@4/mini"];
+    const code = specifiers.map((specifier) => `import "${specifier}";`).join("\n");
+    const { files } = readContents(folderWith({ "a.ipynb": notebook(code, "javascript"), "util.js": "require('ms')" }));
+    expect(await packagesOf(files, { packages: new Map() }, expect.fail)).toEqual([
+      ["npm:@a/b", "npm:zod@4"],
+      ["npm:ms"],
+    ]);
   });
 
   test("lists the packages of notebooks and modules, and warns of a damaged notebook", async () => {
