@@ -1,10 +1,12 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { loopbackRegistry } from "../../../scripts/loopback-registry.js";
 import { serveStatic } from "../../../scripts/static-server.js";
 import { readContents } from "../../../scripts/vite/contents-folder.js";
 import { siteContents } from "../../../scripts/vite/site-contents.js";
 import { urlOf } from "../../../src/app/contents/catalog.js";
+import { testTarballs } from "../../support/npm-packages.js";
 import { writePackages } from "../../support/wheels.js";
 import {
   agree,
@@ -34,6 +36,7 @@ const COURSE = {
   "week 1/snake.ipynb": ipynb(["import helper\nhelper.total()"], "python"),
   "week 1/helper.py": "import tiny\ndef total():\n    return tiny.ANSWER, open('../data/rain.csv').read()",
   "week 1/hidden.ipynb": reading('atob("Li4vZGF0YS9zbm93LmNzdg==")'),
+  "week 1/shout.ipynb": ipynb(['import { shout } from "@acme/shout"; shout("rain")']),
   "data/rain.csv": "mm,785",
   "data/snow.csv": "cm,12",
   "drafts/old.txt": "soon gone",
@@ -52,6 +55,7 @@ function write(folder, files) {
 const [packages, scratch] = [scratchFolder(), scratchFolder()];
 writePackages(packages);
 const built = buildSite(packages, write(join(scratch, "course"), COURSE));
+const registry = await loopbackRegistry(await testTarballs());
 const { visit, newProfile } = await launchVisitor();
 
 /** A host of the test's own, with a new visitor. It lists the course's files that were asked for, and can publish others. */
@@ -59,9 +63,10 @@ async function deploy(options) {
   const first = readContents(join(scratch, "course")).files;
   const [fetched, later] = [[], join(scratch, crypto.randomUUID())];
   let isRepublished = false;
-  const server = await serveStatic({ "/course/": built, "/other/": built, "/later/": later }, (request) => {
+  const server = await serveStatic({ "/course/": built, "/other/": built, "/later/": later }, (request, response) => {
     fetched.push(...first.filter((file) => request.url.endsWith(urlOf(file))).map(({ path }) => path));
     if (isRepublished) request.url = request.url.replace("/course/contents/", "/later/contents/");
+    return registry(request, response);
   });
   async function publish(changes) {
     rmSync(later, { recursive: true, force: true });
@@ -171,6 +176,9 @@ test("one action stores the course and its packages for use offline", async () =
   const later = await site.open("?path=week%201/snake.ipynb");
   await runAll(later);
   await sees(outputOf(later, 0), "(42, 'mm,785')");
+  await goTo(later, site, "week 1/shout.ipynb");
+  await runAll(later);
+  await sees(outputOf(later, 0), "HELLO RAIN");
   await choose(later, "More for drop.svg", "Restore the original");
   await sees(later, "drop.svg is as its author published it.");
 });
