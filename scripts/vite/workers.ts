@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Plugin as BundlerPlugin, type InputOptions, rolldown } from "rolldown";
 import type { Plugin } from "vite";
+import { acornPatch } from "./acorn-patch.js";
 import { inspectPatch } from "./inspect-patch.js";
 import { pythonWorkerPlugins } from "./python-worker.js";
 
@@ -76,7 +77,7 @@ export async function bundleWorker(language: string): Promise<{ source: string; 
     input: resolve(root, "workers", language, "main.ts"),
     platform: "browser",
     transform: { target: "es2023" },
-    plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : inspectPatch()],
+    plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : [inspectPatch(), acornPatch()]],
     ...(language === "shell" && SHELL_OPTIONS),
     ...(language === "node" && NODE_OPTIONS),
   });

@@ -1,4 +1,5 @@
-import { amend } from "./amendments.js";
+import { TokenType } from "sucrase/dist/esm/parser/tokenizer/types.js";
+import { amend, tokensOf } from "./amendments.js";
 import { erase } from "./erase.js";
 import { lowerNamespaces } from "./namespaces.js";
 
@@ -13,7 +14,7 @@ export function stripTypes(source: string, kind: Kind): string {
     } catch {}
   }
   try {
-    return strip(source, kind);
+    return kind === "cell" ? dropExports(strip(source, kind)) : strip(source, kind);
   } catch (error) {
     const { pos, message } = error as { pos?: number; message: string };
     if (pos === undefined) throw error;
@@ -27,6 +28,21 @@ function strip(typed: string, kind: Kind): string {
   const source = amend(lowerNamespaces(typed, (body) => strip(body, kind)));
   // What a cell imports is for later cells too.
   return renewEnums(erase(source, { keepUnusedImports: kind === "cell" }), source);
+}
+
+/** Scripts in TypeScript export by habit, and all that a cell declares is there for later cells anyway. */
+function dropExports(code: string): string {
+  const tokens = /\bexport\b/.test(code) ? tokensOf(code) : [];
+  let dropped = code;
+  for (const [index, { type, start }] of tokens.entries()) {
+    const next = tokens[index + 1];
+    if (type !== TokenType._export || next?.text === "*") continue;
+    const last = next?.text === "{" ? tokens.findIndex((it, at) => at > index && it.text === "}") : index;
+    if (last > index && tokens[last + 1]?.text === "from") continue;
+    const end = (next?.text === "default" ? next : tokens[last])?.end;
+    dropped = `${dropped.slice(0, start)};${dropped.slice(start + 1, end).replace(/./g, " ")}${dropped.slice(end)}`;
+  }
+  return dropped;
 }
 
 /** An enum adds to any earlier one of its name, which would keep the old members when a cell is edited and run again. */

@@ -21,6 +21,10 @@ describe("TypeScript", () => {
     );
   });
 
+  test("a bad regular expression is placed", async () => {
+    expect((await failure(await ts(), "let a: RegExp;\na = /(/")).traceback).toMatch(/^SyntaxError.*\n.*<cell 1>:2:6/);
+  });
+
   test("modules import each other, types too, and a JavaScript context can use them", async () => {
     const files = {
       "types.ts": "export interface Point { x: number }\nexport enum Side { Left = 1 }",
@@ -38,11 +42,14 @@ describe("TypeScript", () => {
   test("removing types joins no statements, reorders no fields and shifts no column after a template", async () => {
     const context = await ts();
     expect(await evaluate(context, "const a = [[7]]\ntype T = number\n;[0].length")).toBe("1");
+    const exporting =
+      "export const b = { export: 2 }; export default function f() { return b.export }\nexport { a }\nf()";
     const stack = "class Stack { items: number[] = []; constructor(private readonly name: string) {} }\nnew Stack('s')";
     expect(await evaluate(context, stack)).toBe("Stack { name: 's', items: [] }");
+    expect(await evaluate(context, exporting)).toBe("2");
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the guest's template
     const late = "const s: string = `${a as any}!`;\nconst n: number = 1; throw new Error(s)";
-    expect((await failure(context, late)).traceback).toBe("Error: 7!\n    at <cell 3>:2:28");
+    expect((await failure(context, late)).traceback).toBe("Error: 7!\n    at <cell 4>:2:28");
   });
 
   test("namespaces hold values, and an enum that is run again forgets its old members", async () => {
