@@ -3,6 +3,7 @@
 import type { NODE_GLOBALS } from "../javascript/modules/node-use.js";
 import type { NodePart } from "../javascript/modules/parts.js";
 import { builtins } from "./builtins.js";
+import { hasOpenFiles } from "./fs/open-files.js";
 import { hasTemporaryFiles } from "./fs/places.js";
 import { guest, loader } from "./lent.js";
 import { afterCell, beforeCell, process } from "./lifetime.js";
@@ -48,7 +49,11 @@ export default {
   plainClasses: [Buffer, EventEmitter],
   save() {
     for (const name of GLOBALS_MODULES) loader().require(`node:${name}`);
-    return { env: { ...process.env }, notes: hasTemporaryFiles() ? ["The files in /tmp were not kept."] : [] };
+    const notes = [
+      hasTemporaryFiles() && "The files in /tmp were not kept.",
+      hasOpenFiles() && "Open files were closed.",
+    ];
+    return { env: { ...process.env }, notes: notes.filter((it) => it !== false) };
   },
   restore(env) {
     Object.assign(process.env, env);

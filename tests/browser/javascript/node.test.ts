@@ -86,6 +86,8 @@ describe("Node's modules", () => {
       .map((act) => { try { act() } catch (error) { return error.code } }).join()`;
     expect(await evaluate(context, codes)).toBe("'ENOENT,EACCES,EEXIST,EISDIR,ENOTDIR,ERR_INVALID_ARG_TYPE'");
     expect(await evaluate(context, "fs.statSync('in.gz').isFile()")).toBe("true");
+    const here = "[require('path').dirname(require('url').fileURLToPath(import.meta.url)), __dirname]";
+    expect(await evaluate(context, here, { folder: "week1" })).toBe("[ '/workspace/week1', '/workspace/week1' ]");
   });
 
   test("readline takes stdin, and then waits for a person", async () => {

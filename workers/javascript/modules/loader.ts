@@ -40,13 +40,25 @@ export class ModuleLoader {
 
   /** What `import()` and `import.meta` become, in a module or else in a cell. */
   importerFor(referrer?: Module) {
-    const { path = "", data } = referrer?.file ?? {};
+    const { path, data } = referrer?.file ?? {};
     const isPackaged = referrer && !data;
-    const filename = isPackaged ? `/${path}` : `/workspace/${path}`;
-    const meta = { url: `${isPackaged ? "file" : "workspace"}:/${path}`, filename, dirname: parentOf(filename) };
+    // A cell stands in the working folder, so that the folder of its `import.meta.url` is that one.
+    const ownPath = () => path ?? guestPath("cell", this.needs.folder());
+    const meta = {
+      get url() {
+        return `${isPackaged ? "file" : "workspace"}:/${ownPath()}`;
+      },
+      get filename() {
+        return `${isPackaged ? "" : "/workspace"}/${ownPath()}`;
+      },
+      get dirname() {
+        return parentOf(meta.filename);
+      },
+      main: !referrer,
+    };
     const load = async (specifier: unknown, options?: ImportCallOptions): Promise<Exports> =>
       (await this.load(String(specifier), referrer, options)).exports;
-    return { import: Object.assign(load, { meta: { ...meta, main: !referrer } }) };
+    return { import: Object.assign(load, { meta: referrer ? { ...meta } : meta }) };
   }
 
   async load(specifier: string, referrer?: Module, options?: ImportCallOptions): Promise<Module> {

@@ -88,9 +88,14 @@ function parseFlags(flags: string | number): number {
 }
 
 const descriptors = new Map<number, OpenFile>();
-let lastDescriptor = 2;
+/** It starts anywhere, so that a number which was saved before a reload does not name another file. */
+let lastDescriptor = 2 + Math.floor(Math.random() * 2 ** 24);
 /** What `read(0)` has taken from stdin and not yet given out. */
 let unreadInput: Uint8Array = new Uint8Array();
+
+export function hasOpenFiles(): boolean {
+  return descriptors.size > 0;
+}
 
 function described(fd: number, syscall: string): OpenFile {
   const file = descriptors.get(fd);
