@@ -11,8 +11,9 @@ const CONFINEMENT = ["--permission", "--experimental-permission"].find((flag) =>
 );
 
 /**
- * Gives a shared image as it is shipped. The same job always gives the same bytes. They are gzipped here because static
- * hosts compress only the types of file that they know. `maker` is the script of workers/image-maker.
+ * Gives a shared image as it is shipped. The same job and Node always give the same bytes. They are gzipped here
+ * because static hosts compress only the types of file that they know.
+ * `maker` is the script of workers/image-maker.
  */
 export async function makeImage(maker: string, job: ImageJob): Promise<Uint8Array> {
   const options = { env: { TZ: "UTC" }, encoding: "buffer", maxBuffer: Infinity, timeout: TIMEOUT_MS } as const;
