@@ -6,6 +6,7 @@ import * as roundTrip from "./round-trip.js";
 import * as scale from "./scale.js";
 import * as speed from "./speed.js";
 import * as state from "./state.js";
+import * as tables from "./tables.js";
 import * as widgets from "./widgets.js";
 
 // The browser reports only tasks of 50 ms or more.
@@ -23,6 +24,7 @@ const scenarios = {
   ...roundTrip,
   ...scale,
   ...state,
+  ...tables,
   ...widgets,
   longTasks: async () => longTasks.splice(0),
 };

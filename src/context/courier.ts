@@ -11,6 +11,9 @@ import { Watchdog } from "./watchdog.js";
 
 type Receipt = GuestTopics["delivered"];
 
+/** The table viewer only looks. As runs, its requests would have a large context saved again after each scroll. */
+const TABLE_TOPIC = "sandtab.table";
+
 /** Takes the page's messages to one worker's listeners. To the ledger and the watchdog, each delivery is a run. */
 export class Courier {
   /** Called when async listeners have finished, after their delivery, and so have left new work to save. */
@@ -57,7 +60,7 @@ export class Courier {
 
   async #deliver(message: Message, stop: AbortSignal, runEnded?: Promise<unknown>): Promise<void> {
     const { keeper } = this;
-    await keeper.countRun();
+    if (message.topic !== TABLE_TOPIC) await keeper.countRun();
     // A run goes on seeing the files as they were when it started.
     const incoming = runEnded ? [] : await this.kernel.worker.sendAhead(await this.mirror.incoming());
     const { names, files } = await this.#exchange(message, incoming, stop, runEnded).catch((cause) => {

@@ -1,4 +1,5 @@
 import type { Context } from "../protocol/api.js";
+import type { Output } from "../protocol/outputs.js";
 import type { WidgetState } from "../protocol/widgets.js";
 
 export interface RenderOptions extends MarkdownOptions {
@@ -8,6 +9,8 @@ export interface RenderOptions extends MarkdownOptions {
   onWidgetState?(modelId: string, state: WidgetState): void;
   /** Turns `File "<cell N>", line L` and `<cell N>:L:C` in errors and on stderr into buttons that call this. */
   onTracebackLine?(cell: number, line: number): void;
+  /** Gives an element of the page's own, such as a button, to stand under a display or result. */
+  footerOf?(output: Output): HTMLElement | undefined;
   /** Whether outputs that bring their own script, such as Bokeh's, may run it. Charts bring none. Default "ask". */
   scripts?: "never" | "ask" | "always";
 }

@@ -26,8 +26,11 @@ function draw(output: Output, options: ViewOptions): OutputView {
       return { element: block("error", new TextView(text, options).element) };
     }
     case "display_data":
-    case "execute_result":
-      return { element: block("display", ...bundleView(output.data, output.metadata, options)) };
+    case "execute_result": {
+      const footer = options.footerOf?.(output);
+      const content = bundleView(output.data, output.metadata, options);
+      return { element: block("display", ...content, ...(footer ? [footer] : [])) };
+    }
     default:
       throw new Error(`its type, ${JSON.stringify((output as Output).output_type)}, is unknown`);
   }

@@ -10,8 +10,10 @@ import {
   openPanel,
   outputOf,
   runAll,
+  saveNow,
   sees,
   shows,
+  sources,
   upload,
 } from "../e2e/playground/support.js";
 
@@ -61,4 +63,60 @@ test("the data analysis example runs from top to bottom", async () => {
   expect(await page.locator(".sandtab-error, .sandtab-stderr").allInnerTexts()).toEqual([]);
   await sees(outputOf(page, 3), "Summit");
   expect(await chartWidth(outputOf(page, 5))).toBeGreaterThan(300);
+});
+
+const rowTexts = async (viewer, index) => viewer.locator(`[aria-rowindex="${index + 2}"] > *`).allTextContents();
+
+test("a million rows are scrolled, sorted and filtered from an output, and from Variables after a reload", async () => {
+  const page = await visit();
+  const code = `import pandas as pd
+ids = pd.DataFrame({"id": pd.RangeIndex(1_000_000).astype("int64") + 2**60})
+ids["<i>kind"] = pd.Categorical.from_codes(ids.id % 3 - 1, ["<img src=x>", "b"])
+ids.head(70)`;
+  await openNotebook(page, "Million", [code], "python");
+  await runAll(page);
+  const viewer = page.getByRole("dialog");
+  await button(page, "Explore all rows").dblclick();
+  await sees(viewer, "70 rows, 2 columns");
+  await page.keyboard.press("Escape");
+  await saveNow(page);
+  await page.reload();
+
+  await button(await openPanel(page, "Variables"), "Explore ids").click();
+  await sees(viewer, "1,000,000 rows, 2 columns");
+  expect(await rowTexts(viewer, 0)).toEqual(["0", "1152921504606846976", "<img src=x>"]);
+  await sees(viewer.getByRole("columnheader", { name: "<i>kind" }), "333,333 missing");
+  await viewer.getByRole("grid").evaluate((grid) => grid.scrollTo(0, grid.scrollHeight));
+  await expect.poll(() => rowTexts(viewer, 999_999)).toEqual(["999999", "1152921504607846975", "<img src=x>"]);
+
+  await button(viewer, "id").dblclick();
+  await viewer.getByRole("textbox", { name: "Filter <i>kind" }).fill("is missing");
+  await sees(viewer, "333,333 of 1,000,000 rows");
+  expect(await rowTexts(viewer, 0)).toEqual(["999998", "1152921504607846974", "missing"]);
+  await viewer.getByRole("textbox", { name: "Filter id" }).fill("> x");
+  await sees(viewer.getByRole("alert"), "“x” is not a number");
+  await button(viewer, "Clear filters").click();
+  await sees(viewer, /^1,000,000 rows/);
+  await viewer.getByRole("grid").press("Control+End");
+  await expect.poll(() => viewer.locator("[aria-selected=true]").allTextContents()).toEqual(["<img src=x>"]);
+  expect(await viewer.locator("img").count()).toBe(0);
+});
+
+test("a spreadsheet's CSV is viewed from Files, and one press writes the line that reads it", async () => {
+  const page = await visit();
+  await openNotebook(page, "Prices", [""], "python");
+  const files = await openPanel(page, "Files");
+  const csv = Buffer.from("Price list;\r\n;\r\ncity;price\r\nÅs;1,5\r\nLima;2,25\r\n", "latin1");
+  await upload(page, button(files, "Upload"), { "price list.csv": csv });
+  await choose(page, "More for price list.csv", "View as table");
+  const viewer = page.getByRole("dialog");
+  await sees(viewer.getByRole("alert"), "not UTF-8 text");
+  await viewer.getByLabel("Encoding").selectOption("Windows-1252");
+  await expect.poll(() => rowTexts(viewer, 0)).toEqual(["0", "Ås", "1.5"]);
+  await button(viewer, "Add to notebook").click();
+  const line = 'price_list = pd.read_csv("price list.csv", sep=";", skiprows=2, encoding="cp1252", decimal=",")';
+  await expect.poll(() => sources(page)).toEqual([`import pandas as pd\n\n${line}`]);
+  await page.keyboard.press("Shift+Enter");
+  await sees(await openPanel(page, "Variables"), "price_list");
+  await (await openPanel(page, "Contexts")).getByText("Viewer of").waitFor({ state: "detached" });
 });

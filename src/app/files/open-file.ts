@@ -6,7 +6,7 @@ import { messageOf, notify } from "../notices/notices.js";
 import { hasCode, sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
 
-const MOST_EDITABLE_BYTES = 10 * 2 ** 20;
+export const MOST_EDITABLE_BYTES = 10 * 2 ** 20;
 const DELAY_MS = 300;
 
 export const openFiles = signal<OpenFile[]>([]);

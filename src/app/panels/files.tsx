@@ -1,15 +1,29 @@
 import { useComputed, useSignal } from "@preact/signals";
-import { Download, Ellipsis, File, FilePlus, Folder, FolderOpen, FolderUp, Pencil, Trash2, Upload } from "lucide";
+import {
+  Download,
+  Ellipsis,
+  File,
+  FilePlus,
+  Folder,
+  FolderOpen,
+  FolderUp,
+  Pencil,
+  Table2,
+  Trash2,
+  Upload,
+} from "lucide";
 import { useEffect } from "preact/hooks";
 import type { FileInfo } from "sandtab";
 import { DeletedFiles, markOf, publishedActions, StoreAll, withAbsentFiles } from "../contents/marks.js";
 import { currentWorkspace } from "../files/current-workspace.js";
+import { MOST_EDITABLE_BYTES } from "../files/open-file.js";
 import { route } from "../navigation/route.js";
 import { currentDocument } from "../notebook/library.js";
 import { openFile } from "../notebook/links.js";
 import { baseName, DEFAULT_WORKSPACE } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
+import { isTableFile, VIEW_AS_TABLE, viewFile } from "../table/open.js";
 import { pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";
 import { Button, Empty, Icon } from "../ui/controls.js";
@@ -102,11 +116,18 @@ function Entries({ folder, ...tree }: TreeProps & { folder: string }) {
   );
 }
 
+function isEditable({ path, size }: FileInfo): boolean {
+  return size <= MOST_EDITABLE_BYTES && !/\.(parquet|xlsx)$/i.test(path);
+}
+
 function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
   const { workspace } = tree;
   const { path } = info;
   const isOpen = useSignal(false);
   const isFolder = info.type === "folder";
+  const isTable = !isFolder && isTableFile(path);
+  const view = () => viewFile(workspace, path);
+  const open = isTable && !isEditable(info) ? view : () => openFile(workspace, path);
   const toggle = () => {
     isOpen.value = !isOpen.value;
   };
@@ -119,7 +140,7 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
         depth={path.split("/").length - 1}
         isCurrent={path === ("path" in route.value ? route.value.path : currentDocument.value?.entry.value.path)}
         isExpanded={isFolder ? isOpen.value : undefined}
-        onOpen={isFolder ? toggle : () => openFile(workspace, path)}
+        onOpen={isFolder ? toggle : open}
       >
         <Menu
           look="icon"
@@ -127,6 +148,7 @@ function Entry({ info, ...tree }: TreeProps & { info: FileInfo }) {
           label={`More for ${path}`}
           groups={[
             [
+              ...(isTable ? [{ label: VIEW_AS_TABLE, icon: Table2, action: view }] : []),
               { label: "Download", icon: Download, action: () => downloadEntry(workspace, info) },
               { label: "Rename or move", icon: Pencil, action: () => askToMove(workspace, info) },
               { label: "Delete", icon: Trash2, action: () => askToDelete(workspace, info) },

@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
-import { Braces } from "lucide";
+import { Braces, Table2 } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { Variable } from "sandtab";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument } from "../notebook/library.js";
 import { hasCode } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
-import { Empty } from "../ui/controls.js";
+import { viewVariable } from "../table/open.js";
+import { Button, Empty } from "../ui/controls.js";
 import { Panel } from "./panel.js";
 
 export function VariablesPanel() {
@@ -62,6 +63,16 @@ function Variables({ notebook }: { notebook: NotebookDocument }) {
               <b>{name}</b> <span>{type}</span>
             </dt>
             <dd>{preview}</dd>
+            {notebook.language === "python" && /(DataFrame|Series)$/.test(type) && (
+              <dd class="variable-action">
+                <Button
+                  icon={Table2}
+                  label="Explore"
+                  aria-label={`Explore ${name}`}
+                  action={() => viewVariable(notebook, name)}
+                />
+              </dd>
+            )}
           </div>
         ))}
       </dl>

@@ -1,11 +1,13 @@
 import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Output } from "sandtab";
 import { OutputArea } from "sandtab/render";
 import { linkedCell } from "../notebook/traceback-links.js";
 import { withoutPrompt } from "../notebook/transcript.js";
 import { notify } from "../notices/notices.js";
 import { progress } from "../sandbox/sandbox.js";
 import { RunMarks } from "../stale/run-marks.js";
+import { viewerButton } from "../table/open.js";
 import { Button, Dot, useNow } from "../ui/controls.js";
 import { formatDuration } from "../ui/format.js";
 import { languages } from "../ui/languages.js";
@@ -34,7 +36,13 @@ export function CellOutputs({ cell, notebook }: CellProps) {
   }
 
   useLayoutEffect(() => {
-    area.current = new OutputArea(element.current as HTMLElement, { ...options, ...widgets, onTracebackLine });
+    const footerOf = (output: Output) => viewerButton(notebook, output);
+    area.current = new OutputArea(element.current as HTMLElement, {
+      ...options,
+      ...widgets,
+      onTracebackLine,
+      footerOf,
+    });
     area.current.set([]);
   }, [version, widgets?.context]);
 

@@ -1,11 +1,12 @@
 import { useSignal } from "@preact/signals";
-import { CircleAlert, Download, File, Play, TriangleAlert } from "lucide";
+import { CircleAlert, Download, File, Play, Table2, TriangleAlert } from "lucide";
 import { useEffect, useMemo } from "preact/hooks";
 import { Editor } from "../editor/editor.js";
 import { OpenFile } from "../files/open-file.js";
 import { readBlob } from "../notebook/links.js";
 import { baseName } from "../notebook/names.js";
 import { startSession } from "../sessions/sessions.js";
+import { isTableFile, VIEW_AS_TABLE, viewFile } from "../table/open.js";
 import { download } from "../transfer/download.js";
 import { Banner, Button, Empty } from "../ui/controls.js";
 import { formatBytes } from "../ui/format.js";
@@ -35,6 +36,9 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
         <>
           {language && (
             <Button look="primary" icon={Play} label="Run" title="Run its main() as a session" action={run} />
+          )}
+          {isTableFile(path) && (
+            <Button look="primary" icon={Table2} label={VIEW_AS_TABLE} action={() => viewFile(workspace, path)} />
           )}
           <Button look="collapsing" icon={Download} label="Download" action={save} />
         </>

@@ -70,6 +70,8 @@ function Cells({ notebook }: { notebook: NotebookDocument }) {
   useEffect(() => {
     // With the focus on nothing in particular, the keys act on the selected cell.
     const onKeyDown = (event: KeyboardEvent) => {
+      // The focus also falls to the body when a button goes from an open dialog.
+      if (document.querySelector("dialog[open]")) return;
       if ((event.target as Element).matches("body, main")) obeyKey(event, cells.selected.value, notebook);
     };
     addEventListener("keydown", onKeyDown);

@@ -37,6 +37,7 @@ from . import (
     stopping,
     streams,
     surroundings,
+    tables,
     threads,
     usage,
     working_folder,
@@ -59,6 +60,7 @@ for _part in (
     processes,
     imports,
     rich,
+    tables,
 ):
     _part.install()
 

@@ -30,6 +30,9 @@ formatters: dict[type, Callable[[Any], Bundle]] = {}
 container_formatters: dict[type, Callable[[Any], Bundle | None]] = {}
 """For exactly `list`, `dict` and the like, which are otherwise text. Each returns None for one that is not its own."""
 
+annotators: dict[type, Callable[[Any], dict[str, Any]]] = {}
+"""Each gives more metadata for the values of its type."""
+
 
 def bundle_of(value: object) -> Bundle | None:
     """Returns None when the value displayed itself. A rich form that fails is left out with a warning."""
@@ -52,6 +55,9 @@ def bundle_of(value: object) -> Bundle | None:
             metadata |= found[1]
     if "text/plain" not in data:
         data["text/plain"] = repr(value)
+    for kind, annotate in annotators.items():
+        if isinstance(value, kind):
+            metadata |= annotate(value)
     return data, metadata
 
 
