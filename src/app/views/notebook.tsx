@@ -1,11 +1,9 @@
-import { useSignal } from "@preact/signals";
 import { CircleAlert, Code, FileQuestion, GitMerge, Link, Text, TriangleAlert } from "lucide";
-import type { VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { onIntent } from "sandtab";
 import { declaredLanguage } from "sandtab/notebook";
 import { Find } from "../find/find.js";
-import type { CellModel, CellType } from "../notebook/cell.js";
+import type { CellType } from "../notebook/cell.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { obeyKey } from "../notebook/keys.js";
 import { currentDocument, notebooks, openDocument } from "../notebook/library.js";
@@ -14,11 +12,9 @@ import { attempt } from "../notices/notices.js";
 import { downloadIpynb } from "../transfer/export.js";
 import { Banner, Button, Empty } from "../ui/controls.js";
 import { CellView } from "./cell.js";
+import { useGradually } from "./gradually.js";
 import { NotebookToolbar } from "./notebook-toolbar.js";
 import { Page } from "./page.js";
-
-/** Cells are added to the page this many at a time, so that a long notebook shows at once and never blocks typing. */
-const BATCH = 50;
 
 export function NotebookView({ id }: { id: string }) {
   const exists = notebooks.value.some((it) => it.id === id);
@@ -55,17 +51,7 @@ export function NotebookView({ id }: { id: string }) {
 function Cells({ notebook }: { notebook: NotebookDocument }) {
   const { cells } = notebook;
   const all = cells.folding.visible.value;
-  const shown = useSignal(BATCH);
-  /** Preact skips an element that it has seen before, so adding a cell renders no other. */
-  const elements = useMemo(() => new WeakMap<CellModel, VNode>(), []);
-  const elementOf = (cell: CellModel) => {
-    if (!elements.has(cell)) elements.set(cell, <CellView key={cell.id} cell={cell} notebook={notebook} />);
-    return elements.get(cell);
-  };
-
-  useEffect(() => {
-    shown.value = shown.value < all.length ? shown.value + BATCH : Number.POSITIVE_INFINITY;
-  }, [shown.value]);
+  const elements = useGradually(all, (cell) => <CellView key={cell.id} cell={cell} notebook={notebook} />);
 
   useEffect(() => {
     // With the focus on nothing in particular, the keys act on the selected cell.
@@ -92,7 +78,7 @@ function Cells({ notebook }: { notebook: NotebookDocument }) {
   const add = (type: CellType) => cells.add(cells.all.value.length, type);
   return (
     <div class="cells" ref={list}>
-      {all.slice(0, shown.value).map(elementOf)}
+      {elements}
       <div class="add-cell">
         <Button look="outline" icon={Code} label="Add code" action={() => add("code")} />
         <Button look="outline" icon={Text} label="Add text" action={() => add("markdown")} />
