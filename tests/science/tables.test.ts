@@ -118,7 +118,7 @@ endless = pd.Series([Endless()])`);
   await python.checkpoint();
   python.on("looping", () => python.interrupt());
   await expect(open({ name: "endless" })).rejects.toThrow("It was stopped");
-  expect((await python.info()).unsavedRuns).toBe(0);
+  expect((await python.info()).unsavedRuns).toBeUndefined();
 });
 
 describe("a file", () => {
