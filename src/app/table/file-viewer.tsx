@@ -3,10 +3,10 @@
 import { Plus } from "lucide";
 import type { Context } from "sandtab";
 import { createCell, createNotebook } from "sandtab/notebook";
+import { fetchPublished } from "../contents/fetch.js";
 import { navigate } from "../navigation/route.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { currentDocument, documents, storeAndShow } from "../notebook/library.js";
-import { readBlob } from "../notebook/links.js";
 import { baseName, folderOf, MAX_NAME_CHARS, stem } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { saveEverything } from "../saving/unsaved-work.js";
@@ -67,8 +67,7 @@ export async function showFile(workspace: string, path: string): Promise<void> {
 
 async function startReader(workspace: string, path: string): Promise<Context> {
   await saveEverything();
-  // A file that the site publishes is fetched when it is first read.
-  await readBlob(workspace, path);
+  await fetchPublished(workspace, path);
   const engine = /\.xlsx$/i.test(path) ? ["openpyxl"] : /\.parquet$/i.test(path) ? ["pyarrow"] : [];
   return sandbox.createContext({
     name: `Viewer of ${baseName(path)}`.slice(0, MAX_NAME_CHARS),
