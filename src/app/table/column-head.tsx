@@ -13,7 +13,7 @@ interface HeadProps {
   model: TableModel;
   table: Answer<"open">;
   index: number;
-  style: Record<string, number | undefined>;
+  style: Record<string, string | undefined>;
 }
 
 export function ColumnHead({ model, table, index, style }: HeadProps) {

@@ -48,8 +48,8 @@ export function Grid({ model, table, pages, active }: GridProps) {
   );
   const columns = [0, ...scrolled];
   const styleOf = (column: number) => ({
-    width: edge(column + 1) - edge(column),
-    marginLeft: column === scrolled[0] ? edge(column) - edge(1) : undefined,
+    width: px(edge(column + 1) - edge(column)),
+    marginLeft: column === scrolled[0] ? px(edge(column) - edge(1)) : undefined,
   });
 
   useLayoutEffect(() => model.look(rows, columns), [rows[0], rows.length, scrolled[0], scrolled.length, pages]);
@@ -124,17 +124,17 @@ export function Grid({ model, table, pages, active }: GridProps) {
       aria-rowcount={pages.rowCount + 1}
       aria-colcount={table.columns.length}
       aria-activedescendant={isActiveDrawn ? id : undefined}
-      style={{ "--row": `${ROW_PX}px`, "--first-column": `${edge(1)}px` }}
+      style={{ "--row": px(ROW_PX), "--first-column": px(edge(1)) }}
       onKeyDown={onKeyDown}
     >
-      <div style={{ width: edges.at(-1), height: view.scrollHeight }}>
-        <div class="grid-pane" style={{ height: view.height }}>
-          <div class="grid-head" role="row" aria-rowindex={1} style={{ height: headPx }}>
+      <div style={{ width: px(edge(table.columns.length)), height: px(view.scrollHeight) }}>
+        <div class="grid-pane" style={{ height: px(view.height) }}>
+          <div class="grid-head" role="row" aria-rowindex={1} style={{ height: px(headPx) }}>
             {columns.map((column) => (
               <ColumnHead key={column} model={model} table={table} index={column} style={styleOf(column)} />
             ))}
           </div>
-          <div class="grid-body" role="rowgroup" style={{ marginTop: -(view.top % ROW_PX) }}>
+          <div class="grid-body" role="rowgroup" style={{ marginTop: px(-(view.top % ROW_PX)) }}>
             {rows.map((row) => (
               <div key={row} role="row" aria-rowindex={row + 2}>
                 {columns.map((column) => cellAt(row, column))}
@@ -145,6 +145,10 @@ export function Grid({ model, table, pages, active }: GridProps) {
       </div>
     </div>
   );
+}
+
+function px(length: number): string {
+  return `${length}px`;
 }
 
 function between(start: number, end: number): number[] {
