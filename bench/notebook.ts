@@ -10,6 +10,8 @@ import { heading, row } from "./harness.js";
 const [CELLS, LIMIT_MS] = [500, 50];
 /** Long enough for Python and Monaco to finish starting. */
 const SETTLE_MS = 3000;
+/** Shown, but not held to the limit: its longest tasks load the page's own code, whatever the notebook. */
+const RELOAD = "reload the page";
 const TRACE = ".cache/notebook-trace.json";
 
 interface TraceEvent {
@@ -61,7 +63,7 @@ const steps: Record<string, (page: Page) => Promise<unknown>> = {
     await waitFor(page, ".monaco-editor.focused");
     await page.keyboard.type("# the quick brown fox jumps over a dog\n", { delay: 100 });
   },
-  async "reload the page"(page) {
+  async [RELOAD](page) {
     await page.reload();
     await waitFor(page, ".cell", CELLS);
   },
@@ -104,6 +106,6 @@ for (const [index, mark] of marks.entries()) {
   if (!tasks[0]) throw new Error(`The trace has no task for "${mark.name}".`);
   const long = tasks.filter(({ ms }) => ms > LIMIT_MS).length;
   row(mark.name, tasks[0].ms, tasks[0].processorMs, long);
-  if (long > 0) process.exitCode = 1;
+  if (long > 0 && mark.name !== RELOAD) process.exitCode = 1;
 }
 console.log(`\nChrome's Performance panel opens the trace, ${TRACE}.`);

@@ -181,7 +181,8 @@ export function menuItemOf(command: Command, notebook: NotebookDocument): MenuIt
   const { selected, marked } = notebook.cells;
   const { size } = marked.value;
   return {
-    label: size > 0 ? command.label.replace(/(?<=^\w+ )cell$/, `${size} cells`) : command.label,
+    label:
+      size > 0 ? command.label.replace(/(?<=^(Run|Delete|Cut|Copy|Duplicate) )cell$/, `${size} cells`) : command.label,
     keys: keysLabel(command),
     disabled: !selected.value && !command.runWithoutCell,
     action: () => (selected.value ? command.run(selected.value, notebook) : command.runWithoutCell?.(notebook)),

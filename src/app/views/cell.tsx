@@ -1,4 +1,4 @@
-import { signal, useComputed } from "@preact/signals";
+import { signal, useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import { Play, Square } from "lucide";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { renderMarkdown } from "sandtab/render";
@@ -22,6 +22,9 @@ const TYPE_LABELS = { code: "Code cell", markdown: "Markdown cell", raw: "Raw ce
 
 /** Only this cell and the selected one have a live editor: the first press of the mouse must already find one. */
 const underMouse = signal<CellModel>();
+
+/** An editor is costly to make, so a cell that the selection only passes through gets none. */
+const REST_MS = 150;
 
 export function CellView({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
@@ -116,11 +119,22 @@ function Source({ cell, notebook }: CellProps) {
   const { cells } = notebook;
   const type = cell.type.value;
   const language = { code: notebook.language, markdown: "markdown", raw: "plaintext" }[type];
+  const selection = useComputed(() => cells.selected.value === cell);
+  const hasRested = useSignal(false);
+  useSignalEffect(() => {
+    if (!selection.value) return;
+    const timer = setTimeout(() => (hasRested.value = true), REST_MS);
+    return () => {
+      clearTimeout(timer);
+      hasRested.value = false;
+    };
+  });
   const isLive = useComputed(() => {
-    const isSelected = cells.selected.value === cell;
+    const isSelected = selection.value;
     // A finger that lands on Monaco cannot scroll the page, so there it waits until it is asked for.
     if (isTouchOnly.value) return isSelected && cell.isEditing.value;
-    return isSelected || (underMouse.value === cell && monaco.value !== undefined);
+    const isWanted = hasRested.value || cell.focusRequest.value?.on === "editor";
+    return (isSelected && isWanted) || (underMouse.value === cell && monaco.value !== undefined);
   }).value;
   const focus = cell.focusRequest.value;
 
@@ -163,6 +177,7 @@ function Source({ cell, notebook }: CellProps) {
           }}
           focus={focus?.on === "editor" ? focus : undefined}
           onFocused={() => {
+            hasRested.value = true;
             cell.focusRequest.value = undefined;
           }}
         />

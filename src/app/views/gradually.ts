@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** What drawing one batch may take. The browser's own work on it comes on top. */
 const BATCH_MS = 12;
-const [FIRST_BATCH, MOST_IN_BATCH] = [6, 24];
+const [FIRST_BATCH, MOST_IN_BATCH] = [4, 24];
 
 /**
  * The elements of a list, of which only a few new ones come in each task, so that opening or pasting hundreds never
