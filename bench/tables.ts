@@ -8,7 +8,7 @@ const server = await serveBench();
 const profile = await Profile.launch(server.origin);
 try {
   const results = await profile.run("viewTable");
-  heading("1,000,000 rows, median of 5", "viewer, ms", "beside, ms", "ratio");
+  heading("1,000,000 rows, median of 3", "viewer, ms", "beside, ms", "ratio");
   for (const [name, viewerMs, otherMs] of results) row(name, viewerMs, otherMs, viewerMs / otherMs);
 } finally {
   await profile.browser.close();

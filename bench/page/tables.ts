@@ -3,7 +3,7 @@
 import { TableLink } from "../../src/app/table/link.js";
 import { windowAt } from "../../src/app/table/pages.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 const SETUP = `
 import numpy as np, pandas as pd

@@ -13,7 +13,7 @@ import type { Answer } from "./protocol.js";
 import { useScrolling } from "./scrolling.js";
 
 const [ROW_PX, CHAR_PX, PADDING_PX] = [28, 7.3, 24];
-const [LEAST_COLUMN_PX, MOST_COLUMN_PX] = [144, 340];
+const [LEAST_COLUMN_PX, MOST_COLUMN_PX] = [164, 340];
 
 export interface Place {
   row: number;
@@ -57,6 +57,10 @@ export function Grid({ model, table, pages, active }: GridProps) {
     view.scrollTo(0);
     active.value = undefined;
   }, [pages.view]);
+
+  useLayoutEffect(() => {
+    if (document.activeElement?.matches(".table-viewer")) element.current?.focus();
+  }, []);
 
   function goTo(wanted: Place) {
     const row = Math.max(0, Math.min(wanted.row, pages.rowCount - 1));

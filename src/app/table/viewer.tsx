@@ -27,7 +27,8 @@ export function Viewer({ model, activity, onStop, children }: ViewerProps) {
   const active = useSignal<Place>();
   const isFiltered = Object.keys(model.view.value.filters).length > 0;
   return (
-    <div class="table-viewer">
+    // It holds the focus until the rows come. In the first field, an arrow key would change how a file is read.
+    <div class="table-viewer" tabIndex={-1} autofocus>
       <div class="table-status">
         <span role="status">{sizeOf(model)}</span>
         {isFiltered && <Button label="Clear filters" action={() => model.clearFilters()} />}

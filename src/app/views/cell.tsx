@@ -153,6 +153,7 @@ function Source({ cell, notebook }: CellProps) {
     // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the cell does the same
     <div
       class="cell-source"
+      onFocusIn={() => (hasRested.value = true)}
       onPointerMove={({ pointerType, buttons }) => {
         if (pointerType === "mouse" && buttons === 0) underMouse.value = cell;
       }}
