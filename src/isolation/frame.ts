@@ -1,6 +1,7 @@
 import frameScript from "virtual:worker/frame";
 import { ignore } from "../async/signals.js";
 import type { FrameCommand, FrameReport } from "../protocol/frame.js";
+import { conceal } from "./conceal.js";
 import { contentSecurityPolicy, type Network } from "./network.js";
 import { blockedByPage } from "./page-policy.js";
 
@@ -40,7 +41,7 @@ export class Frame {
 
     const element = this.#element;
     element.sandbox.add("allow-scripts");
-    element.style.setProperty("display", "none", "important");
+    conceal(element);
     element.dataset.sandtab = "";
     // The empty frame within is a sign of life: see `#hasDied`.
     element.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(network)}"><script>${frameScript}</script><iframe></iframe>`;

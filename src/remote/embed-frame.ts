@@ -1,4 +1,5 @@
 import { Timer } from "../async/timer.js";
+import { conceal } from "../isolation/conceal.js";
 import { SandboxError } from "../protocol/errors.js";
 import { greeting, greetingSchema, PROTOCOL_VERSION } from "./messages.js";
 
@@ -24,7 +25,7 @@ export class EmbedFrame {
     if (given) return;
     this.#url.hash = "";
     this.#element.src = this.#url.href;
-    this.#element.style.setProperty("display", "none", "important");
+    conceal(this.#element);
     this.#element.dataset.sandtab = "embed";
     // Outside <body>, which client-side routers replace.
     document.documentElement.append(this.#element);
