@@ -7,7 +7,21 @@ import { failure, javascriptSandbox } from "./support.js";
 const { js } = await javascriptSandbox();
 const ts = (files) => js(files, { language: "typescript" });
 
-test.each(cases)("$id", async (example) => runCase(await js({}, { language: example.language }), example));
+test.each(cases)("$id", async ({ id, language, steps }) => {
+  const reloads = steps.some((step) => step.reloadBefore);
+  let sandbox = reloads && (await openSandbox());
+  let context = await (sandbox ? sandbox.createContext({ name: id, language }) : js({}, { language }));
+  // A run waits for an un-awaited main() only when asked to, as the tools do.
+  const untilIdle = id === "js-unawaited-main-logs";
+  for (const step of steps) {
+    if (step.reloadBefore) {
+      await sandbox.close();
+      sandbox = await openSandbox({ name: sandbox.testName });
+      context = await sandbox.getContext(context.id);
+    }
+    await runCase({ run: (code, options) => context.run(code, { ...options, untilIdle }) }, { steps: [step] });
+  }
+});
 
 describe("TypeScript", () => {
   test("errors keep their lines and columns", async () => {
