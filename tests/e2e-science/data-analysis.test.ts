@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "vitest";
+import { indexedFilesOf, loopbackIndex } from "../../scripts/loopback-index.js";
 import { serveStatic } from "../../scripts/static-server.js";
 import {
   buildSite,
@@ -16,13 +17,15 @@ import {
   sources,
   upload,
 } from "../e2e/playground/support.js";
+import { inside } from "../live/support.js";
 
-const server = await serveStatic({ "/site/": buildSite(process.env.SANDTAB_PACKAGES) });
+const packages = process.env.SANDTAB_PACKAGES;
+const server = await serveStatic({ "/site/": buildSite(packages) }, loopbackIndex(indexedFilesOf(packages)));
 afterAll(() => server.close());
 
 const { visit } = await launchVisitor({
   siteUrl: `${server.origin}/site/`,
-  mayUseInternet: !process.env.SANDTAB_PACKAGES,
+  mayUseInternet: !packages,
 });
 
 const chartWidth = (output) => output.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth));
@@ -119,4 +122,23 @@ test("a spreadsheet's CSV is viewed from Files, and one press writes the line th
   await page.keyboard.press("Shift+Enter");
   await sees(await openPanel(page, "Variables"), "price_list");
   await (await openPanel(page, "Contexts")).getByText("Viewer of").waitFor({ state: "detached" });
+});
+
+test.runIf(packages)("the charts example draws with Plotly and Altair, and its sliders outlive a reload", async () => {
+  const page = await visit();
+  await page.setViewportSize({ width: 1200, height: 3400 });
+  await page.getByRole("button", { name: /^Charts and widgets Plotly/ }).click();
+  await shows(page, "Charts and widgets");
+  await runAll(page);
+  expect(await page.locator(".sandtab-error, .sandtab-stderr").allInnerTexts()).toEqual([]);
+  const [savings, trees, primes] = [1, 3, 5].map((index) => inside(outputOf(page, index)));
+  await sees(savings, "You pay in 60,000");
+  await expect.poll(() => trees.locator(".mark-symbol.role-mark path").count()).toBe(120);
+  await sees(primes, "100%");
+  await page.screenshot({ path: ".cache/example.png" });
+
+  await saveNow(page);
+  await page.reload();
+  await savings.getByRole("slider").first().press("ArrowRight");
+  await sees(savings, "You pay in 67,500");
 });
