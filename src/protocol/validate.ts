@@ -15,7 +15,7 @@ export function validate<T>(
   name: string,
   codes: Record<string, ErrorCode> = {},
 ): T {
-  const parsed = schema.safeParse(value, { error: localeError });
+  const parsed = parse(schema, value, name);
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
   const where = path.length > 0 ? path.join(".") : name;
@@ -23,6 +23,17 @@ export function validate<T>(
     codes[String(path[0])] ?? "INVALID_PARAMS",
     `${where}: ${message.replace(/^Invalid input: /, "")}`,
   );
+}
+
+/** Zod compares the `length` of a value of any type with its limits, which throws if that cannot become a number. */
+function parse<T>(schema: z.ZodMiniType<T>, value: unknown, name: string) {
+  try {
+    return schema.safeParse(value, { error: localeError });
+  } catch (cause) {
+    throw cause instanceof TypeError
+      ? new SandboxError("INVALID_PARAMS", `${name}: has the wrong type (${cause.message})`)
+      : cause;
+  }
 }
 
 export const durationSchema = z.custom<number>(
