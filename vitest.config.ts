@@ -6,6 +6,9 @@ import { chromium, firefox, webkit } from "./tests/support/providers.js";
 
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 
+/** The library's tests that start the most workers. `npm test` leaves them to `npm run test:slow`. */
+const SLOW = ["tests/browser/**/{faults,storage-faults,cases,images,shipped-image,pieces,many-files}.test.ts"];
+
 /** Tests that run inside a page, on the library's source. */
 function inBrowser(
   name: string,
@@ -55,7 +58,10 @@ export default defineConfig({
       inNode("fuzz"),
       inNode("nbformat"),
       inNode("pip"),
-      inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()),
+      mergeConfig(inBrowser("chromium", ["tests/browser/**/*.test.ts"], "chromium", chromium()), {
+        test: { exclude: SLOW },
+      }),
+      inBrowser("slow", SLOW, "chromium", chromium()),
       // The contract again, through connectSandbox and the built embed.html, and what only the remote client has.
       mergeConfig(inBrowser("remote", ["tests/{browser/contract,remote}/*.test.ts"], "chromium", chromium()), {
         test: { provide: { remote: true } },
