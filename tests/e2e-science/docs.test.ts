@@ -67,7 +67,8 @@ await sandbox.files().write("data/sales.csv", "a\\n1\\n");
 await sandbox.files().write("loads.csv", "1\\n");
 const context = await sandbox.createContext({ name: "docs", functions });
 const file = new File(['{"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []}'], "a.ipynb");
-Object.assign(globalThis, { createSandbox, sandbox, context, functions, file, code: "print(1)", checks: [] });`;
+const runButton = document.createElement("button");
+Object.assign(globalThis, { createSandbox, sandbox, context, functions, file, runButton, code: "print(1)", checks: [] });`;
 
 function asModule({ language, code }) {
   const isGuest = language === "python" || /import \{[^}]*\b(display|Markdown)\b[^}]*\} from "sandtab"/.test(code);
