@@ -135,7 +135,6 @@ test.runIf(packages)("the charts example draws with Plotly and Altair, and its s
   await sees(savings, "You pay in 60,000");
   await expect.poll(() => trees.locator(".mark-symbol.role-mark path").count()).toBe(120);
   await sees(primes, "100%");
-  await page.screenshot({ path: ".cache/example.png" });
 
   await saveNow(page);
   await page.reload();
