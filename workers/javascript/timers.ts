@@ -13,8 +13,17 @@ export function installTimers(
   const pending = new Map<number, { owner: Owner; release?: () => void }>();
   const due = new Set<() => void>();
 
+  /** From here on, a run with `untilIdle` does not wait for the timer. */
+  function unref(this: number): number {
+    const id = Number(this);
+    const timer = pending.get(id);
+    timer?.release?.();
+    if (timer) timer.release = undefined;
+    return id;
+  }
+
   function forget(id: number): boolean {
-    pending.get(id)?.release?.();
+    unref.call(id);
     return pending.delete(id);
   }
 
@@ -65,5 +74,7 @@ export function installTimers(
     clearInterval: (id?: number) => clear(id),
   };
   for (const [name, value] of Object.entries(timers)) defineBuiltin(globalThis, name, value);
+  // A timer is a number, as on the web, and yet code for Node calls this on it.
+  defineBuiltin(Number.prototype, "unref", unref);
   return () => [...pending.values()].filter(({ owner }) => !owner.stop).length;
 }

@@ -14,6 +14,7 @@ export function stripTypes(source: string, kind: Kind): string {
     } catch {}
   }
   try {
+    refuseDecorators(source);
     return kind === "cell" ? dropExports(strip(source, kind)) : strip(source, kind);
   } catch (error) {
     const { pos, message } = error as { pos?: number; message: string };
@@ -28,6 +29,16 @@ function strip(typed: string, kind: Kind): string {
   const source = amend(lowerNamespaces(typed, (body) => strip(body, kind)));
   // What a cell imports is for later cells too.
   return renewEnums(erase(source, { keepUnusedImports: kind === "cell" }), source);
+}
+
+/** Sucrase passes them on, and the engine would only complain of a character. */
+function refuseDecorators(source: string): void {
+  const at = /(^|[\s({])@\w/.test(source) && tokensOf(source).find(({ type }) => type === TokenType.at);
+  if (at)
+    throw Object.assign(
+      new Error("Decorators are not available here: call the function on the class or method instead"),
+      { pos: at.start },
+    );
 }
 
 /** Scripts in TypeScript export by habit, and all that a cell declares is there for later cells anyway. */

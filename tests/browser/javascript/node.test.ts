@@ -35,6 +35,14 @@ describe("TypeScript", () => {
     );
   });
 
+  test("a decorator is refused by name, and an at sign in text is not", async () => {
+    const context = await ts();
+    expect((await failure(context, "class A {\n  @log f() {}\n}")).traceback).toMatch(
+      /^SyntaxError: Decorators.*\n.*:2:3/,
+    );
+    expect(await evaluate(context, "/** @param a */ `to @you` as string")).toBe("'to @you'");
+  });
+
   test("a bad regular expression is placed", async () => {
     expect((await failure(await ts(), "let a: RegExp;\na = /(/")).traceback).toMatch(/^SyntaxError.*\n.*<cell 1>:2:6/);
   });

@@ -34,6 +34,7 @@ describe("untilIdle", () => {
     `console.log("start"); setTimeout(() => setTimeout(console.log, 5, "end"), 5), undefined`,
     `const words = ["start", "end"], id = setInterval(() => { console.log(words.shift()); words[0] ?? clearInterval(id) })`,
     `import { tools } from "sandtab"; console.log("start"); [1].forEach(async (n) => { await tools.double({ n }); console.log("end") })`,
+    `const late = setTimeout(console.log, 60_000, "late").unref(); ${MAIN} await main(), void late.unref()`,
     `console.log("start"); new Blob(["end"]).text().then(console.log)`,
   ])("waits for %s", async (code) => {
     const run = await (await js()).run(code, { untilIdle: true });
