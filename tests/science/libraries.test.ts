@@ -22,6 +22,19 @@ pd.read_excel("stock.xlsx").equals(stock), stock.to_markdown(index=False).splitl
   expect((await python.info()).pins.map(({ name }) => name)).toEqual(expect.arrayContaining(["openpyxl", "tabulate"]));
 });
 
+test.for([
+  ["Plotly Express", "import plotly.express as px\npx.bar(x=['a'], y=[1]).data[0].type", "'bar'"],
+  [
+    "Plotly's figure factory",
+    "from plotly.figure_factory import create_quiver as f\nlen(f([0], [0], [1], [1]).data)",
+    "1",
+  ],
+  ["k-means", "from sklearn.cluster import KMeans\nlen(KMeans(2).fit([[0], [1], [9]]).cluster_centers_)", "2"],
+])("%s works as the first cell of a context, with no warning", async ([, code, result]) => {
+  await using fresh = await sandbox.createContext({ name: "fresh" });
+  expect(await fresh.run(code)).toMatchObject({ result, stderr: "" });
+});
+
 test("a module whose project has another name imports, over a compiled package of the lock", async () => {
   const code = "import docx\nletter = docx.Document()\nletter.add_paragraph('Dear all').text";
   expect(await evaluate(python, code)).toBe("'Dear all'");

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -30,6 +30,8 @@ _STANDARD_PACKAGES = ("pydoc_data", "tzdata")
 _STANDARD_MODULES = sys.stdlib_module_names.difference(_STANDARD_PACKAGES)
 # pandas settles what it can do with pyarrow as it is imported, so a cell that will need it gets it first.
 _NEEDS_PYARROW = frozenset({"read_feather", "read_orc", "read_parquet", "to_feather", "to_orc", "to_parquet"})
+# These modules fail without another, which their package does not list as a dependency.
+_ALSO_NEEDS = {"plotly.express": "numpy", "plotly.figure_factory": "numpy", "tqdm.notebook": "ipywidgets"}
 
 # What the page said in this run about each module: why it could not be fetched, or nothing.
 _answers: dict[str, str | None] = {}
@@ -51,9 +53,6 @@ async def prefetch(tree: ast.AST) -> None:
     missing = set(_missing_from(tree, set()))
     if _is_pyarrow_due(tree, missing):
         missing.add("pyarrow")
-    # It draws with ipywidgets, which tqdm does not list as a dependency.
-    if "tqdm.notebook" in _imported_by(tree) and not _is_installed("ipywidgets"):
-        missing.add("ipywidgets")
     if names := sorted(missing):
         await _fetch(names)
         if len(names) > 1 and _answers[names[0]]:  # Find out which of them failed.
@@ -84,6 +83,7 @@ def _is_pyarrow_due(tree: ast.AST, missing: set[str]) -> bool:
 
 def _missing_from(tree: ast.AST, seen: set[str]) -> Iterator[str]:
     modules = list(_imported_by(tree))
+    modules += [_ALSO_NEEDS[start] for module in modules for start in _starts_of(module) if start in _ALSO_NEEDS]
     # A folder without __init__.py is the user's own package where the code takes a module from it.
     own = {module.partition(".")[0] for module in modules if any(_workspace_sources(module))}
     for module in modules:
@@ -106,6 +106,11 @@ def _imported_by(node: ast.AST) -> Iterator[str]:
     elif not isinstance(node, ast.expr):
         for child in ast.iter_child_nodes(node):
             yield from _imported_by(child)
+
+
+def _starts_of(module: str) -> Iterator[str]:
+    """Gives `a`, `a.b` and `a.b.c` for the last of these."""
+    return accumulate(module.split("."), "{}.{}".format)
 
 
 def _is_installed(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Fits libraries to a browser tab as each is imported. A module in here loads only with the library that it is for."""
 
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -29,6 +30,8 @@ def install() -> None:
     hooks.after_import("tqdm.std", lambda module: setattr(module.tqdm, "monitor_interval", 0))
     # Its own test calls get_ipython, which libraries are refused. In a notebook it shows HTML.
     hooks.after_import("rich.console", lambda module: setattr(module, "_is_jupyter", lambda: True))
+    # scikit-learn asks it for the loaded libraries, which it lists through a call that Pyodide has deprecated.
+    hooks.after_import("threadpoolctl", lambda _: warnings.filterwarnings("ignore", "JsProxy", module="threadpoolctl"))
     sys.meta_path.insert(0, _StandIns)
 
 
