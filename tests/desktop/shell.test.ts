@@ -32,12 +32,25 @@ test("scripts work on the context's files", async () => {
       "!echo é | A=1 python -c \"import os; print(input() + os.environ['A'])\" | rev; python -V | cut -c1-8",
       "1é\nPython 3\n",
     ],
+    [
+      "!f=$(mktemp) && d=$(mktemp -d) && stat -c %a $f $d && ln -s out link && realpath link",
+      "600\n700\n/workspace/out\n",
+    ],
+    [
+      "import os\nsaid = !nproc; uname; uname -a\nu = os.uname()\nprint(said == [str(os.cpu_count()), u[0], f'{u[0]} {u[1]} {u[4]}'])",
+      "True\n",
+    ],
+    [
+      "import shutil, subprocess\nprint(subprocess.getoutput(shutil.which('python3') + ' -V')[:8], shutil.which('ffmpeg'))",
+      "Python 3 None\n",
+    ],
     ["%%capture c\n!echo hidden", ""],
     ["import os\nprint(c.stdout, os.system('exit 3') >> 8)", "hidden\n 3\n"],
   ];
   for (const [code, stdout] of scripts) {
     expect.soft(await python.run(code), code).toMatchObject({ success: true, stdout, stderr: "" });
   }
+  expect((await python.run("!yes | head -1")).stderr).toContain("an endless one cannot feed the next");
   expect(await python.files.readText("out")).toBe("é b\né é\n");
   expect((await python.run("%%bash\necho bad >&2\nexit 4")).error).toMatchObject({ name: "CalledProcessError" });
 });

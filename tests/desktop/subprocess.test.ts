@@ -94,6 +94,20 @@ sp.getoutput("pip freeze | head -1; python -c 'import tiny, othermod; print(tiny
   expect(await python.files.readText("d/made")).toBe("7 ['main.py', '-x'] v");
 });
 
+test("a package's commands can be run from the moment that it is installed, until it is removed", async () => {
+  await check([
+    [
+      `sp.getoutput("pip install -q shouter && echo a | shout 'b c'; echo $? $(which shout hush)")`,
+      String.raw`"A ['shout', 'b c']\n3 shout"`,
+    ],
+    [
+      `import shutil\nsp.run([shutil.which("shout")], input="d", text=True, capture_output=True).stdout, shutil.which("hush")`,
+      String.raw`("D ['shout']\n", None)`,
+    ],
+    [`sp.getstatusoutput("pip uninstall -qy shouter; shout")[0], shutil.which("shout")`, "(127, None)"],
+  ]);
+});
+
 test("children are capped in number and memory", async () => {
   const python = await context("python", { memoryLimitMb: 128 });
   await evaluate(python, PRELUDE);

@@ -38,3 +38,26 @@ test("Out keeps small results, and lets a large one go with the next result", as
   expect(await evaluate(python, "held(), [*Out], _1, _")).toBe("(None, [1, 3], 'small', True)");
   expect((await python.run("Out[2]")).error.message).toContain("dropped to save memory");
 });
+
+test("a shelf keeps objects in a workspace file that another context opens", async () => {
+  const write = `import shelve
+with shelve.open("kept") as shelf:
+    shelf.update({"é": {1, 2}, "gone": 0})
+    del shelf["gone"]`;
+  await evaluate(await context("python", { workspace: "shelves" }), write);
+  const other = await context("python", { workspace: "shelves" });
+  expect(await evaluate(other, 'import shelve\nshelf = shelve.open("kept", "r")\ndict(shelf)')).toBe("{'é': {1, 2}}");
+  expect((await other.run('shelf["new"] = 1')).error.message).toContain("readonly");
+  expect((await other.run('shelve.open("missing", "w")')).error.message).toContain("doesn't exist");
+  expect(await evaluate(other, 'shelf.close()\nlen(shelve.open("kept", "n"))')).toBe("0");
+});
+
+test.for([
+  "concurrent.futures.process",
+  "multiprocessing.connection",
+  "multiprocessing.managers",
+  "multiprocessing.pool",
+  "multiprocessing.sharedctypes",
+])("%s can be the first module of its kind to be imported", async (name) => {
+  expect(await (await context()).run(`import ${name}`)).toMatchObject({ success: true, stderr: "" });
+});

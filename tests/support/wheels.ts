@@ -16,6 +16,13 @@ const packages = {
   },
   "tiny-lazy": { files: { "tiny_lazy.py": "WORD = 'late'\n" } },
   "other-name": { imports: ["othermod"], files: { "othermod.py": "NAME = 'other'\n" } },
+  shouter: {
+    files: {
+      "shouter.py": "import sys\ndef main():\n    print(sys.stdin.read().strip().upper(), sys.argv)\n    return 3\n",
+      "shouter-1.0.dist-info/entry_points.txt":
+        "[console_scripts]\r\nshout = shouter:main\r\n[other]\r\nhush = a:b\r\n",
+    },
+  },
   "pydoc-data": { files: { "pydoc_data/__init__.py": "", "pydoc_data/topics.py": "topics = {'for': 'It loops.'}\n" } },
   tampered: { sha256: "0".repeat(64), files: { "tampered.py": "" } },
 };

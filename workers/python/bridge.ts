@@ -1,7 +1,9 @@
 import { messageOf } from "../../src/protocol/errors.js";
 import type { Services } from "../shared/engine.js";
 import { hasNetwork } from "../shared/network.js";
-import { installedVersions } from "./files/wheels.js";
+import { coreCount } from "../system/cores.js";
+import { isBuiltInProgram } from "../system/programs.js";
+import { hasConsoleScript, installedVersions } from "./files/wheels.js";
 import { sendRequest, sendRequestBlocking } from "./http.js";
 import { Installer } from "./installer.js";
 import type { Pyodide } from "./pyodide/pyodide.js";
@@ -90,7 +92,8 @@ export function createBridge(
     heapBytes: () => pyodide.heap.bytes.length,
     heapLimit: () => pyodide.heap.limit,
     guardStack: () => pyodide.guardStack(),
-    coreCount: () => navigator.hardwareConcurrency,
+    coreCount,
+    isProgram: (name: string) => isBuiltInProgram(name) || hasConsoleScript(pyodide.files, name),
     language: () => navigator.language,
     canSuspend: () => pyodide.canSuspend,
     isLost: (value: unknown) => pyodide.references.isLost(value),

@@ -1,12 +1,16 @@
 import { Buffer } from "buffer/index.js";
 import type { BufferEncoding, FileContent, FsStat, IFileSystem } from "just-bash/browser";
 import { type FileInfo, type Handle, type StandardHandles, type System, SystemError } from "../system/calls.js";
+import { CONSOLE_SCRIPT, isBuiltInProgram } from "../system/programs.js";
 import { OUTPUT_PATHS } from "./streaming.js";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
 
 /** just-bash looks for programs as files, and runs its own when there are none. */
 const PROGRAM_FOLDERS = /^(\/usr)?\/bin(\/|$)/;
+/** The commands of installed packages seem to be scripts in this folder, so that one is found as soon as it is installed. */
+export const SCRIPT_FOLDER = "/usr/local/bin";
+const SCRIPT: FileInfo = { mode: 0o100755, size: 0, mtime: 0, ino: 0 };
 const DEVICE: FileInfo = { mode: 0o20666, size: 0, mtime: 0, ino: 0 };
 
 const encodingOf = (given: Encoding) => (typeof given === "string" ? given : given?.encoding) ?? "utf8";
@@ -37,7 +41,8 @@ export class ContextFiles implements IFileSystem {
   }
 
   async readFileBuffer(path: string): Promise<Uint8Array> {
-    return this.system.ask("readFile", path);
+    const script = await this.#consoleScriptAt(path);
+    return script ? Buffer.from(`python -m ${CONSOLE_SCRIPT} ${script} "$@"`) : this.system.ask("readFile", path);
   }
 
   writeFile(path: string, content: FileContent, encoding?: Encoding): Promise<void> {
@@ -46,6 +51,11 @@ export class ContextFiles implements IFileSystem {
 
   appendFile(path: string, content: FileContent, encoding?: Encoding): Promise<void> {
     return this.#write(path, content, encoding, true);
+  }
+
+  async createExclusive(path: string, { mode, directory }: { mode: number; directory?: boolean }): Promise<void> {
+    await this.system.ask(directory ? "makeFolder" : "makeFile", path);
+    await this.chmod(path, mode);
   }
 
   exists(path: string): Promise<boolean> {
@@ -139,9 +149,16 @@ export class ContextFiles implements IFileSystem {
     await this.system.ask("touch", path, modified.getTime());
   }
 
+  async #consoleScriptAt(path: string): Promise<string | undefined> {
+    const name = path.slice(SCRIPT_FOLDER.length + 1);
+    const mayBeOne = path.startsWith(`${SCRIPT_FOLDER}/`) && !isBuiltInProgram(name);
+    return mayBeOne && (await this.system.ask("hasConsoleScript", name)) ? name : undefined;
+  }
+
   async #stat(path: string, follow: boolean): Promise<FsStat> {
     if (PROGRAM_FOLDERS.test(path)) throw new SystemError("ENOENT", `ENOENT: no such file or directory, '${path}'`);
-    const { mode, size, mtime, ino } = this.#outputs.has(path) ? DEVICE : await this.system.ask("stat", path, follow);
+    const unreal = this.#outputs.has(path) ? DEVICE : (await this.#consoleScriptAt(path)) && SCRIPT;
+    const { mode, size, mtime, ino } = unreal || (await this.system.ask("stat", path, follow));
     return { ...kindOf(mode), mode: mode & 0o7777, size, mtime: new Date(mtime), dev: 1, ino };
   }
 

@@ -1,13 +1,14 @@
 // The worker of one shell process. It runs one command with just-bash, on the context's files, and exits.
 
-import { Bash, type CommandName, defineCommand } from "just-bash/browser";
+import { Bash, type CommandName } from "just-bash/browser";
 import { messageOf } from "../../src/protocol/errors.js";
 import { limits } from "../../src/protocol/limits.js";
 import type { Command } from "../system/calls.js";
 import { Link } from "../system/link.js";
 import { SHELL_PROGRAMS } from "../system/programs.js";
 import { readAll, toLatin1 } from "./bytes.js";
-import { ContextFiles } from "./files.js";
+import { smallPrograms } from "./commands.js";
+import { ContextFiles, SCRIPT_FOLDER } from "./files.js";
 import { fetchForCurl, wget } from "./network.js";
 import { pythonPrograms } from "./python.js";
 import { streamOutput } from "./streaming.js";
@@ -16,17 +17,6 @@ import { streamOutput } from "./streaming.js";
 const UNCOUNTED = `maxCommandCount maxLoopIterations maxAwkIterations maxSedIterations maxJqIterations maxWorkUnits
   maxGlobOperations maxTraversalWork maxExecutionTimeMs`.split(/\s+/);
 const SIZES = ["maxStringLength", "maxOutputSize", "maxInputBytes", "maxLiveBytes"];
-
-/** Programs are not files here, so the way to name one is its name. */
-const which = defineCommand("which", async (args, { getRegisteredCommands }) => {
-  const names = args.filter((word) => !word.startsWith("-"));
-  const found = names.filter((name) => getRegisteredCommands?.().includes(name));
-  return {
-    stdout: found.map((name) => `${name}\n`).join(""),
-    stderr: "",
-    exitCode: found.length < names.length ? 1 : 0,
-  };
-});
 
 const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -48,9 +38,9 @@ async function run(link: Link, { argv, cwd, env, stdio }: Command): Promise<numb
   const bash = new Bash({
     fs: files,
     cwd,
-    env: { ...env, PATH: "/usr/bin:/bin", PWD: cwd },
+    env: { ...env, PATH: `/usr/bin:/bin:${SCRIPT_FOLDER}`, PWD: cwd },
     commands: SHELL_PROGRAMS as CommandName[],
-    customCommands: [...pythonPrograms(link, stdio), wget, which],
+    customCommands: [...pythonPrograms(link, stdio), ...smallPrograms, wget],
     fetch: fetchForCurl,
     defenseInDepth: false,
     executionLimits: Object.fromEntries([

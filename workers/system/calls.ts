@@ -76,6 +76,8 @@ export interface FileCalls {
   writeFile(path: string, bytes: Uint8Array, append: boolean): void;
   stat(path: string, follow: boolean): FileInfo;
   list(path: string): [name: string, mode: number][];
+  /** Both fail if the name is taken. */
+  makeFile(path: string): void;
   makeFolder(path: string): void;
   remove(path: string): void;
   rename(path: string, to: string): void;
@@ -110,6 +112,7 @@ export interface SystemCalls extends FileCalls {
   release(semaphore: Semaphore): void;
   count(semaphore: Semaphore): number;
 
+  hasConsoleScript(name: string): boolean;
   /** Both give the child's pid once its worker is running. */
   spawn(command: Command): Promise<number>;
   fork(fork: Fork): Promise<number>;

@@ -11,7 +11,7 @@ export const SHELL_PROGRAMS = words(`
 `);
 
 /** Those that the shell has besides. */
-export const SHELL_EXTRAS = words("curl wget test [");
+export const SHELL_EXTRAS = words("curl nproc realpath uname wget test [");
 
 /** Each is short for `python -m` and its module. */
 export const PYTHON_PROGRAMS: Record<string, string> = {
@@ -23,9 +23,18 @@ export const PYTHON_PROGRAMS: Record<string, string> = {
   zip: "_sandtab.processes.programs.zip",
 };
 
+/** The module that runs a package's command, such as `black`, whose name is its first argument. */
+export const CONSOLE_SCRIPT = "_sandtab.processes.programs.console_script";
+
 export const PYTHON_NAMES = words("python python3 python3.14");
 
 /** Gives a program's name without the folder in which a desktop would have it. */
 export function programName(path: string): string {
   return path.replace(/^(\/usr(\/local)?)?\/bin\//, "");
+}
+
+export function isBuiltInProgram(path: string): boolean {
+  return [...SHELL_PROGRAMS, ...SHELL_EXTRAS, ...PYTHON_NAMES, ...Object.keys(PYTHON_PROGRAMS)].includes(
+    programName(path),
+  );
 }

@@ -17,6 +17,16 @@ export function installedVersions(files: FileSystem): InstalledVersions {
   return Object.fromEntries(distributions(files).map(({ name, version }) => [name, version]));
 }
 
+/** Whether an installed package has a command of this name. */
+export function hasConsoleScript(files: FileSystem, name: string): boolean {
+  return distributions(files).some(({ folder }) => {
+    const list = files.child(folder, "entry_points.txt");
+    const [, section = ""] = new TextDecoder().decode(list && files.bytesOf(list)).split("[console_scripts]");
+    const [entries = ""] = section.split(/^\[/m);
+    return Array.from(entries.matchAll(/^\s*([\w.-]+)\s*=/gm)).some(([, found]) => found === name);
+  });
+}
+
 /**
  * Puts the wheels' files in place of any other version's, without reading them, and gives the modules that each
  * replaced. If one is no sound zip file, nothing changes.

@@ -2,7 +2,7 @@ import { messageOf } from "../../../src/protocol/errors.js";
 import { type FileCalls, type FileEdit, SystemError } from "../../system/calls.js";
 import { errnos, type FileSystem } from "../pyodide/file-system.js";
 
-const O_WRONLY = 1;
+const [O_WRONLY, O_CREAT, O_EXCL] = [1, 0o100, 0o200];
 
 /** Gives any failure of a call as a code and a message. The shell's commands look for the code in the message. */
 export function describeFailure(error: unknown): { code: string; message: string } {
@@ -46,6 +46,7 @@ export function fileCalls(files: FileSystem): FileCalls {
       const entries = node.contents ? files.children(node) : [];
       return entries.sort((a, b) => (a.name < b.name ? -1 : 1)).map(({ name, mode }) => [name, mode]);
     },
+    makeFile: (path) => raw.close(raw.open(path, O_WRONLY | O_CREAT | O_EXCL)),
     makeFolder: (path) => void raw.mkdir(path),
     remove: (path) => (files.isFolder(nodeAt(path, false)) ? raw.rmdir(path) : raw.unlink(path)),
     rename: (path, to) => raw.rename(path, to),

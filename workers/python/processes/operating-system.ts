@@ -12,6 +12,7 @@ import {
   type SystemCalls,
   SystemError,
 } from "../../system/calls.js";
+import { hasConsoleScript } from "../files/wheels.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { type SavedFiles, saveFiles } from "../image/files.js";
 import { watchEdits } from "../pyodide/file-edits.js";
@@ -119,6 +120,7 @@ export class OperatingSystem {
       release: (semaphore) => semaphores.release(semaphore),
       count: (semaphore) => semaphores.count(semaphore),
 
+      hasConsoleScript: (name) => hasConsoleScript(this.owner.pyodide.files, name),
       spawn: (command) => this.#spawn(pid, command),
       fork: (fork) => {
         const handles = fork.descriptors.map(([, handle]) => handle);

@@ -1,5 +1,13 @@
 import { SystemError } from "../../system/calls.js";
-import { PYTHON_NAMES, PYTHON_PROGRAMS, programName, SHELL_EXTRAS, SHELL_PROGRAMS } from "../../system/programs.js";
+import {
+  CONSOLE_SCRIPT,
+  PYTHON_NAMES,
+  PYTHON_PROGRAMS,
+  programName,
+  SHELL_EXTRAS,
+  SHELL_PROGRAMS,
+} from "../../system/programs.js";
+import { hasConsoleScript } from "../files/wheels.js";
 import type { FileSystem } from "../pyodide/file-system.js";
 import { fileCalls } from "./file-calls.js";
 
@@ -17,6 +25,7 @@ export function resolveProgram(files: FileSystem, [path = "", ...args]: string[]
   if (Object.hasOwn(PYTHON_PROGRAMS, name)) return python(["-m", PYTHON_PROGRAMS[name] as string, ...args]);
   if (PYTHON_NAMES.includes(name)) return python(args);
   if (SHELL_PROGRAMS.includes(name) || SHELL_EXTRAS.includes(name)) return { runner: "shell", argv: [name, ...args] };
+  if (hasConsoleScript(files, name)) return python(["-m", CONSOLE_SCRIPT, name, ...args]);
   if (!name.includes("/")) throw new SystemError("ENOENT");
 
   const { stat, readFile } = fileCalls(files);

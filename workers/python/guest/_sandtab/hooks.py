@@ -13,7 +13,10 @@ _after_cell: list[Callable[[], object]] = []
 
 
 def after_import(module_name: str, callback: Callable[[ModuleType], object]) -> None:
-    """Calls back once, with the module, as soon as it has been imported: at once if it already is."""
+    """Calls back once, with the module, as soon as it has been imported: at once if it already is.
+
+    Call it at start-up, and not from another such callback, when the module may be half imported.
+    """
     if module_name in sys.modules:
         callback(sys.modules[module_name])
         return

@@ -14,8 +14,6 @@ import _sandtab_js as js
 from .. import hooks
 from . import identity
 
-_MOST_CORES = 8
-
 
 def install() -> None:
     _defer(os, "pipe", "pipes")
@@ -27,6 +25,11 @@ def install() -> None:
     vars(os).update(getpid=identity.getpid, getppid=identity.getppid)
     hooks.after_import("subprocess", _patch_subprocess)
     hooks.after_import("multiprocessing", lambda _: _part("forking").install())
+    hooks.after_import("multiprocessing.connection", lambda module: _part("connections").patch_connection(module))
+    hooks.after_import("multiprocessing.heap", lambda module: _part("arenas").patch_heap(module))
+    hooks.after_import("multiprocessing.pool", lambda module: _part("pools").patch_pool(module))
+    hooks.after_import("concurrent.futures.process", lambda module: _part("pools").patch_executor(module))
+    hooks.after_import("shutil", _patch_which)
     hooks.after_import("joblib", lambda module: js.canSuspend() and _part("joblib_backend").install(module))
 
 
@@ -57,9 +60,21 @@ def _patch_subprocess(module: ModuleType) -> None:
     _defer(module.Popen, "_get_handles", "commands", "get_handles")
 
 
+def _patch_which(shutil: ModuleType) -> None:
+    """Programs are not files here, so the way to name one is its name."""
+    find_file = shutil.which
+
+    @functools.wraps(find_file)
+    def which(cmd: Any, mode: int = os.F_OK | os.X_OK, path: Any = None) -> Any:
+        is_program = path is None and js.canSuspend() and js.isProgram(os.fsdecode(cmd))
+        return os.fspath(cmd) if is_program else find_file(cmd, mode, path)
+
+    vars(shutil)["which"] = which
+
+
 def _cpu_count() -> int:
     """Without JSPI there can be no pool, so libraries should plan for one core."""
-    return min(int(js.coreCount()), _MOST_CORES) if js.canSuspend() else 1
+    return int(js.coreCount()) if js.canSuspend() else 1
 
 
 def _refuse_fork() -> int:

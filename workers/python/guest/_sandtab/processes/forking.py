@@ -8,10 +8,8 @@ import time
 from collections.abc import Callable
 from contextvars import copy_context
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
-from .. import hooks
 from . import children, system
 
 bodies: dict[int, Callable[[], int]] = {}
@@ -28,13 +26,6 @@ def install() -> None:
         process._after_fork = staticmethod(context.process.BaseProcess._after_fork)
     context._default_context._default_context = context._concrete_contexts["fork"]
     context.ForkServerContext._check_available = lambda _: None
-    for name, part in {"connection": "connections", "heap": "arenas", "pool": "pools"}.items():
-        hooks.after_import(f"multiprocessing.{name}", _patcher(part, f"patch_{name}"))
-    hooks.after_import("concurrent.futures.process", _patcher("pools", "patch_executor"))
-
-
-def _patcher(part: str, function: str) -> Callable[[ModuleType], object]:
-    return lambda module: getattr(import_module(f"{__package__}.{part}"), function)(module)
 
 
 def _start(process: Any) -> Any:

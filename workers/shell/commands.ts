@@ -1,0 +1,48 @@
+// Small programs that just-bash lacks, or that would be wrong here as it has them.
+
+import { defineCommand, type ExecResult } from "just-bash/browser";
+import { coreCount } from "../system/cores.js";
+import { SCRIPT_FOLDER } from "./files.js";
+
+/** What Python's `os.uname` gives, by the option that asks for it. */
+const SYSTEM_NAMES: Record<string, string> = { s: "Emscripten", n: "emscripten", m: "wasm32" };
+
+const lines = (items: unknown[], exitCode = 0): ExecResult => ({
+  stdout: items.map((item) => `${item}\n`).join(""),
+  stderr: "",
+  exitCode,
+});
+const refusal = (message: string): ExecResult => ({ stdout: "", stderr: `${message}\n`, exitCode: 1 });
+
+/** Programs are not files here, so the way to name one is its name. */
+const which = defineCommand("which", async (args, { fs, getRegisteredCommands }) => {
+  const names = args.filter((word) => !word.startsWith("-"));
+  const found: string[] = [];
+  for (const name of names) {
+    if (getRegisteredCommands?.().includes(name) || (await fs.exists(`${SCRIPT_FOLDER}/${name}`))) found.push(name);
+  }
+  return lines(found, found.length < names.length ? 1 : 0);
+});
+
+const uname = defineCommand("uname", async (args) => {
+  const letters = args.join("").replaceAll("-", "").replace("a", "snm") || "s";
+  if (/[^snm]/.test(letters)) return refusal("uname: only -a, -s, -n and -m are available here");
+  return lines([
+    Object.entries(SYSTEM_NAMES)
+      .flatMap(([letter, name]) => (letters.includes(letter) ? name : []))
+      .join(" "),
+  ]);
+});
+
+const nproc = defineCommand("nproc", async () => lines([coreCount()]));
+
+const realpath = defineCommand(
+  "realpath",
+  async (args, { cwd, exec }) => exec?.("readlink", { cwd, args: ["-f", ...args] }) ?? refusal("realpath: no shell"),
+);
+
+const yes = defineCommand("yes", async () =>
+  refusal("yes: a pipeline's commands run one after another here, so an endless one cannot feed the next"),
+);
+
+export const smallPrograms = [nproc, realpath, uname, which, yes];
