@@ -6,13 +6,16 @@ import { projectOf } from "../packages/modules.js";
 import { messageOf } from "../protocol/errors.js";
 import { isNpmSpec } from "../protocol/npm.js";
 
-/** What libraries import only once these are called. */
+/** What libraries import only once these are used. */
 const LAZY_IMPORTS: [RegExp, string][] = [
   [/\b(to_excel|read_excel|ExcelWriter|ExcelFile)\b/, "openpyxl"],
   [/\b(to|read)_(parquet|feather)\b/, "pyarrow"],
   [/\.to_markdown\(/, "tabulate"],
   [/(?<!plt|matplotlib|mpl)\.style\b/, "jinja2"],
   [/\b(zoneinfo|tz_localize|tz_convert)\b/, "tzdata"],
+  [/\bplotly(\.| import )(express|figure_factory)\b/, "numpy"],
+  [/\bopenpyxl\.drawing\b/, "PIL"],
+  [/\btqdm\.notebook\b/, "ipywidgets"],
 ];
 const TAKES_VALUE =
   /^(-[rcif]|--(requirement|constraint|(extra-)?index-url|find-links|progress-bar|root-user-action))$/;

@@ -29,6 +29,12 @@ test.for([
     "from plotly.figure_factory import create_quiver as f\nlen(f([0], [0], [1], [1]).data)",
     "1",
   ],
+  [
+    "A picture in a workbook",
+    `import base64, io\nfrom openpyxl.drawing.image import Image
+Image(io.BytesIO(base64.b64decode("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs="))).width`,
+    "1",
+  ],
   ["k-means", "from sklearn.cluster import KMeans\nlen(KMeans(2).fit([[0], [1], [9]]).cluster_centers_)", "2"],
 ])("%s works as the first cell of a context, with no warning", async ([, code, result]) => {
   await using fresh = await sandbox.createContext({ name: "fresh" });

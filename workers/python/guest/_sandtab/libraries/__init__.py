@@ -17,6 +17,7 @@ _ADAPTERS = {
     "itables.javascript": ".itables_tables:adapt",
     "matplotlib.text": ".cjk_fonts:adapt",
     "micropip": "_sandtab.packages:route_micropip",
+    "openpyxl.drawing.image": ".openpyxl_images:adapt",
     "plotly.io._renderers": ".plotly_figures:adapt",
     "pyarrow": ".late_pyarrow:adapt",
     "sympy.interactive.printing": ".sympy_printing:adapt",
