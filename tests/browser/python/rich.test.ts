@@ -44,6 +44,9 @@ test("_repr_mimebundle_ comes before the single methods, and _ipython_display_ b
     await dataOf(`having(${bundle}, _repr_html_=lambda self: "single", _repr_markdown_=lambda self: "*m*")`),
   ).toEqual([{ "text/html": "bundle", "text/plain": "own", "text/markdown": "*m*" }]);
   expect(await dataOf(`having(${bundle}, _ipython_display_=lambda self: print("myself"))`)).toEqual(["myself\n"]);
+  expect(await dataOf(`having(${bundle}, _ipython_display_=lambda self: exec("raise NotImplementedError"))`)).toEqual([
+    { "text/html": "bundle", "text/plain": "own" },
+  ]);
 });
 
 test.each([

@@ -4,6 +4,7 @@ import json
 import sys
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]
@@ -40,8 +41,9 @@ def bundle_of(value: object) -> Bundle | None:
         special = container_formatters.get(type(value))
         return (special and special(value)) or ({"text/plain": repr(value)}, {})
     if callable(show := getattr(value, "_ipython_display_", None)):
-        show()
-        return None
+        with suppress(NotImplementedError):  # This is how it asks for the other forms.
+            show()
+            return None
     for kind, formatter in formatters.items():
         if isinstance(value, kind):
             return formatter(value)
