@@ -98,6 +98,16 @@ test("%run runs a notebook's code cells", async () => {
   expect(await printed("mine = 2\n%run other.ipynb")).toBe("3\n");
 });
 
+test("a cell that is only cd, pwd or ls needs no percent sign, unless that is a variable", async () => {
+  const python = await context();
+  await python.files.write("d/a.txt", "");
+  expect(await python.run("cd d")).toMatchObject({ success: true });
+  expect(await evaluate(python, "pwd\n")).toBe("'/workspace/d'");
+  expect((await python.run("ls")).stdout).toBe("a.txt\n");
+  await evaluate(python, "ls = [1]");
+  expect(await evaluate(python, "ls")).toBe("[1]");
+});
+
 test("%cd, %pwd and %env", async () => {
   await files.write("my data/a.txt", "");
   expect(await python.run("%cd my data\n%pwd")).toMatchObject({

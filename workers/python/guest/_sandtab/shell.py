@@ -31,8 +31,8 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
     # An entry with no time is never checked against a file.
     linecache.cache[filename] = (len(typed), None, [f"{line}\n" for line in typed.split("\n")], filename)
     history.record_input(execution_count, typed)
-    with magics.round_cell(typed, execution_count):
-        return await _run(magics.transform(typed), filename, execution_count)
+    with magics.CellEvents(typed, execution_count):
+        return await _run(magics.transform(magics.add_percent(typed, namespace)), filename, execution_count)
 
 
 async def _run(source: str, filename: str, execution_count: int) -> dict[str, Any]:

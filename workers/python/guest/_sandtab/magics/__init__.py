@@ -4,10 +4,10 @@ The magics themselves load when one first runs, and IPython itself when they are
 """
 
 from . import ipython_imports, ipython_shell
-from .handover import round_cell, transform_tree
-from .rewrite import transform
+from .handover import CellEvents, transform_tree
+from .rewrite import add_percent, transform
 
-__all__ = ["install", "round_cell", "transform", "transform_tree"]
+__all__ = ["CellEvents", "add_percent", "install", "transform", "transform_tree"]
 
 
 def install() -> None:

@@ -2,7 +2,6 @@
 
 import ast
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from importlib.machinery import PathFinder
 from typing import Any
 
@@ -41,10 +40,19 @@ def _fetch() -> None:
         raise Unavailable("It needs IPython (%pip install ipython), which is not among this page's packages.")
 
 
-def round_cell(code: str, execution_count: int) -> AbstractContextManager[object]:
-    """Tells extensions, such as autoreload, that a cell begins and ends."""
-    events: AbstractContextManager[object] = real.announce_cell(code, execution_count) if real else nullcontext()
-    return events
+class CellEvents:
+    """Tells extensions, such as autoreload, that a cell begins and ends. The cell that loads one only ends."""
+
+    def __init__(self, code: str, execution_count: int) -> None:
+        self._cell = code, execution_count
+
+    def __enter__(self) -> None:
+        if real:
+            real.begin_cell(*self._cell)
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if real:
+            real.end_cell(*self._cell, error)
 
 
 def transform_tree(tree: ast.Module) -> ast.Module:

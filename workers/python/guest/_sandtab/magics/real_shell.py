@@ -3,8 +3,6 @@
 import builtins
 import importlib
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from tempfile import mkdtemp
 from types import FrameType
 from typing import Any
@@ -85,23 +83,26 @@ class SandtabShell(InteractiveShell):  # type: ignore[misc]
             del self.user_ns[name]
         history.forget_results()
 
-    @contextmanager
-    def announce_cell(self, code: str, execution_count: int) -> Iterator[None]:
+    def begin_cell(self, code: str, execution_count: int) -> None:
         self.execution_count = execution_count
-        result = ExecutionResult(info := ExecutionInfo(code, True, False, True, None, transformed_cell=code))
-        result.execution_count = execution_count
         self.events.trigger("pre_execute")
-        self.events.trigger("pre_run_cell", info)
+        self.events.trigger("pre_run_cell", _info_of(code))
+
+    def end_cell(self, code: str, execution_count: int, error: BaseException | None) -> None:
+        result = ExecutionResult(_info_of(code))
+        result.execution_count = execution_count
         try:
-            yield
-        except Exception as error:
-            result.error_in_exec = error
-            if self.call_pdb:
-                debugger.post_mortem(error)
-            raise
+            if isinstance(error, Exception):
+                result.error_in_exec = error
+                if self.call_pdb:
+                    debugger.post_mortem(error)
         finally:
             self.events.trigger("post_execute")
             self.events.trigger("post_run_cell", result)
+
+
+def _info_of(code: str) -> Any:
+    return ExecutionInfo(code, True, False, True, None, transformed_cell=code)
 
 
 def start() -> Any:

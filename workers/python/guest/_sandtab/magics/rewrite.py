@@ -2,6 +2,7 @@
 
 import re
 import tokenize
+from collections.abc import Container
 from contextlib import suppress
 
 SHELL_NAME = "__sandtab_shell__"
@@ -26,6 +27,13 @@ _ESCAPE = r"""
 _escape = re.compile(_ESCAPE, re.VERBOSE)
 _any_escape = re.compile("^" + _ESCAPE, re.VERBOSE | re.MULTILINE)
 _opens_scope = re.compile(r"(?:def|class|async[ \t]+def)\b")
+_bare_command = re.compile(r"(cat|cd|ls|pwd)(?:[ \t][^\n=:]*)?\n*")
+
+
+def add_percent(cell: str, names: Container[str]) -> str:
+    """A cell that is only `ls`, `cd data` or the like means the magic, unless it names a variable."""
+    match = _bare_command.fullmatch(cell)
+    return f"%{cell}" if match and match[1] not in names else cell
 
 
 def transform(source: str) -> str:
