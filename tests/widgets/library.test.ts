@@ -132,13 +132,17 @@ slider.value = 25`,
 
   await show(page, "bare", [{ ...outputs[0], data: { ...data, [VIEW]: { model_id: "gone" } }, metadata: {} }]);
   await text(page.locator("#bare")).toMatch(/^IntSlider\(.*Run the cell/);
-  const foreign = { model_name: "FigureModel", model_module: "bqplot", state: { _view_name: "Figure" } };
+  const errors = [];
+  page.context().on("weberror", (event) => errors.push(event.error().message));
+  const state = { _view_name: "Figure", layout: "IPY_MODEL_other" };
+  const foreign = { model_name: "FigureModel", model_module: "bqplot", state };
   const needsExtension = { ...outputs[0], metadata: { [STATE]: { state: { [data[VIEW].model_id]: foreign } } } };
   await sees(await show(page, "foreign", [needsExtension], { live: false }), "needs the Jupyter extension bqplot");
   const loop = structuredClone(outputs[0]);
   loop.metadata[STATE].state[data[VIEW].model_id].state.layout = `IPY_MODEL_${data[VIEW].model_id}`;
   await show(page, "loop", [loop], { live: false });
   await sees(page.locator("#loop"), "holds itself");
+  expect(errors).toEqual([]);
 });
 
 test("tqdm moves while its cell runs, and a flood of changes ends on the last", async () => {

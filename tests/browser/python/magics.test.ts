@@ -99,13 +99,19 @@ test("%run runs a notebook's code cells", async () => {
 });
 
 test("a cell that is only cd, pwd or ls needs no percent sign, unless that is a variable", async () => {
-  const python = await context();
+  await using python = await sandbox.createContext({ name: "bare", workspace: "bare" });
   await python.files.write("d/a.txt", "");
   expect(await python.run("cd d")).toMatchObject({ success: true });
   expect(await evaluate(python, "pwd\n")).toBe("'/workspace/d'");
   expect((await python.run("ls")).stdout).toBe("a.txt\n");
   await evaluate(python, "ls = [1]");
   expect(await evaluate(python, "ls")).toBe("[1]");
+});
+
+test("an error from JavaScript shows only the cell's frame, under a magic and a folder too", async () => {
+  await using python = await sandbox.createContext({ name: "errors", workspace: "errors" });
+  const { error } = await python.run("%%time\nimport js\njs.JSON.parse('{')", { folder: "a" });
+  expect(error.traceback.match(/File "[^"]*"/g)).toEqual(['File "<cell 1>"']);
 });
 
 test("%cd, %pwd and %env", async () => {

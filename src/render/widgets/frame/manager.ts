@@ -91,9 +91,13 @@ export class Manager implements base.IWidgetManager {
   /** A child that was closed is still named by its box, and is drawn as nothing. */
   async get_model(id: string): Promise<base.WidgetModel> {
     const entry = this.#entries.get(id);
-    if (!entry) return new base.WidgetModel({}, { model_id: id, widget_manager: this });
+    if (!entry) return this.#blankModel(id);
     entry.model ??= this.#createModel(id, entry);
     return entry.model;
+  }
+
+  #blankModel(id: string): base.WidgetModel {
+    return new base.DOMWidgetModel({}, { model_id: id, widget_manager: this });
   }
 
   async #createModel(id: string, { saved, comm }: Entry): Promise<base.WidgetModel> {
@@ -116,7 +120,8 @@ export class Manager implements base.IWidgetManager {
       return new Promise(() => {});
     }
     const view = await this.#render(model, options).catch((error) => {
-      const standIn = new base.DOMWidgetView({ model, options });
+      // A view would follow the `layout` of the real model, which for an unknown kind is only a name.
+      const standIn = new base.DOMWidgetView({ model: this.#blankModel(model.model_id), options });
       if (this.has_model(model.model_id)) standIn.el.append(note(`This widget cannot be shown: ${messageOf(error)}`));
       return standIn;
     });

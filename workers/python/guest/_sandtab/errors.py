@@ -10,6 +10,7 @@ from . import frames
 
 type RunError = dict[str, str]
 
+_CONTEXTLIB = f"{frames.STANDARD_LIBRARY}contextlib.py"
 _HINTS = {
     "Python int too large to convert to C ssize_t": "Sizes and indexes are 32 bits wide in WebAssembly.",
     "lacks multiprocessing.synchronize": "Processes need JSPI, which this browser lacks.",
@@ -81,11 +82,22 @@ def _without_our_calls(stack: StackSummary) -> StackSummary:
     return StackSummary.from_list(kept)
 
 
+def _without_hidden(stack: StackSummary) -> StackSummary:
+    """An error from JavaScript keeps the frames by which contextlib passed it through a `with` of ours."""
+    kept = []
+    is_hidden = False
+    for frame in reversed(stack):
+        is_hidden = frames.is_hidden(frame.filename) or (is_hidden and frame.filename == _CONTEXTLIB)
+        if not is_hidden:
+            kept.append(frame)
+    return StackSummary.from_list(kept[::-1])
+
+
 def _summarize(error: BaseException) -> TracebackException:
     summary = TracebackException.from_exception(error, compact=True)
     pending = [summary]
     while pending:
         each = pending.pop()
-        each.stack = StackSummary.from_list([frame for frame in each.stack if not frames.is_hidden(frame.filename)])
+        each.stack = _without_hidden(each.stack)
         pending += filter(None, (each.__cause__, each.__context__, *(each.exceptions or ())))
     return summary
