@@ -70,10 +70,11 @@ export async function download(
         next.enqueue(chunk);
       },
     });
-    const data = await new Response(response.body?.pipeThrough(counter)).blob().catch(() => {
+    // In Firefox a worker cannot read a large Blob from `Response.blob` once the page has dropped its own copy.
+    const bytes = await new Response(response.body?.pipeThrough(counter)).arrayBuffer().catch(() => {
       throw loaded > maxBytes ? tooLarge() : new DownloadError("cut", "the transfer was cut short");
     });
-    return response.redirected && accept !== "*/*" ? new File([data], response.url) : data;
+    return response.redirected && accept !== "*/*" ? new File([bytes], response.url) : new Blob([bytes]);
   } finally {
     stall.cancel();
     unsubscribe();
