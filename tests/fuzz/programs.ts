@@ -68,6 +68,8 @@ const { statements } = fc.letrec((tie) => {
       text`do ${block} while (more() && ${value})${end}`,
       text`outer: for (const i of [1, 2]) { ${statement} if (${value}) ${pick("break", "continue")} outer; ${statement} }`,
       text`for (let i = 0; i < 4; i++) { ${statement} if (${value}) ${pick("break", "continue")}; ${statement} }`,
+      text`for (let i = 0, j = 9; i < j; ${pick("i += 2, j--", "i++, log(j)")}) { log(i); if (${value}) continue${end} log(j) }`,
+      text`while (more()) switch (${value}) { case 1: continue; case 2: break; default: try { continue } finally ${block} }`,
       text`out: { ${statement} if (${value}) break out; ${statement} }`,
       text`switch (${value}) { case 1: ${body} case 2: ${statement} break; default: ${body} }`,
       text`try ${block} catch ${fc.oneof(text`(${name})`, pick(""))} {/*caught*/${body}}`,

@@ -2,7 +2,7 @@ import type { StopFlag, StopReason } from "../shared/stop-flag.js";
 import { nextTask, settle } from "./event-loop.js";
 import type { Intrinsics } from "./intrinsics.js";
 import type { LooseEnds } from "./loose-ends.js";
-import { FUEL_SITES } from "./rewrite/marks.js";
+import { FUEL_SITES, MAX_FUEL } from "./rewrite/marks.js";
 
 /** The run that started a piece of work. Its awaits and timers end with it if it is stopped. */
 export interface Owner {
@@ -38,7 +38,6 @@ export class Stop extends Error {
 const POLL_MS = 2;
 /** Fast loops poll far more often than that, as their fuel has a limit. They look at the flag only this often. */
 const CHECK_MS = 1;
-const MAX_FUEL = 8191;
 /** What the next piece of background code is allowed after one was stopped. */
 const IDLE_MS = 5000;
 /** How long an earlier run's code may keep the thread from a run that is being stopped, before it is stopped too. */

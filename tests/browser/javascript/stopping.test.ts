@@ -16,6 +16,7 @@ async function expectIntact(context) {
 test.each([
   "while (true) {}",
   "for (;;);",
+  "for (let i = 0; i >= 0; i++) { i = 1; continue }",
   "do {} while (1)",
   "for (let i = 0; i < 1e15; i++) after *= i",
   "again: for (;;) { try { while (1); } catch { after++ } finally { continue again } }",

@@ -8,6 +8,8 @@ export const HOOKS = PREFIX;
 /** The global array of countdowns, one for each loop and function. At zero, the code polls for a stop. */
 export const FUEL = `${PREFIX}fuel`;
 export const FUEL_SITES = 4096;
+/** The most passes between two polls. All its bits are set. */
+export const MAX_FUEL = 8191;
 /** The global array whose entry at `lockSlot(name)` is not zero while that name is constant or uninitialised. */
 export const LOCKS = `${PREFIX}locks`;
 export const LOCK_SLOTS = 65536;
