@@ -32,7 +32,7 @@ const sections: Record<string, () => Promise<void>> = {
     compareHeading();
     const works = [
       ["round trip of `1 + 1`, Python", "python", "1 + 1", 200, 2],
-      ["round trip of `1 + 1`, JavaScript", "javascript", "1 + 1", 500, 2],
+      ["round trip of `1 + 1`, JavaScript", "javascript", "1 + 1", 500, 4],
       [
         "CPU-bound Python",
         "python",

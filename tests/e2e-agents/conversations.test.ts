@@ -1,5 +1,7 @@
 // The SDKs' clients run here, and the toolkit in a tab over the built library.
 
+import { readFileSync } from "node:fs";
+import OpenAI from "openai";
 import { clientTools } from "sandtab/agents";
 import { expect, test } from "vitest";
 import { loops } from "../support/agent-loops.js";
@@ -49,6 +51,22 @@ test.for(Object.keys(loops))("%s: a CSV goes in, and a chart and a workbook come
   }, reply);
   expect(workbook, JSON.stringify(model.requests.at(-1)).slice(-3000)).not.toEqual([]);
   expectAnalysis(model.requests, pictureIn[name](model.requests[2]), Uint8Array.from(workbook));
+});
+
+test("the example that the manual opens with does the same", async () => {
+  const [, example] = readFileSync("docs/agents.md", "utf8").match(/```ts\n(.*?)```/s);
+  const model = await serveModel(ANALYSIS);
+  const { chat } = new OpenAI({ apiKey: "unused", baseURL: model.url });
+  await page.exposeFunction("create", (request) => chat.completions.create(request));
+  const workbook = await page.evaluate(`(async () => {
+    const [lib, { toolkit }] = await Promise.all([import("./lib/index.js"), import("./lib/agents.js")]);
+    const createSandbox = () => lib.createSandbox(${JSON.stringify({ name: "manual", ...realPackages() })});
+    const [openai, model, messages] = [{ chat: { completions: { create } } }, "scripted", []];
+    const file = new File([${JSON.stringify(SALES)}], "sales.csv");
+    ${example.replace(/^import .*/gm, "")}
+    return [...new Uint8Array(await downloads[0].arrayBuffer())];
+  })()`);
+  expectAnalysis(model.requests, pictureIn["openai-chat"](model.requests[2]), Uint8Array.from(workbook));
 });
 
 test("what the description claims is true", async () => {
