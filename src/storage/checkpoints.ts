@@ -77,30 +77,36 @@ export class Checkpoints {
   }
 
   /** Keeps the checkpoint as an undo point, if it holds just the runs of the point's ledger. */
-  addPoint(point: Omit<UndoPoint, "contextId" | "checkpoint">): Promise<void> {
+  async addPoint(point: Omit<UndoPoint, "contextId" | "checkpoint">): Promise<void> {
     const { contextId } = this;
+    const checkpoint = await this.#forAnotherRow(await this.store.get("checkpoints", contextId));
+    if ((checkpoint?.runs ?? 0) !== point.ledger.runs) return;
     return this.#write(async (tx) => {
-      const checkpoint = await tx.get("checkpoints", contextId);
-      if ((checkpoint?.runs ?? 0) !== point.ledger.runs) return;
+      // Another tab may have evicted it meanwhile.
+      if (checkpoint && !(await tx.get("checkpoints", contextId))) return;
       await tx.put("undoPoints", pointKey(contextId, point.executionCount), { ...point, contextId, checkpoint });
       await this.#sweep(tx, checkpoint);
     });
   }
 
   /** Makes the point's state the checkpoint, and deletes it and the later points. Tells whether it was still there. */
-  revertTo(executionCount: number): Promise<boolean> {
+  async revertTo(executionCount: number): Promise<boolean> {
     const { contextId } = this;
+    const key = pointKey(contextId, executionCount);
+    const checkpoint = await this.#forAnotherRow((await this.store.get("undoPoints", key))?.checkpoint);
     return this.#write(async (tx) => {
-      const key = pointKey(contextId, executionCount);
-      const point = await tx.get("undoPoints", key);
-      if (!point) return false;
-      const { checkpoint } = point;
+      if (!(await tx.get("undoPoints", key))) return false;
       await (checkpoint ? tx.put("checkpoints", contextId, checkpoint) : tx.delete("checkpoints", contextId));
       const spent = (await tx.keys("undoPoints", prefixOf(contextId))).filter((it) => it >= key);
       await Promise.all(spent.map((it) => tx.delete("undoPoints", it)));
       await this.#sweep(tx, checkpoint);
       return true;
     });
+  }
+
+  /** In WebKit, an undo point that shares its stored Blob with a checkpoint can become unreadable. */
+  async #forAnotherRow(checkpoint: Checkpoint | undefined): Promise<Checkpoint | undefined> {
+    return checkpoint && { ...checkpoint, data: await this.keep(checkpoint.data) };
   }
 
   /** Deletes the undo points that are past the budget, and then the pieces that nothing needs. */
