@@ -68,6 +68,8 @@ export default defineConfig({
       }),
       inBrowser("firefox", ["tests/browser/**/*.test.ts"], "firefox", firefox()),
       mergeConfig(inBrowser("webkit", ["tests/browser/**/*.test.ts"], "webkit", webkit()), {
+        // It has no `await using`.
+        oxc: { target: "es2024" },
         test: { setupFiles: "tests/support/webkit-lacks.ts" },
       }),
       inBrowser("desktop", ["tests/desktop/*.test.ts"], "chromium", chromium()),

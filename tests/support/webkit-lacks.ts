@@ -6,7 +6,7 @@ const lacks = {
   JSPI: [
     "input comes from stdin, then from onInput",
     "a person is asked once",
-    "open-questions.test.ts",
+    "a background task's question",
     "ends a wait for input",
     "asyncio.run",
     "run_sync",
@@ -21,6 +21,7 @@ const lacks = {
     "everything in the heap comes back",
     "an import fetches a package with its dependencies",
     "a library's optional imports fetch nothing",
+    "a folder hides no package",
   ],
   "a way to end a worker that is in a WebAssembly loop": ["code that cannot be interrupted", "a worker that hangs"],
   "places in evaluated code": [
@@ -32,7 +33,16 @@ const lacks = {
     "failures name the file and the cause",
     "an error passes through the outer generator",
     "calc.js > an exception keeps the report so far",
+    "ts-error-line-number",
+    "errors keep their lines and columns",
+    "shifts no column after a template",
+    "the same text in eval follows the names",
+    "an import or a require fetches its package",
   ],
+  "room for a stop check at the end of the stack": ["function deep()"],
+  "V8's wording of errors": ["is not disturbed by being printed"],
+  "fonts from a URL in a worker, which the test's control needs": ["fonts are no way out"],
+  "a rule that keeps cookies from a sandboxed frame's requests": ["carries none of the page's cookies"],
 };
 
 beforeEach(({ task, skip }) => {

@@ -9,7 +9,7 @@ SITE_PACKAGES = os.path.dirname(OURS[:-1]) + "/"
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 
 _PYODIDE = (f"{STANDARD_LIBRARY}pyodide/", f"{STANDARD_LIBRARY}_pyodide/")
-_JAVASCRIPT = ("blob:", "wasm:", "???.js")
+_JAVASCRIPT = ("blob:", "wasm:", "???.js", "[native code]")
 _PLUMBING = ("<frozen importlib.", f"{STANDARD_LIBRARY}asyncio/events.py")
 _HIDDEN = (OURS, f"{SITE_PACKAGES}sandtab/", *_PYODIDE, *_JAVASCRIPT, *_PLUMBING)
 # An exception from nowhere would leave these with a task that never wakes, or a job that never reports.
