@@ -10,6 +10,7 @@ export class CellGroup {
   readonly members = new Set<Member>();
   readonly #jobs = new Set<Job>();
   #order: RunOrder | undefined;
+  #loading: Promise<RunOrder> | undefined;
 
   private constructor(private readonly key: string | undefined) {}
 
@@ -75,10 +76,16 @@ export class CellGroup {
         .catch(ignore);
   }
 
-  async #load(): Promise<RunOrder> {
-    const { RunOrder } = await import("./run-order.js");
-    this.#order ??= new RunOrder(this.members);
-    return this.#order;
+  /** Jobs wait on one promise, and so keep their order. Two imports of a module may resolve in either. */
+  #load(): Promise<RunOrder> {
+    this.#loading ??= import("./run-order.js").then(
+      ({ RunOrder }) => (this.#order = new RunOrder(this.members)),
+      (error) => {
+        this.#loading = undefined;
+        throw error;
+      },
+    );
+    return this.#loading;
   }
 
   async #carryOut(job: Job): Promise<Outcome | undefined> {
