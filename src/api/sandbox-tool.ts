@@ -2,6 +2,7 @@ import { actionSchemas } from "virtual:tool-definitions";
 import * as z from "zod/mini";
 import { warnOnFailure } from "../async/dispose.js";
 import { freeWhenCollected, keepAlive } from "../async/finalize.js";
+import { loadOnce } from "../async/load-once.js";
 import { ignore } from "../async/signals.js";
 import { contextErrorCodes, languageSchema } from "../context/options.js";
 import { DEFAULT_LANGUAGE, languages } from "../languages.js";
@@ -9,6 +10,8 @@ import type { Context, Language, Sandbox, ToolDefinition } from "../protocol/api
 import { validate } from "../protocol/validate.js";
 import { asFailure } from "../tools/result.js";
 import { ToolResources } from "./tool-resources.js";
+
+const loadActions = loadOnce(() => import("../tools/actions.js"));
 
 export interface SandboxToolOptions {
   context?: Context;
@@ -57,7 +60,7 @@ export class SandboxTool implements Disposable, AsyncDisposable {
     try {
       if (resources.makesContext)
         this.#onClosed ??= freeWhenCollected(this, "SandboxTool", resources.close.bind(resources));
-      return await keepAlive(this, async () => (await import("../tools/actions.js")).perform(resources, input));
+      return await keepAlive(this, async () => (await loadActions()).perform(resources, input));
     } catch (error) {
       return asFailure(error);
     }

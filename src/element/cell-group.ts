@@ -1,3 +1,4 @@
+import { loadOnce } from "../async/load-once.js";
 import { abortable, ignore } from "../async/signals.js";
 import type { Completion } from "../protocol/kernel.js";
 import { codeOf, type Job, type Member, type Outcome } from "./member.js";
@@ -10,7 +11,11 @@ export class CellGroup {
   readonly members = new Set<Member>();
   readonly #jobs = new Set<Job>();
   #order: RunOrder | undefined;
-  #loading: Promise<RunOrder> | undefined;
+  readonly #load = loadOnce(async () => {
+    const { RunOrder } = await import("./run-order.js");
+    this.#order = new RunOrder(this.members);
+    return this.#order;
+  });
 
   private constructor(private readonly key: string | undefined) {}
 
@@ -74,18 +79,6 @@ export class CellGroup {
       this.#load()
         .then((order) => order.warmUp())
         .catch(ignore);
-  }
-
-  /** Jobs wait on one promise, and so keep their order. Two imports of a module may resolve in either. */
-  #load(): Promise<RunOrder> {
-    this.#loading ??= import("./run-order.js").then(
-      ({ RunOrder }) => (this.#order = new RunOrder(this.members)),
-      (error) => {
-        this.#loading = undefined;
-        throw error;
-      },
-    );
-    return this.#loading;
   }
 
   async #carryOut(job: Job): Promise<Outcome | undefined> {

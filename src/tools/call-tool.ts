@@ -1,9 +1,12 @@
 import { toolDefinitions } from "virtual:tool-definitions";
+import { loadOnce } from "../async/load-once.js";
 import type { Grants } from "../functions/grants.js";
 import type { Profile, Sandbox, ToolCallOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import { describeRunCode } from "./description.js";
 import { asFailure, type ToolResult } from "./result.js";
+
+const loadTable = loadOnce(() => import("./table.js"));
 
 /** The `tools` and `callTool` of a sandbox, local or remote. `self` gives the finished sandbox object. */
 export function toolsOf(self: () => Sandbox, profile: Profile, grants: Grants): Pick<Sandbox, "tools" | "callTool"> {
@@ -18,7 +21,7 @@ export function toolsOf(self: () => Sandbox, profile: Profile, grants: Grants): 
 
 async function callTool(sandbox: Sandbox, name: string, args?: object, options?: ToolCallOptions): Promise<ToolResult> {
   try {
-    const { tools } = await import("./table.js");
+    const { tools } = await loadTable();
     const tool = tools.get(name);
     if (!tool)
       throw new SandboxError(
