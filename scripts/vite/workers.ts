@@ -4,7 +4,9 @@ import { resolve } from "node:path";
 import { type Plugin as BundlerPlugin, type InputOptions, rolldown } from "rolldown";
 import type { Plugin } from "vite";
 import { acornPatch } from "./acorn-patch.js";
+import { assertPatch } from "./assert-patch.js";
 import { inspectPatch } from "./inspect-patch.js";
+import { justBashPatch } from "./just-bash-patch.js";
 import { pythonWorkerPlugins } from "./python-worker.js";
 
 const PREFIX = "virtual:worker/";
@@ -77,7 +79,10 @@ export async function bundleWorker(language: string): Promise<{ source: string; 
     input: resolve(root, "workers", language, "main.ts"),
     platform: "browser",
     transform: { target: "es2023" },
-    plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : [inspectPatch(), acornPatch()]],
+    plugins: [
+      rawText(),
+      language === "python" ? pythonWorkerPlugins() : [inspectPatch, acornPatch(), assertPatch, justBashPatch],
+    ],
     ...(language === "shell" && SHELL_OPTIONS),
     ...(language === "node" && NODE_OPTIONS),
   });

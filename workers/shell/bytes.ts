@@ -12,6 +12,10 @@ export function fromLatin1(text: string): Uint8Array {
   return Buffer.from(text, "latin1");
 }
 
+export function isUtf8(bytes: Uint8Array): boolean {
+  return Buffer.from(Buffer.from(bytes).toString()).equals(Buffer.from(bytes));
+}
+
 export async function readAll(system: System, handle: Handle): Promise<Uint8Array> {
   const pieces: Uint8Array[] = [];
   for (;;) {

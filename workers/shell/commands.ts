@@ -2,7 +2,9 @@
 
 import { defineCommand, type ExecResult } from "just-bash/browser";
 import { coreCount } from "../system/cores.js";
+import { toLatin1 } from "./bytes.js";
 import { SCRIPT_FOLDER } from "./files.js";
+import { optionValue, readOptions } from "./options.js";
 
 /** What Python's `os.uname` gives, by the option that asks for it. */
 const SYSTEM_NAMES: Record<string, string> = { s: "Emscripten", n: "emscripten", m: "wasm32" };
@@ -12,7 +14,7 @@ const lines = (items: unknown[], exitCode = 0): ExecResult => ({
   stderr: "",
   exitCode,
 });
-const refusal = (message: string): ExecResult => ({ stdout: "", stderr: `${message}\n`, exitCode: 1 });
+export const refusal = (message: string): ExecResult => ({ stdout: "", stderr: `${message}\n`, exitCode: 1 });
 
 /** Programs are not files here, so the way to name one is its name. */
 const which = defineCommand("which", async (args, { fs, getRegisteredCommands }) => {
@@ -41,8 +43,23 @@ const realpath = defineCommand(
   async (args, { cwd, exec }) => exec?.("readlink", { cwd, args: ["-f", ...args] }) ?? refusal("realpath: no shell"),
 );
 
+const shuf = defineCommand("shuf", async (args, { fs, cwd, stdin }) => {
+  const line = readOptions(args, { valued: "n", long: { "head-count": "n" } });
+  const [path = "-", ...others] = line.operands;
+  if (others.length > 0 || line.options.some(([name, value = ""]) => name !== "-n" || !/^\d+$/.test(value))) {
+    return refusal("shuf: only -n with a number, and one file, are available here");
+  }
+  const text =
+    path === "-" ? (stdin as unknown as string) : await fs.readFileBuffer(fs.resolvePath(cwd, path)).then(toLatin1);
+  const shuffled = (text.match(/[^\n]*\n|[^\n]+/g) ?? [])
+    .map((row) => ({ row: row.replace(/\n$/, ""), place: Math.random() }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ row }) => row);
+  return { ...lines(shuffled.slice(0, Number(optionValue(line, "-n") ?? shuffled.length))), stdoutKind: "bytes" };
+});
+
 const yes = defineCommand("yes", async () =>
   refusal("yes: a pipeline's commands run one after another here, so an endless one cannot feed the next"),
 );
 
-export const smallPrograms = [nproc, realpath, uname, which, yes];
+export const smallPrograms = [nproc, realpath, shuf, uname, which, yes];

@@ -10,6 +10,8 @@ type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefine
 const PROGRAM_FOLDERS = /^(\/usr)?\/bin(\/|$)/;
 /** The commands of installed packages seem to be scripts in this folder, so that one is found as soon as it is installed. */
 export const SCRIPT_FOLDER = "/usr/local/bin";
+/** Their size is 0, so they would be read as empty. */
+const ENDLESS_DEVICES = /^\/dev\/u?random$/;
 const SCRIPT: FileInfo = { mode: 0o100755, size: 0, mtime: 0, ino: 0 };
 const DEVICE: FileInfo = { mode: 0o20666, size: 0, mtime: 0, ino: 0 };
 
@@ -41,6 +43,7 @@ export class ContextFiles implements IFileSystem {
   }
 
   async readFileBuffer(path: string): Promise<Uint8Array> {
+    if (ENDLESS_DEVICES.test(path)) throw new SystemError("ENOTSUP", `${path} has no end, and files are read whole`);
     const script = await this.#consoleScriptAt(path);
     return script ? Buffer.from(`python -m ${CONSOLE_SCRIPT} ${script} "$@"`) : this.system.ask("readFile", path);
   }

@@ -6,6 +6,7 @@ import { limits } from "../../src/protocol/limits.js";
 import type { Command } from "../system/calls.js";
 import { Link } from "../system/link.js";
 import { SHELL_PROGRAMS } from "../system/programs.js";
+import { adaptedPrograms } from "./adapters.js";
 import { readAll, toLatin1 } from "./bytes.js";
 import { smallPrograms } from "./commands.js";
 import { ContextFiles, SCRIPT_FOLDER } from "./files.js";
@@ -40,7 +41,7 @@ async function run(link: Link, { argv, cwd, env, stdio }: Command): Promise<numb
     cwd,
     env: { ...env, PATH: `/usr/bin:/bin:${SCRIPT_FOLDER}`, PWD: cwd },
     commands: SHELL_PROGRAMS as CommandName[],
-    customCommands: [...pythonPrograms(link, stdio), ...smallPrograms, wget],
+    customCommands: [...pythonPrograms(link, stdio), ...adaptedPrograms, ...smallPrograms, wget],
     fetch: fetchForCurl,
     defenseInDepth: false,
     executionLimits: Object.fromEntries([

@@ -11,7 +11,7 @@ export const SHELL_PROGRAMS = words(`
 `);
 
 /** Those that the shell has besides. */
-export const SHELL_EXTRAS = words("curl nproc realpath uname wget test [");
+export const SHELL_EXTRAS = words("curl nproc realpath shuf uname wget test [");
 
 /** Each is short for `python -m` and its module. */
 export const PYTHON_PROGRAMS: Record<string, string> = {

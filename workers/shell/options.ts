@@ -1,0 +1,56 @@
+// Reads a command line as GNU's programs do. Each of just-bash's reads only some spellings of its options.
+
+export type Option = [name: string, value?: string];
+
+export interface Syntax {
+  /** The letters of the options that take a value. */
+  valued?: string;
+  /** The letters of those that take one only if it is joined to them, as in `sed -i.bak`. */
+  joined?: string;
+  /** The letter for each long option. Others are left as they are. */
+  long?: Record<string, string>;
+  /** Set if what follows the first operand is not the program's, as with xargs. */
+  optionsFirst?: boolean;
+}
+
+export interface CommandLine {
+  options: Option[];
+  operands: string[];
+}
+
+export function readOptions(
+  args: string[],
+  { valued = "", joined = "", long = {}, optionsFirst }: Syntax,
+): CommandLine {
+  const [options, operands, rest]: [Option[], string[], string[]] = [[], [], [...args]];
+  const takesValue = (letter: string) => valued.includes(letter);
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === "--") operands.push(...rest.splice(0));
+    else if (!/^-./.test(word)) operands.push(word, ...(optionsFirst ? rest.splice(0) : []));
+    else if (/^-\d+$/.test(word)) options.push([word]);
+    else if (word.startsWith("--")) {
+      const [name = "", value] = word.slice(2).split(/=(.*)/s);
+      const letter = Object.hasOwn(long, name) && long[name];
+      options.push(letter ? [`-${letter}`, value ?? (takesValue(letter) ? rest.shift() : undefined)] : [word]);
+    } else {
+      for (const [index, letter] of word.slice(1).split("").entries()) {
+        const hasValue = takesValue(letter) || joined.includes(letter);
+        const value = hasValue ? word.slice(index + 2) || (takesValue(letter) ? rest.shift() : undefined) : undefined;
+        options.push([`-${letter}`, value]);
+        if (hasValue) break;
+      }
+    }
+  }
+  return { options, operands };
+}
+
+/** The plainest spelling: each option and each value is a word of its own. */
+export function spell({ options, operands }: CommandLine, { optionsFirst }: Syntax): string[] {
+  const words = options.flat().filter((word) => word !== undefined);
+  const needsMark = !optionsFirst && operands.some((word) => /^-./.test(word));
+  return [...words, ...(needsMark ? ["--"] : []), ...operands];
+}
+
+export function optionValue({ options }: CommandLine, wanted: string): string | undefined {
+  return options.findLast(([name]) => name === wanted)?.[1];
+}
