@@ -34,14 +34,22 @@ Object.defineProperty(process, "stdin", { get: standardInput, enumerable: true, 
 
 /** Ends the run, and leaves the context. */
 function exit(code = process.exitCode ?? 0): never {
-  const listeners = process.rawListeners("exit");
-  process.removeAllListeners("exit");
   process.exitCode = undefined;
-  for (const listener of listeners) listener.call(process, Number(code));
+  emitExit(Number(code));
   return supervisor.exit(Number(code));
 }
 
+function emitExit(code: number): void {
+  const listeners = process.rawListeners("exit");
+  process.removeAllListeners("exit");
+  for (const listener of listeners) listener.call(process, code);
+}
+
+/** A cell may give `process` other arguments, which then stay. */
+const { argv } = process;
+
 export function beforeCell(): void {
+  argv[1] = `${process.cwd()}/cell`;
   process.exitCode = undefined;
   renewInput();
   putTicksFirst();
@@ -49,5 +57,8 @@ export function beforeCell(): void {
 
 export async function afterCell(owner: Owner): Promise<void> {
   await whileAsking();
-  if (supervisor.resume(owner, Number(process.exitCode ?? 0)) !== 0) exit();
+  const code = supervisor.resume(owner, Number(process.exitCode ?? 0));
+  // Such a run stands for a whole script.
+  if (owner.looseEnds) emitExit(code);
+  if (Number(process.exitCode ?? 0) !== 0) exit();
 }

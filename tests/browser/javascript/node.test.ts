@@ -163,6 +163,28 @@ describe("Node's modules", () => {
     expect(await evaluate(context, "Buffer.from([251, 255]).toString('base64url')")).toBe("'-_8'");
   });
 
+  test("a script knows that it is the main one, and hears of its own end", async () => {
+    const code = `import { fileURLToPath, pathToFileURL } from "node:url";
+      const path = process.argv[1];
+      process.on("exit", (status) => console.log("exit", status));
+      setTimeout(() => console.log(import.meta.url === pathToFileURL(path).href, fileURLToPath(import.meta.url) === path));
+      import.meta.url === "file://" + path`;
+    const context = await js();
+    const stdout = "true true\nexit 0\n";
+    expect(await context.run(code, { untilIdle: true })).toMatchObject({ stdout, result: "true" });
+    expect(await context.run(code, { untilIdle: true, folder: "week #1" })).toMatchObject({ stdout, success: true });
+  });
+
+  test("assert tells URLs and causes apart, and Node's tables are there", async () => {
+    const code = `const { isDeepStrictEqual: same, types } = require("util");
+      const caused = (cause) => new Error("a", { cause });
+      const looped = () => { const error = caused(); error.cause = error; return error };
+      [same(new URL("a:b"), new URL("a:c")), same(caused(1), caused(2)), types.isPromise({ then() {}, catch() {} }),
+        same(new URL("a:b"), new URL("a:b")), same(caused([1]), caused([1])), same(looped(), looped()),
+        require("http").STATUS_CODES[404], require("os").constants.signals.SIGINT].join()`;
+    expect(await evaluate(await js(), code)).toBe("'false,false,false,true,true,true,Not Found,2'");
+  });
+
   test("a cell's own names win over the globals, and load nothing", async () => {
     const context = await js();
     await evaluate(context, "function process(module) { return module * 2 }\nconst Buffer = [process(2)]");

@@ -46,6 +46,8 @@ export class ModuleLoader {
     const ownPath = () => path ?? guestPath("cell", this.needs.folder());
     const meta = {
       get url() {
+        // A script compares this with `process.argv[1]` to learn that it is the one being run.
+        if (!referrer) return `file://${encodeURI(meta.filename).replace(/[?#]/g, encodeURIComponent)}`;
         return `${isPackaged ? "file" : "workspace"}:/${ownPath()}`;
       },
       get filename() {

@@ -1,5 +1,6 @@
 // Modules that cannot work in a browser. They load, since many packages import one that they may never call.
 
+import { METHODS, STATUS_CODES } from "unenv/node/internal/http/constants";
 import { unavailable } from "../errors.js";
 
 const NO_SOCKETS = "a browser has no sockets. Use fetch(), with an origin that is in the context's `network`";
@@ -9,7 +10,7 @@ const NO_ENGINE = "a browser does not open its engine to a page";
 const WEB = "request get createServer Server Agent ClientRequest IncomingMessage ServerResponse";
 
 const TABLE: [name: string, functions: string, why: string, values?: object][] = [
-  ["http", WEB, NO_SOCKETS, { METHODS: [], STATUS_CODES: {} }],
+  ["http", WEB, NO_SOCKETS, { METHODS, STATUS_CODES }],
   ["https", WEB, NO_SOCKETS],
   ["http2", "connect createServer createSecureServer", NO_SOCKETS, { constants: {} }],
   ["net", "connect createConnection createServer Server Socket isIP isIPv4 isIPv6", NO_SOCKETS],

@@ -1,3 +1,4 @@
+import { errno, priority, signals } from "unenv/node/internal/os/constants";
 import { unavailable } from "../errors.js";
 import process from "./process.js";
 
@@ -6,7 +7,7 @@ const cores = globalThis.navigator.hardwareConcurrency;
 export default {
   EOL: "\n",
   devNull: "/dev/null",
-  constants: { signals: {}, errno: {} },
+  constants: { errno, priority, signals },
   arch: () => process.arch,
   machine: () => process.arch,
   platform: () => process.platform,

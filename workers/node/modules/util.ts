@@ -32,7 +32,12 @@ const util = {
   inherits,
   styleText,
   stripVTControlCharacters: inspection.stripVTControlCharacters,
-  types: { ...types, isProxy, isNativeError: (value: unknown) => value instanceof Error },
+  types: {
+    ...types,
+    isProxy,
+    isNativeError: (value: unknown) => value instanceof Error,
+    isPromise: (value: unknown) => value instanceof Promise,
+  },
   isArray: Array.isArray,
   TextEncoder,
   TextDecoder,
