@@ -131,6 +131,31 @@ plt.plot([1]);`);
   ]);
 });
 
+test("IPython formats the values that it is asked to, and no others", async () => {
+  await using other = await sandbox.createContext({ name: "printers", packages: ["ipython"] });
+  const { outputs, stderr } = await other.run(`
+class Pretty:
+    def _repr_pretty_(self, printer, cycle): printer.text("pretty")
+class Plain: pass
+formatters = get_ipython().display_formatter.formatters
+formatters["text/html"].for_type(range, lambda it: f"<b>{len(it)}</b>")
+formatters["text/plain"].for_type(Plain, lambda it, printer, cycle: printer.text("registered"))
+display(Pretty(), Plain(), range(3), int)
+%precision 2
+display([1 / 3])
+%precision
+1 / 3`);
+  expect(stderr).toBe("");
+  expect(outputs.map(({ data }) => data)).toEqual([
+    { "text/plain": "pretty" },
+    { "text/plain": "registered" },
+    { "text/plain": "range(0, 3)", "text/html": "<b>3</b>" },
+    { "text/plain": "<class 'int'>" },
+    { "text/plain": "[0.33]" },
+    { "text/plain": "0.3333333333333333" },
+  ]);
+});
+
 test("a session yields tables and figures, and takes numpy's numbers as JSON", async () => {
   await sandbox.files().write(
     "report.py",

@@ -13,8 +13,9 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, Intera
 from traitlets.config import Config
 
 from _sandtab import debugger, errors, frames, history
-from _sandtab.rich import figures, publish
+from _sandtab.rich import bundles, figures, publish
 
+from . import real_printers
 from .invocation import Invocation
 from .rewrite import SHELL_NAME
 
@@ -122,6 +123,7 @@ def start() -> Any:
     shell.history_manager.input_hist_raw = shell.history_manager.input_hist_parsed = history.inputs
     shell.history_manager.output_hist = history.results
     shell.set_hook("show_in_pager", lambda _shell, data, *_args, **_options: _print_page(data))
+    bundles.overrides.append(lambda value: real_printers.forms_of(shell.display_formatter, value))
     return shell
 
 

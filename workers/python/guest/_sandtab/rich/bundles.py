@@ -34,9 +34,22 @@ container_formatters: dict[type, Callable[[Any], Bundle | None]] = {}
 annotators: dict[type, Callable[[Any], dict[str, Any]]] = {}
 """Each gives more metadata for the values of its type."""
 
+overrides: list[Callable[[object], Bundle]] = []
+"""Each gives forms of any value, which take the place of its own of the same types."""
+
 
 def bundle_of(value: object) -> Bundle | None:
     """Returns None when the value displayed itself. A rich form that fails is left out with a warning."""
+    bundle = _own_bundle(value)
+    if bundle is None:
+        return None
+    for override in overrides:
+        data, metadata = override(value)
+        bundle = bundle[0] | data, bundle[1] | metadata
+    return bundle
+
+
+def _own_bundle(value: object) -> Bundle | None:
     if type(value) in _PLAIN_TYPES or not _has_own_methods(value):
         special = container_formatters.get(type(value))
         return (special and special(value)) or ({"text/plain": repr(value)}, {})
