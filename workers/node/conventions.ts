@@ -2,7 +2,7 @@
 
 import { wrongType } from "./errors.js";
 import { Buffer } from "./modules/buffer.js";
-import { nextTick } from "./ticks.js";
+import { nextTurn } from "./ticks.js";
 
 /** Bytes are not copied. */
 export function bytesOf(data: unknown, encoding?: string | null): Uint8Array {
@@ -12,7 +12,7 @@ export function bytesOf(data: unknown, encoding?: string | null): Uint8Array {
   throw wrongType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
 }
 
-/** The form of a synchronous function that takes a callback last. It is called soon enough to be part of the run. */
+/** The form of a synchronous function that takes a callback last. The run waits for that to be called. */
 export function withCallback(work: (...args: never[]) => unknown): (...args: unknown[]) => void {
   return (...args) => {
     const callback = args.pop() as (...results: unknown[]) => void;
@@ -25,6 +25,6 @@ export function withCallback(work: (...args: never[]) => unknown): (...args: unk
       if (error instanceof TypeError) throw error;
       results = [error];
     }
-    nextTick(callback, ...results);
+    void nextTurn(callback, ...results);
   };
 }

@@ -3,6 +3,10 @@ export function coded(code: string, message: string, Kind: ErrorConstructor = Er
   return Object.assign(new Kind(message), { code });
 }
 
+export function aborted(signal?: AbortSignal): Error {
+  return Object.assign(coded("ABORT_ERR", "The operation was aborted"), { name: "AbortError", cause: signal?.reason });
+}
+
 export function wrongType(name: string, expected: string, value: unknown): Error {
   const received = value === null || value === undefined ? value : `type ${typeof value}`;
   return coded("ERR_INVALID_ARG_TYPE", `The "${name}" argument must be ${expected}. Received ${received}`, TypeError);

@@ -7,7 +7,7 @@ import { folderAt } from "./fs/places.js";
 import { mirror, supervisor } from "./lent.js";
 import { process as base } from "./modules/process.js";
 import { renewInput, standardInput, stderr, stdout, whileAsking } from "./stdio.js";
-import { putTicksFirst } from "./ticks.js";
+import { awaitsTurn, putTicksFirst } from "./ticks.js";
 
 export const process = Object.assign(
   Object.setPrototypeOf(base, EventEmitter.prototype) as typeof base & EventEmitter,
@@ -57,6 +57,10 @@ export function beforeCell(): void {
 
 export async function afterCell(owner: Owner): Promise<void> {
   await whileAsking();
+  while (awaitsTurn(owner)) {
+    await supervisor.finish();
+    await whileAsking();
+  }
   const code = supervisor.resume(owner, Number(process.exitCode ?? 0));
   // Such a run stands for a whole script.
   if (owner.looseEnds) emitExit(code);

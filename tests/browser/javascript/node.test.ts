@@ -175,6 +175,22 @@ describe("Node's modules", () => {
     expect(await context.run(code, { untilIdle: true, folder: "week #1" })).toMatchObject({ stdout, success: true });
   });
 
+  test("a file's callback follows ticks and promises, within the run, and a chain of them can be stopped", async () => {
+    const context = await js({ a: "" });
+    const code = `const fs = require("fs");
+      const chain = (left) => fs.readFile("a", async () => (await 0, left ? chain(left - 1) : console.log("file")));
+      fs.stat("a", () => console.log("stat")); chain(50);
+      Promise.resolve().then(() => console.log("promise")); process.nextTick(() => console.log("tick"))`;
+    expect((await context.run(code)).stdout).toBe("tick\npromise\nstat\nfile\n");
+    const late = "fs.stat('a', () => setTimeout(() => console.log('timer'), 20))";
+    expect((await context.run(late, { untilIdle: true })).stdout).toBe("timer\n");
+    expect((await failure(context, "chain(Infinity)", { timeoutMs: 200 })).name).toBe("TimeoutError");
+    const given =
+      "const Events = require('events'); await Events.once(new Events(), 'a', { signal: AbortSignal.timeout(1) })";
+    expect((await failure(context, given)).name).toBe("AbortError");
+    expect(await evaluate(context, "typeof chain")).toBe("'function'");
+  });
+
   test("assert tells URLs and causes apart, and Node's tables are there", async () => {
     const code = `const { isDeepStrictEqual: same, types } = require("util");
       const caused = (cause) => new Error("a", { cause });

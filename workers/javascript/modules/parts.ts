@@ -6,6 +6,7 @@ import { format, formatWithOptions, inspect, stripVTControlCharacters } from "no
 import type { PartName } from "../../../src/protocol/npm.js";
 import type { HostLink } from "../../shared/host-link.js";
 import type { GuestOutputs } from "../display.js";
+import { nextTask } from "../event-loop.js";
 import type { FileMirror } from "../files.js";
 import { isProxy } from "../inspect.js";
 import type { Realm } from "../realm.js";
@@ -37,6 +38,7 @@ export interface Lent {
     stripVTControlCharacters: typeof stripVTControlCharacters;
     isProxy(value: unknown): boolean;
   };
+  nextTask: typeof nextTask;
   parse: typeof parse;
   Pending: typeof Pending;
 }
@@ -64,7 +66,7 @@ export interface NodePart {
   install(specs: string[], replaces: boolean): Promise<void>;
   /** Call it just before a cell's code, with nothing awaited between. */
   beforeCell(): void;
-  /** Settles once the cell waits for no input. It rejects if the cell set a failing exit code. */
+  /** Settles once the cell waits for no input and no file. It rejects if the cell set a failing exit code. */
   afterCell(owner: Owner): Promise<void>;
 }
 
@@ -79,10 +81,10 @@ export class Parts {
 
   constructor(
     private readonly realm: Realm,
-    given: Omit<Lent, "inspection" | "parse" | "Pending">,
+    given: Omit<Lent, "inspection" | "nextTask" | "parse" | "Pending">,
   ) {
     const inspection = { inspect, format, formatWithOptions, stripVTControlCharacters, isProxy };
-    this.#lent = { ...given, inspection, parse, Pending };
+    this.#lent = { ...given, inspection, nextTask, parse, Pending };
   }
 
   async load<N extends PartName>(name: N): Promise<PartTypes[N]> {

@@ -5,7 +5,7 @@ import { unavailable } from "../errors.js";
 import { Buffer } from "../modules/buffer.js";
 import readline from "../modules/readline.js";
 import { consumers } from "../modules/stream.js";
-import { nextTick } from "../ticks.js";
+import { nextTurn } from "../ticks.js";
 import { fileCalls, OPEN_FLAGS, type Options } from "./open-files.js";
 import { locate } from "./places.js";
 import { Dirent, Stats } from "./stats.js";
@@ -93,7 +93,7 @@ export default {
   read: passingBuffer(fileCalls.read),
   write: passingBuffer(fileCalls.write),
   close: (fd: number, callback = () => {}) => withCallback(fileCalls.close)(fd, callback),
-  exists: (path: unknown, callback: (exists: boolean) => void) => nextTick(callback, existsSync(path)),
+  exists: (path: unknown, callback: (exists: boolean) => void) => void nextTurn(callback, existsSync(path)),
   existsSync,
   createReadStream,
   createWriteStream,

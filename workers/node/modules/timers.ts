@@ -1,4 +1,4 @@
-import { coded, wrongType } from "../errors.js";
+import { aborted, wrongType } from "../errors.js";
 import { guest } from "../lent.js";
 import { putTicksFirst } from "../ticks.js";
 
@@ -20,8 +20,7 @@ function sleep<T>(ms?: number, value?: T, { signal }: Options = {}): Promise<T |
   return new Promise((resolve, reject) => {
     function abort(): void {
       clearTimeout(timer);
-      const error = coded("ABORT_ERR", "The operation was aborted");
-      reject(Object.assign(error, { name: "AbortError", cause: signal?.reason }));
+      reject(aborted(signal));
     }
     const timer = setTimeout(() => {
       signal?.removeEventListener("abort", abort);
