@@ -47,6 +47,10 @@ test.for([
   ["awk -F, 'seen[$1] == 0 { print $1, (never == \"\"), ($3 == 0) } { seen[$1]++ }' d.csv", "b 1 0\na 1 0\nc 1 0\n"],
   ["sed -E '/b|c/d; s/\\<([[:digit:]]+)\\>/<\\1>/' d.csv", "a,<10>\na,<3>\n"],
   ["find . -name '*.csv' -exec cp {} {}.bak ';'; ls", "d.csv\nd.csv.bak\n"],
+  [
+    "mkdir -p a/b o; touch a/b/f a/b/g.log a/h; tar --exclude='*.log' -czf t.tgz a; tar xzf t.tgz -C o --strip-components=1 --exclude a/h; find o",
+    "o\no/b\no/b/f\n",
+  ],
 ])("%s", async ([script, stdout]) => {
   expect(await bash(script)).toMatchObject({ success: true, stdout, stderr: "" });
 });
