@@ -72,3 +72,10 @@ test("sed -i leaves a file alone that is not UTF-8", async () => {
   expect((await python.run("!sed -i s/c/k/ old.csv")).stderr).toContain("old.csv is not UTF-8");
   expect((await python.run("Path('old.csv').read_text('cp1252')")).result).toBe("'café'");
 });
+
+test("an option that lacks its value takes no operand in its place", async () => {
+  expect(await bash("sort d.csv -o $UNSET; sort d.csv --output; wc -l < d.csv")).toMatchObject({
+    stdout: "4\n",
+    stderr: "sort: option -o requires an argument\n".repeat(2),
+  });
+});

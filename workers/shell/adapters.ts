@@ -105,9 +105,10 @@ const ADAPTERS: Record<string, Adapter> = {
 };
 
 async function run(name: string, adapter: Adapter, args: string[], context: ResolvedCommandContext) {
-  const { options, operands } = readOptions(args, adapter);
-  let line = { options: options.filter(([option]) => !adapter.ignored?.test(option)), operands };
+  let line: CommandLine;
   try {
+    const { options, operands } = readOptions(args, adapter);
+    line = { options: options.filter(([option]) => !adapter.ignored?.test(option)), operands };
     line = (await adapter.translate?.(line, context)) ?? line;
   } catch (error) {
     return refusal(`${name}: ${messageOf(error)}`);

@@ -23,7 +23,11 @@ export function readOptions(
   { valued = "", joined = "", long = {}, optionsFirst }: Syntax,
 ): CommandLine {
   const [options, operands, rest]: [Option[], string[], string[]] = [[], [], [...args]];
-  const takesValue = (letter: string) => valued.includes(letter);
+  function optionOf(letter: string, joinedValue?: string): Option {
+    if (joinedValue !== undefined || !valued.includes(letter)) return [`-${letter}`, joinedValue];
+    if (rest.length === 0) throw new Error(`option -${letter} requires an argument`);
+    return [`-${letter}`, rest.shift()];
+  }
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     if (word === "--") operands.push(...rest.splice(0));
     else if (!/^-./.test(word)) operands.push(word, ...(optionsFirst ? rest.splice(0) : []));
@@ -31,12 +35,11 @@ export function readOptions(
     else if (word.startsWith("--")) {
       const [name = "", value] = word.slice(2).split(/=(.*)/s);
       const letter = Object.hasOwn(long, name) && long[name];
-      options.push(letter ? [`-${letter}`, value ?? (takesValue(letter) ? rest.shift() : undefined)] : [word]);
+      options.push(letter ? optionOf(letter, value) : [word]);
     } else {
       for (const [index, letter] of word.slice(1).split("").entries()) {
-        const hasValue = takesValue(letter) || joined.includes(letter);
-        const value = hasValue ? word.slice(index + 2) || (takesValue(letter) ? rest.shift() : undefined) : undefined;
-        options.push([`-${letter}`, value]);
+        const hasValue = (valued + joined).includes(letter);
+        options.push(optionOf(letter, (hasValue && word.slice(index + 2)) || undefined));
         if (hasValue) break;
       }
     }
