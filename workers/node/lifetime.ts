@@ -45,11 +45,14 @@ function emitExit(code: number): void {
   for (const listener of listeners) listener.call(process, code);
 }
 
+/** A cell stands in the working folder, as a script of this name. */
+export const cellPath = (): string => `${process.cwd()}/cell`;
+
 /** A cell may give `process` other arguments, which then stay. */
 const { argv } = process;
 
 export function beforeCell(): void {
-  argv[1] = `${process.cwd()}/cell`;
+  argv[1] = cellPath();
   process.exitCode = undefined;
   renewInput();
   putTicksFirst();

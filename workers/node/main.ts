@@ -6,7 +6,7 @@ import { builtins } from "./builtins.js";
 import { hasOpenFiles } from "./fs/open-files.js";
 import { hasTemporaryFiles } from "./fs/places.js";
 import { guest, loader } from "./lent.js";
-import { afterCell, beforeCell, process } from "./lifetime.js";
+import { afterCell, beforeCell, cellPath, process } from "./lifetime.js";
 import { Buffer } from "./modules/buffer.js";
 import EventEmitter from "./modules/events.js";
 import timers from "./modules/timers.js";
@@ -25,7 +25,7 @@ const globals: Record<(typeof NODE_GLOBALS)[number], unknown> = {
     return process.cwd();
   },
   get __filename() {
-    return `${process.cwd()}/cell`;
+    return cellPath();
   },
 };
 

@@ -13,7 +13,12 @@ export function fromLatin1(text: string): Uint8Array {
 }
 
 export function isUtf8(bytes: Uint8Array): boolean {
-  return Buffer.from(Buffer.from(bytes).toString()).equals(Buffer.from(bytes));
+  try {
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 export async function readAll(system: System, handle: Handle): Promise<Uint8Array> {

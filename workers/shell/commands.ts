@@ -51,8 +51,8 @@ const shuf = defineCommand("shuf", async (args, { fs, cwd, stdin }) => {
   }
   const text =
     path === "-" ? (stdin as unknown as string) : await fs.readFileBuffer(fs.resolvePath(cwd, path)).then(toLatin1);
-  const shuffled = (text.match(/[^\n]*\n|[^\n]+/g) ?? [])
-    .map((row) => ({ row: row.replace(/\n$/, ""), place: Math.random() }))
+  const shuffled = (text === "" ? [] : text.replace(/\n$/, "").split("\n"))
+    .map((row) => ({ row, place: Math.random() }))
     .sort((a, b) => a.place - b.place)
     .map(({ row }) => row);
   return { ...lines(shuffled.slice(0, Number(optionValue(line, "-n") ?? shuffled.length))), stdoutKind: "bytes" };

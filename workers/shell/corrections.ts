@@ -3,6 +3,7 @@
 import { sha1 } from "@noble/hashes/legacy.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import type { IFileSystem } from "just-bash/browser";
+import { isPythonScript } from "../system/programs.js";
 
 export async function onlyFolders(paths: string[], { fs, cwd }: { fs: IFileSystem; cwd: string }): Promise<string[]> {
   const found = await Promise.all(paths.map((path) => fs.stat(fs.resolvePath(cwd, path)).catch(() => undefined)));
@@ -10,7 +11,7 @@ export async function onlyFolders(paths: string[], { fs, cwd }: { fs: IFileSyste
 }
 
 export function asShellScript(text: string): string {
-  return /^#!.*\bpython/.test(text) ? 'python "$0" "$@"' : text;
+  return isPythonScript(text) ? 'python "$0" "$@"' : text;
 }
 
 export function digest(name: "SHA-1" | "SHA-256", bytes: ArrayBuffer): Uint8Array {
@@ -35,6 +36,7 @@ export function compared(value: unknown, { type }: { type: string }, isOtherNume
 
 /** Expands a replacement of sed's. `\U` and `\L` last until `\E`, and `\u` and `\l` for one character. */
 export function withCases(replacement: string, expand: (piece: string) => string): string {
+  if (!/\\[ULEul]/.test(replacement)) return expand(replacement);
   const inCase = (text: string, letter: string) =>
     /u/i.test(letter) ? text.toUpperCase() : /l/i.test(letter) ? text.toLowerCase() : text;
   let [result, lasting, once] = ["", "", ""];

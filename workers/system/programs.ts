@@ -33,6 +33,10 @@ export function programName(path: string): string {
   return path.replace(/^(\/usr(\/local)?)?\/bin\//, "");
 }
 
+export function isPythonScript(text: string): boolean {
+  return /^#!.*\bpython/.test(text);
+}
+
 export function isBuiltInProgram(path: string): boolean {
   return [...SHELL_PROGRAMS, ...SHELL_EXTRAS, ...PYTHON_NAMES, ...Object.keys(PYTHON_PROGRAMS)].includes(
     programName(path),

@@ -1,6 +1,7 @@
 import { SystemError } from "../../system/calls.js";
 import {
   CONSOLE_SCRIPT,
+  isPythonScript,
   PYTHON_NAMES,
   PYTHON_PROGRAMS,
   programName,
@@ -32,7 +33,7 @@ export function resolveProgram(files: FileSystem, [path = "", ...args]: string[]
   const file = path.startsWith("/") ? path : `${cwd}/${path}`;
   if ((stat(file, true).mode & ANY_EXECUTE) === 0) throw new SystemError("EACCES");
   const [firstLine = ""] = new TextDecoder().decode(readFile(file).subarray(0, 200)).split("\n");
-  if (/^#!.*\bpython/.test(firstLine)) return python([path, ...args]);
+  if (isPythonScript(firstLine)) return python([path, ...args]);
   if (/^#!.*\b(ba)?sh\b/.test(firstLine)) return { runner: "shell", argv: ["bash", path, ...args] };
   throw new SystemError("ENOEXEC", "Only scripts for Python and the shell can be run");
 }
