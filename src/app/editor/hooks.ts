@@ -51,9 +51,14 @@ const helpers = new WeakMap<editor.ICodeEditor, Promise<Helper | undefined>>();
 /** Help loads once an editor has the focus or the pointer. Without it, the editor works as before. */
 export function offerHelp(instance: editor.ICodeEditor, source: HelpSource): void {
   async function load(pointer: Position | null) {
+    const version = instance.getModel()?.getVersionId();
     const { Helper } = await import("./help/helper.js");
     const model = instance.getModel();
-    return model ? new Helper(instance, model, source, pointer) : undefined;
+    if (!model) return;
+    const helper = new Helper(instance, model, source, pointer);
+    // It has not heard of what was typed while it loaded.
+    if (model.getVersionId() !== version) void helper.showSignature();
+    return helper;
   }
   function start(pointer: Position | null) {
     if (!helpers.has(instance))

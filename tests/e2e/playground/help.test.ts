@@ -40,3 +40,16 @@ test.each(["python", "javascript"])("%s has help while typing, on Shift+Tab and 
   await button(cell(page, 2), "Stop cell").click();
   expect((await sources(page))[3]).toBe("area");
 });
+
+test("a call that is typed while help is still loading gets its signature", async () => {
+  const page = await visit();
+  const held = [];
+  await page.route("**/helper-*.js", (route) => held.push(route));
+  await openNotebook(page, "Late help", [DEFINITIONS.javascript, ""], "javascript");
+  await run(page, 0);
+  await edit(page, 1);
+  await page.keyboard.type("area(2, ");
+  await expect.poll(() => held.length).toBe(1);
+  await held[0].continue();
+  await expect.poll(() => page.getByRole("tooltip").locator("mark").allTextContents()).toEqual(["height=1"]);
+});
