@@ -19,6 +19,12 @@ export interface TraceEvent {
   args: { name?: string };
 }
 
+/** What a section is given: the benchmark's server, and a browser that has its page open. */
+export interface Bench {
+  origin: string;
+  profile: Profile;
+}
+
 const OUT = ".cache/bench";
 /** What `sandtab vendor --preload` makes for the benchmark. */
 export const VENDORED = ".cache/bench-packages";

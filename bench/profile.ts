@@ -1,6 +1,6 @@
 // Says where the processor's time goes in a start. It counts each thread's own time, which other load hardly moves.
 
-import { heading, type Profile, row, type TraceEvent } from "./harness.js";
+import { type Bench, heading, type Profile, row, type TraceEvent } from "./harness.js";
 
 const CATEGORIES = ["toplevel", "devtools.timeline", "v8", "v8.wasm", "disabled-by-default-v8.wasm.detailed"];
 
@@ -13,7 +13,7 @@ const KINDS: [RegExp, string][] = [
   [/^(v8\.(run|callFunction|evaluateModule)|FunctionCall|RunMicrotasks|EvaluateScript)/, "running scripts and Python"],
 ];
 
-export async function profileStarts(profile: Profile): Promise<void> {
+export async function profileStarts({ profile }: Bench): Promise<void> {
   await profile.run("visit", "sandtab");
   await profile.revisit();
   await printProfile("a return visit", profile, () => profile.run("visitAndStay"));

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { serveStatic } from "../scripts/static-server.js";
-import { compare, compareHeading, Profile, serveBench, VENDORED } from "./harness.js";
+import { type Bench, compare, compareHeading, Profile, serveBench, VENDORED } from "./harness.js";
 import { buildJupyterLite } from "./jupyterlite.js";
 import { printProfile } from "./profile.js";
 
@@ -26,7 +26,7 @@ async function bestOf(...rounds: [origin: string, round: (profile: Profile, note
   return (name: string) => best.get(name) ?? Number.NaN;
 }
 
-export async function start(origin: string): Promise<void> {
+export async function start({ origin }: Bench): Promise<void> {
   const slow = await serveBench(SLOW_BITS_PER_SECOND);
   const visits = (side: "sandtab" | "stock") => async (profile: Profile, note: Note) => {
     note(`${side} first`, await profile.run("visit", side));
@@ -48,13 +48,13 @@ export async function start(origin: string): Promise<void> {
   ).finally(slow.close);
   compareHeading();
   compare("Python to a first result, first visit", ms("sandtab first"), ms("stock first"), 0.5);
-  compare("the same at 20 Mbit/s, with compression", ms("sandtab slow"), ms("stock slow"), 1);
-  compare("return visit", ms("sandtab return"), ms("stock return"), 0.12);
+  compare("the same at 20 Mbit/s, with compression", ms("sandtab slow"), ms("stock slow"), 0.7);
+  compare("return visit", ms("sandtab return"), ms("stock return"), 0.2);
   compare("a new context, with a spare worker ready", ms("spare"), ms("stock return"), 0.02);
   compare("create, run and stop, back to back, each", ms("cycle"), ms("stock return"), 0.2);
 }
 
-export async function pandas(origin: string): Promise<void> {
+export async function pandas({ origin }: Bench): Promise<void> {
   if (!packages) return console.log("\nSet SANDTAB_PACKAGES to a folder with pandas to measure it too.");
   const options = ["--preload", "pandas", "--from", packages, "--index", "off"];
   execFileSync(process.execPath, ["dist/lib/cli.js", "vendor", VENDORED, ...options]);

@@ -3,7 +3,6 @@
 import type { Language, SandboxOptions } from "sandtab";
 import {
   evaluate,
-  framedRunner,
   openSandbox,
   quiet,
   type Runner,
@@ -123,14 +122,6 @@ export async function messageRoundTrip(language: Language): Promise<{ message: n
   });
   if (replies !== 2000) throw new Error(`${replies} of 2000 messages were answered`);
   return best;
-}
-
-export async function framedRoundTrip(): Promise<number> {
-  const runner = framedRunner();
-  const rounds: number[] = [];
-  await repeat(10, async () => rounds.push(await time(() => repeat(500, () => runner.run("1 + 1")))));
-  await runner.stop();
-  return Math.min(...rounds) / 500;
 }
 
 /** From `interrupt()` to the result: the worst of ten. */

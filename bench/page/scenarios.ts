@@ -1,0 +1,14 @@
+// Each export of these files is a function that the benchmark can call in the page, with `Profile.run`.
+
+export * from "./arrays.js";
+export * from "./charts.js";
+export * from "./install.js";
+export * from "./node.js";
+export * from "./processes.js";
+export * from "./round-trip.js";
+export * from "./scale.js";
+export * from "./shell.js";
+export * from "./speed.js";
+export * from "./state.js";
+export * from "./tables.js";
+export * from "./widgets.js";

@@ -1,0 +1,7 @@
+// Each export is a section of `npm run bench`: a function that takes a `Bench` and prints tables.
+
+export { javascript } from "./javascript.js";
+export { profileStarts as profile } from "./profile.js";
+export { scale, size } from "./size.js";
+export { arrays, slider, steady, threads } from "./steady.js";
+export { pandas, playground, start } from "./visits.js";
