@@ -1,7 +1,6 @@
 // The AI SDK's tools, as plain objects. Their schemas follow Standard Schema, which the SDK takes from version 6.
 
 import type { ToolDefinition } from "../protocol/api.js";
-import { withShortDescription } from "../tools/long-description.js";
 import { partsOf } from "../tools/pictures.js";
 import type { ToolResult } from "../tools/result.js";
 import { originalId } from "./call-ids.js";
@@ -34,7 +33,7 @@ export function clientTools(
   tools: readonly Pick<ToolDefinition, "name" | "description" | "inputSchema">[],
 ): Record<string, AiSdkClientTool> {
   return Object.fromEntries(
-    tools.map(withShortDescription).map(({ name, description, inputSchema }) => {
+    tools.map(({ name, description, inputSchema }) => {
       const convert = () => portable(inputSchema);
       // The sandbox checks the arguments, with errors that suit a model.
       const validate = (value: unknown) => ({ value });

@@ -6,6 +6,7 @@ import type { Context, Sandbox, ToolDefinition } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { Files } from "../protocol/files.js";
 import { describeRunCode } from "../tools/description.js";
+import { withShortDescription } from "../tools/long-description.js";
 import { runCode, runInput } from "../tools/run-code.js";
 import { readArguments } from "../tools/tool.js";
 import { undoRun } from "../tools/undo-run.js";
@@ -34,7 +35,7 @@ export function sourceOf(given: Sandbox | Context): Source {
 }
 
 function contextSource(context: Context): Source {
-  const run = { ...withoutContextId("run_code"), description: describeRunCode(context.profile) };
+  const run = withShortDescription({ ...withoutContextId("run_code"), description: describeRunCode(context.profile) });
   // If this fails, each use tries it again, so that nothing of the chat's lands among others' files.
   const separated = loadOnce(() => context.separateFiles());
   separated().catch(ignore);

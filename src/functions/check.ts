@@ -2,6 +2,7 @@
 
 import { dereference, Validator } from "@cfworker/json-schema";
 import { SandboxError } from "../protocol/errors.js";
+import { EXAMPLES, isEnforced } from "./formats.js";
 import { unicodePattern } from "./patterns.js";
 
 /** These only say that something within them failed, and are followed by the failure itself. */
@@ -12,8 +13,7 @@ export function createValidator(schema: object): Validator {
   const copy = structuredClone(schema);
   for (const part of new Set(Object.values(dereference(copy)))) {
     if (typeof part === "boolean") continue;
-    // In JSON Schema 2020-12 a format only describes. The validator would refuse a time with no zone, say.
-    if (typeof part.format === "string") delete part.format;
+    if (typeof part.format === "string" && !isEnforced(part.format)) delete part.format;
     if (typeof part.pattern === "string") part.pattern = unicodePattern(part.pattern);
     part.patternProperties &&= Object.fromEntries(
       Object.entries(part.patternProperties).map(([pattern, field]) => {
@@ -34,7 +34,9 @@ export function check(validator: Validator, name: string, args: unknown): void {
     .split("/")
     .slice(1)
     .join(".");
-  throw new SandboxError("INVALID_PARAMS", `${name} was not called. ${path || "Its argument"}: ${fault?.error}`);
+  const example = fault?.keyword === "format" && EXAMPLES[fault.error.split('"')[1] ?? ""];
+  const why = example ? `${fault.error} Write it like "${example}".` : fault?.error;
+  throw new SandboxError("INVALID_PARAMS", `${name} was not called. ${path || "Its argument"}: ${why}`);
 }
 
 /** The validator looks for keys with `in`, and would find a "constructor" in every object. */

@@ -11,7 +11,6 @@ import { version } from "../../package.json";
 import { asyncDispose } from "../async/dispose.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
 import { chartTypeOf } from "../protocol/pictures.js";
-import { withShortDescription } from "../tools/long-description.js";
 import { selectTools } from "../tools/select.js";
 import { ProgressReporter } from "./progress.js";
 import { toMcpResult } from "./result.js";
@@ -59,7 +58,7 @@ export async function serveMcp(
   target: McpTransport | MessagePort,
   options: ToolSelection = {},
 ): Promise<McpConnection> {
-  const tools = selectTools(sandbox.tools, options.tools).map(withShortDescription);
+  const tools = selectTools(sandbox.tools, options.tools);
   const createServer = () => {
     const server = new McpServer({ name: "sandtab", version }, { capabilities: { tools: { listChanged: false } } });
     for (const { name, description, inputSchema, outputSchema, annotations } of tools) {

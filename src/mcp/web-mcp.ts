@@ -1,4 +1,3 @@
-import { withShortDescription } from "../tools/long-description.js";
 import { selectTools } from "../tools/select.js";
 import { toMcpResult } from "./result.js";
 import type { ToolSelection, ToolSource } from "./tools.js";
@@ -32,7 +31,7 @@ interface ModelContext {
  * registered nothing, where `document.modelContext` does not exist or `signal` has aborted.
  */
 export async function registerWebMcp(sandbox: ToolSource, options: WebMcpOptions = {}): Promise<boolean> {
-  const tools = selectTools(sandbox.tools, options.tools).map(withShortDescription);
+  const tools = selectTools(sandbox.tools, options.tools);
   const modelContext = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
   if (!modelContext || options.signal?.aborted) return false;
 

@@ -4,6 +4,7 @@ import type { Grants } from "../functions/grants.js";
 import type { Profile, Sandbox, ToolCallOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import { describeRunCode } from "./description.js";
+import { withShortDescription } from "./long-description.js";
 import { asFailure, type ToolResult } from "./result.js";
 
 const loadTable = loadOnce(() => import("./table.js"));
@@ -13,7 +14,7 @@ export function toolsOf(self: () => Sandbox, profile: Profile, grants: Grants): 
   const getContext = (id: string) => self().getContext(id, { functions: grants.lastGiven(id) });
   return {
     tools: toolDefinitions.map((it) =>
-      it.name === "run_code" ? { ...it, description: describeRunCode(profile) } : it,
+      it.name === "run_code" ? withShortDescription({ ...it, description: describeRunCode(profile) }) : it,
     ),
     callTool: (name, args, options) => callTool({ ...self(), getContext }, name, args, options),
   };

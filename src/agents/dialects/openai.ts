@@ -1,5 +1,4 @@
 import type { ToolDefinition } from "../../protocol/api.js";
-import { withShortDescription } from "../../tools/long-description.js";
 import { dataUrl } from "../../tools/pictures.js";
 import { portable, strict } from "../schemas.js";
 import { caption, type Spelling } from "./dialect.js";
@@ -8,8 +7,7 @@ const MAX_SIDE = 2048;
 
 type FunctionTool = { name: string; description: string; parameters: Record<string, unknown>; strict: true };
 
-function functionOf(tool: ToolDefinition): FunctionTool {
-  const { name, description, inputSchema } = withShortDescription(tool);
+function functionOf({ name, description, inputSchema }: ToolDefinition): FunctionTool {
   return { name, description, parameters: strict(portable(inputSchema)), strict: true };
 }
 

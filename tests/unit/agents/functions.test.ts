@@ -65,10 +65,46 @@ const takes = (schema, value) =>
     .call("f", value, call)
     .catch((error) => (error.code === "INVALID_PARAMS" ? false : Promise.reject(error)));
 
-test("a format only describes, and a parameter may be named format or pattern", async () => {
+test.for([
+  ["date", "2024-02-29", "2026-02-29"],
+  ["time", "10:00:00+01:00", "25:00:00Z"],
+  ["date-time", "2026-03-01T10:00:00.123456Z", "yesterday"],
+  ["duration", "P1Y35DT1.5S", "P1DT"],
+  ["email", "a.b+c@example.org", "a.example.org"],
+  ["idn-email", "jörg@bücher.example", "jörg"],
+  ["hostname", "localhost", "a_b.example"],
+  ["idn-hostname", "例え.jp", "例 え.jp"],
+  ["ipv4", "127.0.0.1", "127.0.0.256"],
+  ["ipv6", "::1", "1:::2"],
+  ["uri", "http://localhost:3000/a?b#c", "/a/b"],
+  ["uri-reference", "../a%20b", "a b"],
+  ["iri", "https://example.org/größe", "größe"],
+  ["iri-reference", "größe#1", "grö ße"],
+  ["url", "http://localhost:3000", `http://${"a".repeat(60)} b`],
+  ["uuid", "5d1e7c3a-2b9f-4e68-a1c4-7f0d3b92e6a8", "5d1e7c3a"],
+  ["json-pointer", "/a/0", "a"],
+  ["regex", "^a\\-b$", "("],
+])("the format %s takes %s, and refuses what does not fit", async ([format, good, bad]) => {
+  const schema = { properties: { a: { items: { $ref: "#/$defs/a" } } }, $defs: { a: { type: "string", format } } };
+  expect([await takes(schema, { a: [good] }), await takes(schema, { a: [bad] })]).toEqual([true, false]);
+});
+
+test("a URI may hold a large file", async () => {
+  const schema = { properties: { a: { format: "uri" } } };
+  expect(await takes(schema, { a: `data:image/png;base64,${"a+/%20".repeat(4e6)}` })).toBe(true);
+  expect(await takes(schema, { a: `data:text/plain,${"a".repeat(3000)} b` })).toBe(false);
+});
+
+test("a time with no zone is refused with an example", async () => {
+  const inputSchema = { type: "object", properties: { at: { format: "date-time" } } };
+  const refused = new Offer({ f: { inputSchema, run: () => true } }).call("f", { at: "2026-03-01T10:00:00" }, call);
+  await expect(refused).rejects.toThrow(/at: .*"date-time"\. Write it like "2026-03-01T10:00:00\+01:00"/);
+});
+
+test("an unknown format only describes, and a parameter may be named format or pattern", async () => {
   const text = (format) => ({ type: "string", format });
-  const properties = { at: text("date-time"), site: text("url"), format: text("time"), pattern: text("valueOf") };
-  const args = { at: "2026-03-01T10:00:00", site: "http://localhost:3000", format: "10:00", pattern: "(" };
+  const properties = { id: text("int64"), format: text("__proto__"), pattern: text("valueOf") };
+  const args = { id: "x", format: "10:00", pattern: "(" };
   expect(await takes({ properties }, args)).toBe(true);
   expect(await takes({ properties }, { ...args, format: 10 })).toBe(false);
 });

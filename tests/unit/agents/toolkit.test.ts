@@ -58,6 +58,14 @@ test.for(Object.keys(loops))("%s: the SDK sends the tools, the results and a pic
   expect(JSON.stringify(model.requests[1])).toMatch(/stdout\W+first/);
 });
 
+test("every description fits Azure OpenAI as it is, and loses nothing", () => {
+  const { sandbox, context } = fakes();
+  for (const tools of [sandbox.tools, toolkit(sandbox).tools, toolkit(context).tools]) {
+    expect(Math.max(...tools.map(({ description }) => description.length))).toBeLessThanOrEqual(1024);
+    expect(JSON.stringify(tools).match(/tools\.function_\d+\(q: str\) -> Any/g)).toHaveLength(60);
+  }
+});
+
 test("OpenAI's own conversion to strict mode finds nothing to change", () => {
   const tools = toolkit(fakes().sandbox).definitions("openai-responses");
   for (const { parameters } of tools) expect(toStrictJsonSchema(structuredClone(parameters))).toEqual(parameters);
@@ -74,7 +82,7 @@ test("the scripted model refuses what the services do", async () => {
   const answerAs = (dialect) => ({ answer: (_, calls) => kit.answer(dialect, calls) });
   expect(await refusal("gemini", answerAs("gemini-2"))).toContain("No other part may follow");
   expect(await refusal("gemini-2", answerAs("gemini"))).toContain("parts is not supported");
-  const whole = { definitions: () => kit.tools.map((it) => ({ type: "function", function: it })) };
+  const whole = { definitions: () => [{ type: "function", function: { name: "run_code", description: manual } }] };
   expect(await refusal("openai-chat", whole)).toContain("characters of 1024");
   const reversed = { answer: async (...args) => (await kit.answer(...args)).reverse() };
   expect(await refusal("openai-chat", reversed)).toContain("No tool message follows");
