@@ -7,12 +7,15 @@ import { patchPyodide } from "../../workers/python/pyodide/patches.js";
 import { checkWasmPatch } from "../../workers/python/pyodide/wasm-patch.js";
 
 const GUEST = resolve(import.meta.dirname, "../../workers/python/guest");
+const HEADER_BYTES = 8;
+/** A custom section with one part, which asks for 127 bytes on a 2 ** 2 boundary and no place in the function table. */
+const DYLINK_SECTION = [0, 15, 8, ...Buffer.from("dylink.0"), 1, 4, 127, 2, 0, 0];
 
 export function pythonWorkerPlugins(): Plugin[] {
   return [guestFiles(), webAssemblyText(), pyodideScript()];
 }
 
-/** Serves `virtual:guest-files`: the source of every guest-side Python file, by path. */
+/** Serves `virtual:guest-files`: every guest-side Python file by its path, and each `.wat` there as a `.so`. */
 function guestFiles(): Plugin {
   const id = "virtual:guest-files";
   return {
@@ -20,13 +23,18 @@ function guestFiles(): Plugin {
     resolveId: (source) => (source === id ? `\0${id}` : undefined),
     async load(source) {
       if (source !== `\0${id}`) return;
-      const files: Record<string, string> = {};
+      const entries: string[] = [];
       for (const path of (await readdir(GUEST, { recursive: true })).sort()) {
-        if (!path.endsWith(".py")) continue;
-        this.addWatchFile(join(GUEST, path));
-        files[path.replaceAll(sep, "/")] = await readFile(join(GUEST, path), "utf8");
+        if (!/\.(py|wat)$/.test(path)) continue;
+        const file = join(GUEST, path);
+        this.addWatchFile(file);
+        const name = JSON.stringify(path.replaceAll(sep, "/").replace(/\.wat$/, ".so"));
+        const content = path.endsWith(".py")
+          ? JSON.stringify(await readFile(file, "utf8"))
+          : `Uint8Array.of(${(await sharedLibrary(file)).join()})`;
+        entries.push(`${name}:${content}`);
       }
-      return `export default ${JSON.stringify(files)};`;
+      return `export default {${entries.join()}};`;
     },
   };
 }
@@ -37,10 +45,21 @@ export function webAssemblyText(): Plugin {
     name: "sandtab:webassembly-text",
     async load(id) {
       if (!id.endsWith(".wat")) return;
-      const { buffer } = (await loadWabt()).parseWat(id, await readFile(id, "utf8")).toBinary({});
-      return { code: `export default Uint8Array.of(${buffer.join()});`, moduleType: "js" };
+      return { code: `export default Uint8Array.of(${(await assemble(id)).join()});`, moduleType: "js" };
     },
   };
+}
+
+async function assemble(file: string): Promise<Uint8Array> {
+  const module = (await loadWabt()).parseWat(file, await readFile(file, "utf8"));
+  module.validate();
+  return module.toBinary({}).buffer;
+}
+
+/** What `dlopen` takes. It gets 127 bytes of the heap, filled with zeros, at `env.__memory_base`. */
+export async function sharedLibrary(file: string): Promise<Uint8Array> {
+  const code = await assemble(file);
+  return Uint8Array.of(...code.subarray(0, HEADER_BYTES), ...DYLINK_SECTION, ...code.subarray(HEADER_BYTES));
 }
 
 /**

@@ -179,7 +179,8 @@ export class Interpreter {
   #startAfresh(): void {
     const { files } = this.pyodide;
     for (const [path, source] of Object.entries(sources)) {
-      files.fill(files.make(`${SITE_PACKAGES}/${path}`, FILE), new TextEncoder().encode(source));
+      const bytes = typeof source === "string" ? new TextEncoder().encode(source) : source;
+      files.fill(files.make(`${SITE_PACKAGES}/${path}`, FILE), bytes);
     }
     this.pyodide.start(this.#bridge);
   }

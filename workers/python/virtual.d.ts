@@ -1,5 +1,5 @@
 declare module "virtual:guest-files" {
-  const sources: Record<string, string>;
+  const sources: Record<string, string | Uint8Array<ArrayBuffer>>;
   export default sources;
 }
 
