@@ -11,8 +11,8 @@ export interface LanguageSpec extends LanguageFacts {
   /** The hash of its worker, to which images belong. */
   build: string;
   loadWorker(): Promise<{ default: string }>;
-  /** Runtime files, with where they lie when `assetsUrl` is not given. */
-  core: { name: string; url: string; sha256: string; size: number }[];
+  /** Runtime files, with where they lie when `assetsUrl` is not given. A start from an image can do without a late one. */
+  core: { name: string; url: string; sha256: string; size: number; isLate?: boolean }[];
   /** Its state is a heap: it starts from a shared image, and a checkpoint holds everything, paused generators too. */
   heapImages: boolean;
   packages: "wheels" | "npm";
@@ -43,7 +43,7 @@ export const languages: Record<Language, LanguageSpec> = {
     loadWorker: () => import("virtual:worker/python"),
     core: [
       { name: "pyodide.asm.wasm", url: wasmUrl, ...pyodideFiles["pyodide.asm.wasm"] },
-      { name: "python_stdlib.zip", url: stdlibUrl, ...pyodideFiles["python_stdlib.zip"] },
+      { name: "python_stdlib.zip", url: stdlibUrl, isLate: true, ...pyodideFiles["python_stdlib.zip"] },
     ],
     heapImages: true,
     packages: "wheels",

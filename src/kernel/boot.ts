@@ -71,7 +71,8 @@ export class Boot {
     // The frame starts while its script is fetched, and the worker while its files are read.
     const worker = new IsolatedWorker(this.files.script(language), network);
     onAbort(signal, () => worker.end(signal.reason));
-    const core = this.files.core(language, this.downloads);
+    // Python can wait in mid-run for a file that comes late only where it can suspend.
+    const core = this.files.core(language, this.downloads, "Suspending" in WebAssembly);
     core.catch(ignore);
     return { worker, core };
   }
@@ -86,7 +87,11 @@ export class Boot {
     if (languages[language].packages === "wheels") this.packages.catalog().catch(ignore);
     kernel.progress = progress;
     try {
-      const loading = Promise.all([loadingCore, this.packages.load((checkpoint ?? base)?.wheels ?? [], progress)]);
+      const isBare = base?.wheels.length === 0 && !checkpoint;
+      const loading = Promise.all([
+        isBare ? loadingCore : this.files.core(language, this.downloads),
+        this.packages.load((checkpoint ?? base)?.wheels ?? [], progress),
+      ]);
       const [core, wheels] = await abortable(loading, signal);
       const request = {
         core,

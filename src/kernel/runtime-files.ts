@@ -23,13 +23,15 @@ export class RuntimeFiles {
     return script;
   }
 
-  /** By name, from the cache or else downloaded. */
-  async core(language: Language, downloads: DownloadGroup): Promise<Record<string, Blob>> {
+  /** By name, from the cache or else downloaded. With `skipsLate`, a late file that is not in the cache is left out. */
+  async core(language: Language, downloads: DownloadGroup, skipsLate = false): Promise<Record<string, Blob>> {
     const { assets, assetsUrl } = this;
-    const entries = languages[language].core.map(async ({ name, url, sha256, size }) => {
+    const entries = languages[language].core.map(async ({ name, url, sha256, size, isLate }) => {
       const asset = { url: assetsUrl ? new URL(name, assetsUrl).href : url, sha256 };
-      return [name, await downloads.add(size, (onProgress) => assets.get(asset, onProgress))] as const;
+      const download = () => downloads.add(size, (onProgress) => assets.get(asset, onProgress));
+      const data = await (isLate && skipsLate ? assets.find(sha256) : download());
+      return data ? [[name, data] as const] : [];
     });
-    return Object.fromEntries(await Promise.all(entries));
+    return Object.fromEntries((await Promise.all(entries)).flat());
   }
 }

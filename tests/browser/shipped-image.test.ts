@@ -1,5 +1,5 @@
 import * as shipped from "virtual:python-image";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { evaluate, openSandbox } from "../support/sandbox.js";
 import { withDatabase } from "../support/stored.js";
 
@@ -63,4 +63,56 @@ len(names) > 5000 and all(anew(name) in table for table, name in names)`;
   const fork = await first.fork();
   expect(await evaluate(fork, "sum(table[f'key {n}'] for n in range(100))")).toBe("4950");
   expect((await evaluate(fork, hashes)).split(" ")).toEqual(ours);
+});
+
+/** Holds each request for the standard library until `answer` is called, with a response or with none for the real one. */
+function holdLibrary() {
+  const { fetch } = globalThis;
+  const held = [];
+  const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
+    const answer = String(url).includes("python_stdlib") && (await new Promise((resolve) => held.push(resolve)));
+    return answer || fetch(url, init);
+  });
+  onTestFinished(() => spy.mockRestore());
+  return async function answer(response) {
+    await expect.poll(() => held.length).toBe(1);
+    held.pop()(response);
+  };
+}
+
+describe.runIf("Suspending" in WebAssembly)("while the standard library is downloading", () => {
+  test("a cell that does not need it runs, fails and stops as ever, and all else waits off the clock", async () => {
+    const answer = holdLibrary();
+    const sandbox = await openSandbox();
+    const [plain, ...others] = await Promise.all([..."abcd"].map((name) => sandbox.createContext({ name })));
+    const imports = "import collections, datetime, functools, itertools, json, math, random, re, string, time";
+    expect(await evaluate(plain, `${imports}\nx = math.factorial(5)\nx`)).toBe("120");
+    expect((await plain.run("def f(): 1 / 0\nf()")).error.traceback).toContain("def f(): 1 / 0");
+    expect((await plain.run("while True: pass", { timeoutMs: 100 })).error.traceback).toContain("while True: pass");
+    const stopped = await plain.run("import fractions", { signal: AbortSignal.timeout(100) });
+    expect(stopped.abortReason).toBe("interrupt");
+
+    const waiting = Promise.all([
+      evaluate(plain, "from fractions import Fraction\nstr(Fraction(x, 7))", { timeoutMs: 1000 }),
+      evaluate(others[0], "'é'.encode('cp850')"),
+      evaluate(others[1], "lines = !python -c 'import this'\nlines[0][:7]"),
+      others[2].exec("wc -c < /lib/python314.zip").then(({ stdout }) => Number(stdout) > 0),
+    ]);
+    await new Promise((resolve) => setTimeout(resolve, 1500));
+    await answer();
+    expect(await waiting).toEqual(["'120/7'", "b'\\x82'", "'The Zen'", true]);
+  });
+
+  test("a download that fails is named by the cell that needs it, and is tried again", async () => {
+    const answer = holdLibrary();
+    const context = await (await openSandbox()).createContext({ name: "a" });
+    await evaluate(context, "x = 3");
+    const missing = () => new Response(null, { status: 404 });
+    await answer(missing());
+    await evaluate(context, "x");
+    const [{ error }] = await Promise.all([context.run("import fractions"), answer(missing())]);
+    expect(error.message).toMatch(/standard library is missing.*python_stdlib.*404/);
+    const [result] = await Promise.all([evaluate(context, "import fractions\nfractions.Fraction(x)"), answer()]);
+    expect(result).toBe("Fraction(3, 1)");
+  });
 });

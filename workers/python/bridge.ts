@@ -4,6 +4,7 @@ import type { Services } from "../shared/engine.js";
 import { block } from "../shared/waiting.js";
 import { coreCount } from "../system/cores.js";
 import { builtInName, isBuiltIn } from "../system/resolve.js";
+import type { StandardLibrary } from "./files/standard-library.js";
 import { hasConsoleScript, installedVersions } from "./files/wheels.js";
 import { sendRequest, sendRequestBlocking } from "./http.js";
 import { Installer } from "./installer.js";
@@ -37,6 +38,7 @@ export function createBridge(
   pyodide: Pyodide,
   { output, stop, host }: Services,
   scheduler: Scheduler,
+  library: StandardLibrary,
   callbacks: Callbacks,
 ) {
   const installer = new Installer(pyodide.files, host);
@@ -63,6 +65,8 @@ export function createBridge(
     uninstall: (json: string) => reply(installer.uninstall(JSON.parse(json))),
     unpin: (...removed: string[]) => void reply(installer.unpin(removed)),
     installedVersions: () => JSON.stringify(installedVersions(pyodide.files)),
+    hasLibrary: () => library.isHere,
+    awaitLibrary: () => reply(library.arrival()),
     sendRequest,
     sendRequestBlocking,
 

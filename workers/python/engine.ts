@@ -50,7 +50,7 @@ export class PythonEngine implements Engine {
     this.#python.pyodide.replaceLoader(this.#installer.loader);
     this.#origin = { core: request.core, base: request.base, wheels: request.wheels };
     this.#python.onSystemCall = (...call) => {
-      this.startShell();
+      this.#startSystem();
       return this.#python.onSystemCall(...call);
     };
     this.#python.importListener = this.services.host;
@@ -93,7 +93,13 @@ export class PythonEngine implements Engine {
     return this.#python?.call("cancel") !== false;
   }
 
-  startShell(): Shell {
+  async startShell(): Promise<Shell> {
+    const { library } = this.#python;
+    if (!library.isHere) await library.arrival();
+    return this.#startSystem();
+  }
+
+  #startSystem(): Shell {
     this.#system ??= startSystem(this.#python, this.services, this.#origin);
     this.shell ??= shellOf(this.#system, this.services.output);
     return this.shell;

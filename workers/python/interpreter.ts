@@ -1,17 +1,17 @@
 import sources from "virtual:guest-files";
 import type { Message } from "../../src/protocol/channel.js";
 import type { BootRequest, SaveRequest, Snapshot } from "../../src/protocol/kernel.js";
-import { Contents } from "../shared/contents.js";
 import type { Services } from "../shared/engine.js";
 import type { HostLink } from "../shared/host-link.js";
 import { MOST_DELAY_MS } from "../shared/waiting.js";
 import { createBridge } from "./bridge.js";
+import { StandardLibrary } from "./files/standard-library.js";
 import { StandardStreams } from "./files/standard-streams.js";
 import type { SavedFiles } from "./image/files.js";
 import { readImage } from "./image/format.js";
 import { Snapshots } from "./image/snapshot.js";
 import { FILE } from "./pyodide/file-system.js";
-import { Pyodide, SITE_PACKAGES, STANDARD_LIBRARY } from "./pyodide/pyodide.js";
+import { Pyodide, SITE_PACKAGES } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
 import { Scheduler } from "./scheduler.js";
 
@@ -55,12 +55,13 @@ export class Interpreter {
 
   private constructor(
     readonly pyodide: Pyodide,
+    readonly library: StandardLibrary,
     private readonly services: Services,
   ) {
     pyodide.onFatal((error) => this.#fail(error));
     this.#channel.port1.onmessage = () => this.#enter("tick");
     this.#streams = new StandardStreams(pyodide.files, services);
-    this.#bridge = createBridge(pyodide, services, this.#scheduler, {
+    this.#bridge = createBridge(pyodide, services, this.#scheduler, library, {
       startThread: (ident) =>
         this.#scheduler.enqueue(() => this.#entries.run_thread.callPromising(ident).catch((it) => this.#fail(it))),
       setAlarm: (delayMs) => this.#scheduler.setAlarm(() => this.#enter("ring"), delayMs),
@@ -90,17 +91,14 @@ export class Interpreter {
     services: Services,
     code?: WebAssembly.Module,
   ): Promise<Interpreter> {
-    const { "pyodide.asm.wasm": wasm, "python_stdlib.zip": library } = core;
-    if (!wasm || !library) throw new Error("The Python core is incomplete");
+    const wasm = core["pyodide.asm.wasm"];
+    if (!wasm) throw new Error("The Python core is incomplete");
     const [pyodide, baseImage, checkpointImage] = await Promise.all([
       Pyodide.load(code ?? wasm),
       base && readImage(base),
       checkpoint && readImage(checkpoint, pieces),
     ]);
-    const { files } = pyodide;
-    files.fill(files.make(STANDARD_LIBRARY, FILE), new Contents(library));
-
-    const interpreter = new Interpreter(pyodide, services);
+    const interpreter = new Interpreter(pyodide, new StandardLibrary(pyodide.files, core, services.host), services);
     if (baseImage || checkpointImage) interpreter.#snapshots.restore(baseImage, checkpointImage, wheels);
     else interpreter.#startAfresh();
     interpreter.savedFiles = checkpointImage?.manifest.files;

@@ -24,6 +24,7 @@ from . import (
     imports,
     introspect,
     jobs,
+    late_library,
     listeners,
     magics,
     parents,
@@ -59,6 +60,7 @@ for _part in (
     debugger,
     processes,
     imports,
+    late_library,
     rich,
     tables,
 ):
@@ -162,6 +164,8 @@ async def _perform(job: dict[str, Any]) -> Outcome:
         parents.begin_run(job["runId"])
     streams.reset()
     imports.forget_answers()
+    if "runId" in job and job["kind"] != "cell":
+        await late_library.arrival()
     match job["kind"]:
         case "cell":
             functions.offer(job.get("catalog", "[]"))

@@ -13,7 +13,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import edited_modules, history, imports, magics, rich
+from . import edited_modules, history, imports, late_library, magics, rich
 from .assignments import assigned_by
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
@@ -36,6 +36,7 @@ async def run_cell(code: str, execution_count: int) -> dict[str, Any]:
 
 
 async def _run(source: str, filename: str, execution_count: int) -> dict[str, Any]:
+    await late_library.arrival_before(source)
     tree = magics.transform_tree(_parse(source, filename))
     parts = [part for part in _compile(tree, source, filename) if part]
     if "import" in source:
