@@ -76,6 +76,7 @@ export default defineConfig({
       inBrowser("desktop", ["tests/desktop/*.test.ts"], "chromium", chromium()),
       inBrowser("desktop-firefox", ["tests/desktop/*.test.ts"], "firefox", firefox()),
       inBrowser("npm", ["tests/npm/*.test.ts"], "chromium", chromium()),
+      inBrowser("course", ["tests/course/*.test.ts"], "chromium", chromium()),
       inBrowser("science", ["tests/science/**/*.test.ts"], "chromium", chromium()),
       inBrowser("agents", ["tests/agents/*.test.ts"], "chromium", chromium()),
       mergeConfig(inBrowser("agents-remote", ["tests/agents/*.test.ts"], "chromium", chromium()), {

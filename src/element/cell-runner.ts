@@ -1,16 +1,15 @@
 import { abortable } from "../async/signals.js";
 import { download } from "../packages/download.js";
 import { isWheelUrl } from "../packages/wheel-url.js";
-import type { Context, Language, RunResult, Sandbox } from "../protocol/api.js";
+import type { Context, Language, RunOptions, RunResult, Sandbox } from "../protocol/api.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Completion } from "../protocol/kernel.js";
 import { ask } from "./ask.js";
 import { CellOutputs } from "./cell-outputs.js";
-import type { Verdict } from "./events.js";
 import { Attempts } from "./exercise/attempts.js";
-import { check } from "./exercise/check.js";
+import type { Attempt } from "./exercise/check.js";
 import type { CellMarkup } from "./markup.js";
-import type { Member } from "./member.js";
+import type { Member, Outcome } from "./member.js";
 import { sandboxFor } from "./sandboxes.js";
 import type { CellView } from "./view.js";
 
@@ -72,8 +71,11 @@ export class CellRunner {
     return (await this.context.run("", { signal })).recovery !== undefined;
   }
 
-  /** Shows the run in `view`, as it happens. That is another cell's view when `cell` is a hidden setup cell. */
-  async run(cell: Member, code: string, view: CellView, signal: AbortSignal): Promise<RunResult> {
+  /**
+   * Shows the run in `view`, as it happens. That is another cell's view when `cell` is a hidden setup cell. With `stdin`,
+   * the reader is asked nothing.
+   */
+  async run(cell: Member, code: string, view: CellView, signal: AbortSignal, stdin?: string[]): Promise<RunResult> {
     const { end, asking, answered, ...callbacks } = this.#outputs.begin(cell, view, this.context);
     const ended = new AbortController();
     const showRunning = () => {
@@ -84,6 +86,15 @@ export class CellRunner {
       if (loaded === total) showRunning();
       else view.status = `Loading ${label}…`;
     });
+    const onInput: RunOptions["onInput"] = async (prompt, details) => {
+      view.status = "Waiting for input";
+      asking(prompt);
+      const line = await ask(view, prompt, details?.secret === true, ended.signal);
+      if (line === null) return null;
+      answered(prompt, details?.secret ? "········" : line);
+      showRunning();
+      return line;
+    };
     showRunning();
     try {
       await this.#attempts.begin(cell, code);
@@ -91,15 +102,7 @@ export class CellRunner {
         signal,
         timeoutMs: cell.markup.timeoutMs,
         ...callbacks,
-        async onInput(prompt, details) {
-          view.status = "Waiting for input";
-          asking(prompt);
-          const line = await ask(view, prompt, details?.secret === true, ended.signal);
-          if (line === null) return null;
-          answered(prompt, details?.secret ? "········" : line);
-          showRunning();
-          return line;
-        },
+        ...(stdin ? { stdin } : { onInput }),
       });
       end(result.outputs);
       view.status = result.success
@@ -117,9 +120,9 @@ export class CellRunner {
     }
   }
 
-  /** Judges the run that has just ended. */
-  check({ markup }: Member, code: string, answer: RunResult, signal: AbortSignal): Promise<Verdict> {
-    return check(this.context, markup, code, answer, signal);
+  async judge(attempt: Omit<Attempt, "context">): Promise<Outcome> {
+    const { judgeAttempt } = await import("./exercise/check.js");
+    return judgeAttempt({ ...attempt, context: this.context });
   }
 
   /** A context that sleeps is left asleep. */

@@ -91,7 +91,7 @@ export class SandtabCell extends Base {
 
   /** Runs the cell, then its check. It rejects as `run` does, and if the cell has no check. */
   async check(): Promise<Verdict> {
-    if (!readMarkup(this).check) throw new Error('This <sandtab-cell> has no code in slot="check"');
+    if (!readMarkup(this).test) throw new Error('This <sandtab-cell> has no code in slot="check", and no cases');
     const started = this.#start(true);
     const [member, resets] = [this.#member, this.#resets];
     this.#view.verdict = undefined;
@@ -153,7 +153,7 @@ export class SandtabCell extends Base {
   #sync(): void {
     if (!this.isConnected) return;
     const markup = readMarkup(this);
-    this.#view.showChildren(markup.check !== "");
+    this.#view.showChildren(markup.test !== "");
     if (JSON.stringify(markup) === JSON.stringify(this.#member?.markup)) return;
     const isDraftValid = this.#view.draft !== undefined && (this.#member?.markup ?? markup).source === markup.source;
     this.#leave();

@@ -10,8 +10,10 @@ const EXERCISE_SECONDS = 10;
 
 export interface CellMarkup {
   source: string;
-  /** Empty unless the cell is an exercise. */
   check: string;
+  cases: { input?: string; output?: string }[];
+  /** All that an answer is judged by, as text. Empty unless the cell is an exercise. */
+  test: string;
   timeoutMs?: number;
   /** Where the reader's work is kept, if it is. */
   memoryKey?: string;
@@ -35,13 +37,17 @@ export function readMarkup(cell: HTMLElement): CellMarkup {
   const block = blockOf(cell);
   const source = withoutPrompts(codeIn(childrenIn(block, "")));
   const check = codeIn(childrenIn(block, "check"));
-  const seconds = Number(attribute("timeout")) || (check ? EXERCISE_SECONDS : 0);
+  const cases = casesIn(block);
+  const test = check + (cases.length > 0 ? JSON.stringify(cases) : "");
+  const seconds = Number(attribute("timeout")) || (test ? EXERCISE_SECONDS : 0);
   const page = location.pathname.replace(/\/index\.html$/, "/");
   return {
     source,
     check,
+    cases,
+    test,
     timeoutMs: seconds ? seconds * 1000 : undefined,
-    memoryKey: cell.hasAttribute("remember") ? `sandtab-cell:${page}#${cell.id || source + check}` : undefined,
+    memoryKey: cell.hasAttribute("remember") ? `sandtab-cell:${page}#${cell.id || source + test}` : undefined,
     language: languageCalled(language) ?? language,
     context: attribute("context"),
     setup: cell.hasAttribute("setup"),
@@ -63,6 +69,22 @@ export function blockOf(cell: HTMLElement): Element {
 export function childrenIn(parent: Element, slot: string): (Element | Text)[] {
   const belongs = (node: Node) => (node instanceof Element ? node.slot === slot : node instanceof Text && !slot);
   return [...parent.childNodes].filter(belongs) as (Element | Text)[];
+}
+
+/** An `input` child begins a case. An `output` child ends that case, or is one by itself. */
+function casesIn(block: Element): CellMarkup["cases"] {
+  const cases: CellMarkup["cases"] = [];
+  for (const child of block.children) {
+    const { slot } = child;
+    if (slot !== "input" && slot !== "output") continue;
+    const text = textOf(child.querySelector("code") ?? child);
+    // Spaces at the start of a line count, unless the closing tag shows that the HTML itself is indented.
+    const part = { [slot]: /\n[ \t]+$/.test(text) ? dedent(text) : text };
+    const last = cases.at(-1);
+    if (slot === "output" && last && last.output === undefined) Object.assign(last, part);
+    else cases.push(part);
+  }
+  return cases;
 }
 
 /** Site generators put copy buttons, labels and line numbers beside the element that holds the code alone. */

@@ -108,7 +108,7 @@ export class RunOrder {
     target.view.status = "Starting…";
     const runner = await abortable(this.#startRunner(cells), signal);
 
-    const runCell = async (cell: Member, code: string) => {
+    const runCell = async (cell: Member, code: string, stdin?: string[]) => {
       await runner.prepare(cell.markup, target.view, signal);
       if (mayRebuild && (await runner.hasLostVariables(signal))) throw new VariablesLost();
       signal.throwIfAborted();
@@ -118,7 +118,7 @@ export class RunOrder {
       const run: Run = { code, ending: "cut short" };
       this.#ran.set(cell, run);
       const view = cell.markup.setup ? target.view : cell.view;
-      const result = await runner.run(cell, code, view, signal);
+      const result = await runner.run(cell, code, view, signal, stdin);
       if (result.success || result.abortReason === "error") run.ending = "finished";
       // The context can also fall asleep between the check above and the run.
       if (mayRebuild && result.recovery) throw new VariablesLost();
@@ -141,8 +141,11 @@ export class RunOrder {
         return undefined;
       }
     }
-    const result = await runCell(target, job.code);
-    return { result, verdict: job.isCheck ? await runner.check(target, job.code, result, signal) : undefined };
+    const run = (stdin?: string[]) => runCell(target, job.code, stdin);
+    if (!job.isCheck) return { result: await run() };
+    // Judging runs code of its own first, which must not be the one to hear of a loss.
+    if (mayRebuild && (await runner.hasLostVariables(signal))) throw new VariablesLost();
+    return runner.judge({ markup: target.markup, code: job.code, signal, run });
   }
 
   #inPageOrder(): Member[] {

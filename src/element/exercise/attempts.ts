@@ -18,7 +18,7 @@ export class Attempts {
     for (const [exercise, names] of this.#made) {
       if (precedes(cell, exercise)) for (const word of code.match(/[\p{ID_Continue}$]+/gu) ?? []) names.delete(word);
     }
-    if (!cell.markup.check) return;
+    if (!cell.markup.test) return;
     const present = await this.#names();
     const stale = present.filter((name) => this.#made.get(cell)?.has(name));
     if (stale.length > 0) await this.context.run(unbind(stale, cell.markup.language));
@@ -27,7 +27,7 @@ export class Attempts {
 
   async end(cell: Member): Promise<void> {
     // A worker that had to be ended is left asleep, so that the next Run finds out what it lost.
-    if (!cell.markup.check || (await this.context.info()).state !== "idle") return;
+    if (!cell.markup.test || (await this.context.info()).state !== "idle") return;
     this.#made.set(cell, new Set((await this.#names()).filter((name) => !this.#before.has(name))));
   }
 
