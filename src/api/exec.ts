@@ -8,13 +8,14 @@ import { SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import { durationSchema, functionSchema, signalSchema, validate } from "../protocol/validate.js";
 import type { Callbacks } from "../routing/router.js";
-import { readCode } from "./options.js";
+import { count, readCode } from "./options.js";
 
 const optionsSchema = z.partial(
   z.strictObject({
     stdin: z.union([z.string(), z.instanceof(Uint8Array)], "expected a string or a Uint8Array"),
     timeoutMs: durationSchema,
     signal: signalSchema,
+    maxOutputChars: count(0),
     onOutput: functionSchema<NonNullable<ExecOptions["onOutput"]>>(),
   }),
 );
@@ -27,7 +28,7 @@ export async function exec(
   command: string,
   options: ExecOptions = {},
 ): Promise<ExecResult> {
-  const { stdin, timeoutMs, signal, onOutput } = validate(optionsSchema, options, "options");
+  const { stdin, timeoutMs, signal, maxOutputChars, onOutput } = validate(optionsSchema, options, "options");
   const bytes = typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin?.slice();
   if (bytes && bytes.length > limits.messageBytes) {
     const message = `options.stdin: over the limit of ${limits.messageBytes / 2 ** 20} MB. Put it in a file instead.`;
@@ -40,7 +41,7 @@ export async function exec(
       ((output) => output.output_type === "stream" && notify(onOutput, { name: output.name, text: output.text })),
   };
   const task = { kind: "exec", command: readCode(command, "command"), stdin: bytes } as const;
-  const { result, exitCode } = await send({ task, timeoutMs }, callbacks);
+  const { result, exitCode } = await send({ task, timeoutMs, maxOutputChars }, callbacks);
   const { stdout, stderr, files, durationMs, truncated, recovery, conflicts, abortReason } = result;
   const facts = {
     stdout,

@@ -12,7 +12,7 @@ import { limits } from "../protocol/limits.js";
 import { normalizePath } from "../protocol/paths.js";
 import { durationSchema, functionSchema, signalSchema, validate } from "../protocol/validate.js";
 
-const count = (least: number) =>
+export const count = (least: number) =>
   z.custom<number>(
     (value) => (Number.isInteger(value) || value === Infinity) && (value as number) >= least,
     `expected a whole number of at least ${least}, or Infinity`,

@@ -286,7 +286,7 @@ export interface RunResult {
   recovery?: Recovery;
 }
 
-export interface ExecOptions extends Pick<RunOptions, "timeoutMs" | "signal"> {
+export interface ExecOptions extends Pick<RunOptions, "timeoutMs" | "signal" | "maxOutputChars"> {
   stdin?: string | Uint8Array;
   /** Called while the command is still running. */
   onOutput?(output: { name: "stdout" | "stderr"; text: string }): void;
@@ -347,6 +347,6 @@ export interface ToolDefinition {
 
 export interface ToolCallOptions {
   signal?: AbortSignal;
-  /** Called with the output of run_code while the code is still running. */
+  /** Called with the output of run_code or bash while it is still running. */
   onOutput?(output: Output | OutputEdit): void;
 }
