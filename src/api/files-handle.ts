@@ -1,8 +1,10 @@
 import type { Guard } from "../async/guard.js";
 import { SandboxError } from "../protocol/errors.js";
+import { asBlob, type FileContent, type FileData } from "../protocol/file-data.js";
 import type { FileInfo, Files } from "../protocol/files.js";
 import { normalizePath, refusePath } from "../protocol/paths.js";
 import type { FileRecord } from "../storage/records.js";
+import { sizeOfRecord } from "../storage/workspace-edit.js";
 import type { Workspaces } from "../storage/workspaces.js";
 
 /** Up to this size, a copy is quicker to make than a Blob. */
@@ -22,7 +24,7 @@ export function filesHandle(
     });
   }
 
-  async function open(workspace: string, path: string): Promise<Blob> {
+  async function open(workspace: string, path: string): Promise<FileData> {
     const record = await workspaces.get(workspace, normalizePath(path));
     if (record?.type === "file") return record.data;
     throw record
@@ -36,9 +38,10 @@ export function filesHandle(
         const [entry, contents] = [entryPath(path), contentsOf(data)];
         return within((workspace) => workspaces.write(workspace, entry, contents, writer));
       }),
-    read: (path) => within(async (workspace) => new Uint8Array(await (await open(workspace, path)).arrayBuffer())),
-    readText: (path) => within(async (workspace) => (await open(workspace, path)).text()),
-    readBlob: (path) => within((workspace) => open(workspace, path)),
+    read: (path) =>
+      within(async (workspace) => new Uint8Array(await new Response(await open(workspace, path)).arrayBuffer())),
+    readText: (path) => within(async (workspace) => new Response(await open(workspace, path)).text()),
+    readBlob: (path) => within(async (workspace) => asBlob(await open(workspace, path))),
     list: (folder = "") =>
       within(async (workspace) => {
         const path = normalizePath(folder);
@@ -62,10 +65,10 @@ function entryPath(path: string): string {
 }
 
 /** What the caller does to its bytes afterwards does not change these. */
-function contentsOf(data: unknown): BlobPart {
+function contentsOf(data: unknown): FileContent {
   // By tag, since `instanceof` fails for a Blob from another frame.
   const isBlob = /^\[object (Blob|File)\]$/.test(Object.prototype.toString.call(data));
-  if (typeof data === "string" || isBlob) return data as BlobPart;
+  if (typeof data === "string" || isBlob) return data as FileContent;
   if (ArrayBuffer.isView(data)) {
     const bytes = new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
     return bytes.length > COPIED_BYTES ? new Blob([bytes]) : bytes.slice();
@@ -74,7 +77,7 @@ function contentsOf(data: unknown): BlobPart {
 }
 
 function infoOf(record: FileRecord): FileInfo {
-  const size = record.type === "file" ? record.data.size : 0;
+  const size = sizeOfRecord(record);
   return { path: record.path, type: record.type, size, modifiedAt: new Date(record.modifiedAt).toISOString() };
 }
 

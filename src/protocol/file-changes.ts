@@ -1,9 +1,11 @@
 // How a worker's copy of a workspace and the stored one tell each other of changes. docs/reference/files.md has the rules.
 
+import type { FileData } from "./file-data.js";
+
 export interface StoredFile {
   type: "file";
   path: string;
-  data: Blob;
+  data: FileData;
   modifiedAt: number;
   /** Names these contents. A rename or a touch keeps it. */
   version: string;
@@ -30,13 +32,13 @@ interface Written {
 export interface CarriedFile extends Written {
   type: "carried";
   /** Missing for a file that began with an append. `data` comes with a move, in case the file has gone meanwhile. */
-  from?: { path: string; version: string; modifiedAt: number; size: number; data?: Blob };
-  appended?: Blob;
+  from?: { path: string; version: string; modifiedAt: number; size: number; data?: FileData };
+  appended?: FileData;
 }
 
 export interface RewrittenFile extends Written {
   type: "file";
-  data: Blob;
+  data: FileData;
 }
 
 /** What guest code did at one path. Lists are in the order of `FileChange`. `serial` counts the worker's reports. */

@@ -2,6 +2,7 @@
 
 import * as z from "zod/mini";
 import type { Envelope, GuestTopics } from "./channel.js";
+import { SMALL_FILE_BYTES } from "./file-data.js";
 import type { KernelCalls } from "./kernel.js";
 import { limits } from "./limits.js";
 import { PART_NAMES } from "./npm.js";
@@ -51,16 +52,19 @@ function isEntryPath(path: string): boolean {
 
 const path = z.string().check(z.refine(isEntryPath));
 const modifiedAt = z.catch(z.number().check(z.gte(-8e15), z.lte(8e15)), () => Date.now());
-const blob = z.instanceof(Blob);
+const data = z.union([
+  z.instanceof(ArrayBuffer).check(z.refine((it) => it.byteLength <= SMALL_FILE_BYTES)),
+  z.instanceof(Blob),
+]);
 const version = text(2 * limits.pathChars);
 const place = { path, serial: z.optional(z.int()) };
 const replaces = z.optional(version);
 const written = { ...place, modifiedAt, version, replaces };
-const origin = z.object({ path, version, modifiedAt, size: z.int().check(z.gte(0)), data: z.optional(blob) });
+const origin = z.object({ path, version, modifiedAt, size: z.int().check(z.gte(0)), data: z.optional(data) });
 const files = z.array(
   z.discriminatedUnion("type", [
-    z.object({ type: z.literal("file"), ...written, data: blob }),
-    z.object({ type: z.literal("carried"), ...written, from: z.optional(origin), appended: z.optional(blob) }),
+    z.object({ type: z.literal("file"), ...written, data }),
+    z.object({ type: z.literal("carried"), ...written, from: z.optional(origin), appended: z.optional(data) }),
     z.object({ type: z.literal("folder"), ...place, modifiedAt }),
     z.object({ type: z.literal("deleted"), ...place, replaces }),
     z.object({ type: z.literal("missed"), ...place }),

@@ -1,4 +1,5 @@
 import { messageOf, SandboxError } from "../protocol/errors.js";
+import { asBlob, type FileData, SMALL_FILE_BYTES, sizeOfData } from "../protocol/file-data.js";
 
 const IS_CHROMIUM = globalThis.navigator?.vendor === "Google Inc.";
 /** Chromium hands a Blob up to this size to the browser's process at once, and a larger one bit by bit. */
@@ -11,9 +12,14 @@ export function copyBlob(blob: Blob): Promise<Blob> {
 }
 
 /** The two must be of one size. */
-export async function haveSameBytes(first: Blob, second: Blob): Promise<boolean> {
-  for (let at = 0; at < first.size; at += COMPARED_BYTES) {
-    const read = async (blob: Blob) => new Uint8Array(await blob.slice(at, at + COMPARED_BYTES).arrayBuffer());
+export async function haveSameBytes(first: FileData, second: FileData): Promise<boolean> {
+  for (let at = 0; at < sizeOfData(first); at += COMPARED_BYTES) {
+    const read = async (it: FileData) =>
+      new Uint8Array(
+        await asBlob(it)
+          .slice(at, at + COMPARED_BYTES)
+          .arrayBuffer(),
+      );
     const [ours, theirs] = await Promise.all([read(first), read(second)]);
     if (ours.some((byte, index) => byte !== theirs[index])) return false;
   }
@@ -30,6 +36,16 @@ export async function storable(blob: Blob): Promise<Blob> {
     if (blob.size > INLINE_BYTES) await blob.slice(-1).arrayBuffer();
     return blob;
   } catch (cause) {
-    throw new SandboxError("STORAGE_FAILED", `The data to store could not be read: ${messageOf(cause)}`, { cause });
+    return unreadable(cause);
   }
+}
+
+/** A file's contents in the form that is stored. `keep` is for those that stay a Blob. */
+export async function storableData(data: FileData, keep = storable): Promise<FileData> {
+  if (data instanceof ArrayBuffer) return data;
+  return data.size > SMALL_FILE_BYTES ? keep(data) : data.arrayBuffer().catch(unreadable);
+}
+
+function unreadable(cause: unknown): never {
+  throw new SandboxError("STORAGE_FAILED", `The data to store could not be read: ${messageOf(cause)}`, { cause });
 }

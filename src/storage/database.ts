@@ -5,7 +5,7 @@ export interface Transaction {
   get<T extends Table>(table: T, key: string): Promise<Tables[T] | undefined>;
   /** In key order. */
   list<T extends Table>(table: T, prefix?: string, limit?: number): Promise<Tables[T][]>;
-  keys(table: Table, prefix?: string): Promise<string[]>;
+  keys(table: Table, prefix?: string, limit?: number): Promise<string[]>;
   put<T extends Table>(table: T, key: string, value: Tables[T]): Promise<void>;
   delete(table: Table, key: string): Promise<void>;
 }

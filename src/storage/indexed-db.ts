@@ -176,7 +176,7 @@ function adapt(tx: RawTransaction): Transaction {
   return {
     get: (table, key) => tx.objectStore(table).get(key),
     list: (table, prefix, limit) => listInPages(tx, table, startingWith(prefix), limit),
-    keys: (table, prefix) => tx.objectStore(table).getAllKeys(startingWith(prefix)) as Promise<string[]>,
+    keys: (table, prefix, limit) => tx.objectStore(table).getAllKeys(startingWith(prefix), limit) as Promise<string[]>,
     put: async (table, key, value) => void (await tx.objectStore(table).put(value, key)),
     delete: (table, key) => tx.objectStore(table).delete(key),
   };

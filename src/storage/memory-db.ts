@@ -58,7 +58,7 @@ export function openMemoryDb(): Database {
       return await work({
         get: async (table, key) => get(table, key),
         list: async (table, prefix, limit) => keys(table, prefix, limit).map((key) => get(table, key)),
-        keys: async (table, prefix) => keys(table, prefix),
+        keys: async (table, prefix, limit) => keys(table, prefix, limit),
         put: change,
         delete: change,
       });

@@ -3,7 +3,7 @@
 
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
-
+import type { FileData } from "../protocol/file-data.js";
 import type { AbortReason, Piece } from "../protocol/kernel.js";
 
 import type { NpmPackage } from "../protocol/npm.js";
@@ -100,7 +100,7 @@ export interface Ledger {
   unconfirmed?: string[];
 }
 
-export type FileRecord = ({ type: "file"; data: Blob; version?: string } | { type: "folder" }) & {
+export type FileRecord = ({ type: "file"; data: FileData; version?: string } | { type: "folder" }) & {
   path: string;
   modifiedAt: number;
   /** The context whose code or handle last wrote it, if any did. */

@@ -1,11 +1,15 @@
+import { ignore } from "../async/signals.js";
 import type { ChangedFile } from "../protocol/api.js";
 import type { StoredEntry } from "../protocol/file-changes.js";
+import { sizeOfData } from "../protocol/file-data.js";
 import type { TypeAt } from "../protocol/file-rules.js";
 import { ancestorsOf } from "../protocol/paths.js";
 import type { Transaction } from "./database.js";
 import type { FileRecord } from "./records.js";
 
 const BATCH_REQUESTS = 200;
+/** Listing this many keys costs about as much as asking for one row. */
+const KEYS_PER_REQUEST = 8;
 
 export function workspaceKey(workspace: string, path: string): string {
   return `${workspace}\0${path}`;
@@ -17,7 +21,11 @@ export function newVersion(): string {
 
 /** A file from a release that kept no versions gets one from what else is known of it. */
 export function versionOf({ version, modifiedAt, data, path }: Extract<FileRecord, { type: "file" }>): string {
-  return version ?? `${modifiedAt} ${data.size} ${path}`;
+  return version ?? `${modifiedAt} ${sizeOfData(data)} ${path}`;
+}
+
+export function sizeOfRecord(record: FileRecord | undefined): number {
+  return record?.type === "file" ? sizeOfData(record.data) : 0;
 }
 
 /** What a worker is told of a record. */
@@ -34,6 +42,8 @@ export class WorkspaceEdit {
   readonly files = new Map<string, ChangedFile>();
   /** What this transaction has read or written, so that no path is asked for twice. */
   readonly #known = new Map<string, FileRecord | undefined>();
+  /** Writes that have been asked for. The next need not wait for them, as a transaction keeps its requests in order. */
+  readonly #writing: Promise<void>[] = [];
 
   constructor(
     private readonly tx: Transaction,
@@ -47,7 +57,14 @@ export class WorkspaceEdit {
 
   /** Asks for many at once, which is quicker than one after another. */
   async load(paths: Iterable<string>): Promise<void> {
-    for (const batch of batchesOf([...paths])) await Promise.all(batch.map((path) => this.get(path)));
+    const wanted = [...paths];
+    if (wanted.length > BATCH_REQUESTS) await this.#ruleOut(wanted);
+    for (const batch of batchesOf(wanted)) await Promise.all(batch.map((path) => this.get(path)));
+  }
+
+  /** Resolves once all that was put is written. */
+  async flush(): Promise<void> {
+    await Promise.all(this.#writing.splice(0));
   }
 
   /** Makes the folders above each. Nothing of another type may be in the way. */
@@ -66,11 +83,13 @@ export class WorkspaceEdit {
     const old = await this.get(path);
     if (record.type === "file") {
       const existed = old !== undefined || this.files.has(path);
-      this.files.set(path, { path, size: record.data.size, change: existed ? "modified" : "created" });
+      this.files.set(path, { path, size: sizeOfData(record.data), change: existed ? "modified" : "created" });
     } else if (old) return;
     this.paths.add(path);
     this.#known.set(path, record);
-    await this.tx.put("files", workspaceKey(this.workspace, path), record);
+    const writing = this.tx.put("files", workspaceKey(this.workspace, path), record);
+    writing.catch(ignore);
+    if (this.#writing.push(writing) === BATCH_REQUESTS) await this.flush();
   }
 
   async isEmpty(folder: string): Promise<boolean> {
@@ -107,6 +126,18 @@ export class WorkspaceEdit {
    */
   async removeAll(paths: Iterable<string>): Promise<void> {
     for (const batch of batchesOf([...paths].sort())) await Promise.all(batch.map((path) => this.#remove(path)));
+  }
+
+  /** Finds which paths hold nothing from one list of keys, unless that list would be much longer than theirs. */
+  async #ruleOut(paths: string[]): Promise<void> {
+    const keys = paths.map((path) => workspaceKey(this.workspace, path));
+    let prefix = keys[0] as string;
+    for (const key of keys) while (!key.startsWith(prefix)) prefix = prefix.slice(0, -1);
+    const most = keys.length * KEYS_PER_REQUEST;
+    const stored = new Set(await this.tx.keys("files", prefix, most));
+    if (stored.size === most) return;
+    for (const [index, path] of paths.entries())
+      if (!stored.has(keys[index] as string)) this.#known.set(path, undefined);
   }
 
   #remove(path: string): Promise<void> {

@@ -2,6 +2,7 @@
 
 import type { FileConflict } from "../protocol/api.js";
 import type { CarriedFile, GuestChange, RewrittenFile } from "../protocol/file-changes.js";
+import { type FileData, joinData, sizeOfData } from "../protocol/file-data.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath, parentOf } from "../protocol/paths.js";
 import type { FileRecord } from "./records.js";
@@ -52,7 +53,7 @@ export class Merge {
     }
   }
 
-  #recordOf({ path, modifiedAt, version }: RewrittenFile | CarriedFile, data: Blob): FileOnly {
+  #recordOf({ path, modifiedAt, version }: RewrittenFile | CarriedFile, data: FileData): FileOnly {
     return { type: "file", path, data, modifiedAt, version, writer: this.writer };
   }
 
@@ -60,14 +61,14 @@ export class Merge {
   async #carry(change: CarriedFile): Promise<FileOnly | undefined> {
     const { path, from, appended } = change;
     const source = await this.edit.get(from?.path ?? path);
-    const added = appended?.size ? [appended] : [];
-    if (source?.type !== "file" || source.data.size + (appended?.size ?? 0) > limits.fileBytes) {
+    const added = appended && sizeOfData(appended) > 0 ? [appended] : [];
+    if (source?.type !== "file" || sizeOfData(source.data) + sizeOfData(appended) > limits.fileBytes) {
       if (from?.data) {
         this.#note(
           from.path,
           `was moved or deleted by someone else while this code moved it, so ${quote(path)} has its old contents`,
         );
-        return this.#recordOf(change, new Blob([from.data, ...added]));
+        return this.#recordOf(change, joinData(from.data, ...added));
       }
       return appended && { ...this.#recordOf(change, appended), ...(from && { version: newVersion() }) };
     }
@@ -77,7 +78,7 @@ export class Merge {
       return { ...this.#recordOf(change, source.data), version: versionOf(source), modifiedAt };
     }
     const version = versionOf(source) === from?.version ? change.version : newVersion();
-    return { ...this.#recordOf(change, new Blob([source.data, ...added])), version };
+    return { ...this.#recordOf(change, joinData(source.data, ...added)), version };
   }
 
   /** A folder stays while it holds what others put there. */
@@ -163,7 +164,7 @@ export class Merge {
 
   #isSame(ours: FileOnly, theirs: FileOnly): boolean {
     if (ours.version === versionOf(theirs)) return true;
-    return ours.data.size === theirs.data.size && this.compare(ours, theirs) === true;
+    return sizeOfData(ours.data) === sizeOfData(theirs.data) && this.compare(ours, theirs) === true;
   }
 
   #note(path: string, what: string, copy?: string): void {

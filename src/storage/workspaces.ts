@@ -4,15 +4,19 @@ import { pacer } from "../async/timer.js";
 import type { ChangedFile, FileConflict } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
 import type { FileChange, GuestChange } from "../protocol/file-changes.js";
+import { dataOf, type FileContent, type FileData, sizeOfData } from "../protocol/file-data.js";
 import { checkPlace, moved } from "../protocol/file-rules.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath } from "../protocol/paths.js";
-import { copyBlob, haveSameBytes, storable } from "./blobs.js";
+import { copyBlob, haveSameBytes, storable, storableData } from "./blobs.js";
 import type { Fence } from "./database.js";
 import type { FileRecord } from "./records.js";
 import type { Store } from "./store.js";
-import { entryOf, newVersion, versionOf, WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
+import { entryOf, newVersion, sizeOfRecord, versionOf, WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
 import { type Compare, Merge } from "./workspace-merge.js";
+
+/** About what a row takes beside its contents and its path. */
+const ROW_BYTES = 256;
 
 /** `origin` is the context that made the change, if one did. */
 export type OnFilesChanged = (change: { workspace: string; paths: string[]; origin?: string }) => void;
@@ -38,7 +42,7 @@ interface Prepared {
 
 /** Undoes a transaction that needs to know what is in some files, since it cannot wait for them to be read. */
 class MustCompare extends SandboxError {
-  constructor(readonly pairs: [key: string, ours: Blob, theirs: Blob][]) {
+  constructor(readonly pairs: [key: string, ours: FileData, theirs: FileData][]) {
     super("STORAGE_FAILED", "The files must be compared first");
   }
 }
@@ -78,20 +82,20 @@ export class Workspaces {
   }
 
   /** Writes a file, or without `data` a folder. Refuses to put one where the other is, or below a file. */
-  async write(workspace: string, path: string, data?: BlobPart, writer?: string): Promise<void> {
+  async write(workspace: string, path: string, given?: FileContent, writer?: string): Promise<void> {
     const modifiedAt = Date.now();
     await this.#edit(workspace, async () => {
       // Making a Blob waits for the browser's process, so a thousand writes at once must not each make theirs at the call.
-      const blob = data === undefined ? undefined : new Blob([data]);
-      checkLimits(path, blob?.size);
-      const record: FileRecord = blob
-        ? { type: "file", path, data: await storable(blob), modifiedAt, version: newVersion(), writer }
+      const data = given === undefined ? undefined : dataOf(given);
+      checkLimits(path, sizeOfData(data));
+      const record: FileRecord = data
+        ? { type: "file", path, data: await storableData(data), modifiedAt, version: newVersion(), writer }
         : { type: "folder", path, modifiedAt, writer };
       async function work(edit: WorkspaceEdit): Promise<void> {
         checkPlace(path, await edit.typesTo(path), record.type);
         await edit.putAll([record]);
       }
-      return { bytes: blob?.size, work };
+      return { bytes: rowBytes(path, sizeOfData(data)), work };
     });
   }
 
@@ -116,7 +120,7 @@ export class Workspaces {
   /** Stores what a guest did, without losing what others did meanwhile. */
   async apply(workspace: string, changes: GuestChange[], author: Author): Promise<Merged> {
     for (const change of changes) checkLimits(change.path, sizeOf(change));
-    const bytes = changes.reduce((sum, change) => sum + sizeOf(change), 0);
+    const bytes = changes.reduce((sum, it) => sum + (it.type === "deleted" ? 0 : rowBytes(it.path, sizeOf(it))), 0);
     // Only IndexedDB keeps a guest's Blob for longer than its frame lives.
     const keep = this.persists ? storable : copyBlob;
     const sameness = new Map<string, boolean>();
@@ -135,7 +139,7 @@ export class Workspaces {
       if (unknown.length > 0 && sameness.size === 0) throw new MustCompare(unknown);
     }
     async function prepare(): Promise<Prepared> {
-      ready ??= await Promise.all(changes.map((change) => withBlobs(change, keep)));
+      ready ??= await Promise.all(changes.map((change) => withData(change, (data) => storableData(data, keep))));
       return { bytes, work };
     }
 
@@ -158,12 +162,12 @@ export class Workspaces {
     const records = await this.list(from);
     await this.#edit(to, async () => {
       const ready = await Promise.all(
-        records.map(async (it) => (it.type === "file" ? { ...it, data: await storable(it.data) } : it)),
+        records.map(async (it) => (it.type === "file" ? { ...it, data: await storableData(it.data) } : it)),
       );
       async function work(edit: WorkspaceEdit): Promise<void> {
         if (await edit.isEmpty("")) await edit.putAll(ready);
       }
-      return { bytes: ready.reduce((sum, it) => sum + (it.type === "file" ? it.data.size : 0), 0), work };
+      return { bytes: ready.reduce((sum, it) => sum + rowBytes(it.path, sizeOfRecord(it)), 0), work };
     });
   }
 
@@ -180,6 +184,7 @@ export class Workspaces {
         if (author) await author.fence(tx);
         const edit = new WorkspaceEdit(tx, workspace);
         await work(edit);
+        await edit.flush();
         return edit;
       });
       return { stored };
@@ -193,7 +198,12 @@ export class Workspaces {
   }
 }
 
-function checkLimits(path: string, size = 0): void {
+/** The path is in the key and in the row, at two bytes to a character. */
+function rowBytes(path: string, size: number): number {
+  return ROW_BYTES + 4 * path.length + size;
+}
+
+function checkLimits(path: string, size: number): void {
   normalizePath(path);
   if (size <= limits.fileBytes) return;
   const limit = `${limits.fileBytes / 2 ** 20} MB`;
@@ -202,11 +212,11 @@ function checkLimits(path: string, size = 0): void {
 
 /** Of the file, as the guest has it. */
 function sizeOf(change: GuestChange): number {
-  if (change.type !== "carried") return change.type === "file" ? change.data.size : 0;
-  return (change.from?.data?.size ?? change.from?.size ?? 0) + (change.appended?.size ?? 0);
+  if (change.type !== "carried") return change.type === "file" ? sizeOfData(change.data) : 0;
+  return (sizeOfData(change.from?.data) || (change.from?.size ?? 0)) + sizeOfData(change.appended);
 }
 
-async function withBlobs(change: GuestChange, keep: (blob: Blob) => Promise<Blob>): Promise<GuestChange> {
+async function withData(change: GuestChange, keep: (data: FileData) => Promise<FileData>): Promise<GuestChange> {
   if (change.type === "file") return { ...change, data: await keep(change.data) };
   if (change.type !== "carried") return change;
   const { from, appended } = change;

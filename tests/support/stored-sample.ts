@@ -25,6 +25,7 @@ async function fill(sandbox) {
 
 async function encode(value) {
   if (value instanceof Blob) return { $blob: [...new Uint8Array(await value.arrayBuffer())].join(" ") };
+  if (value instanceof ArrayBuffer) return { $bytes: [...new Uint8Array(value)].join(" ") };
   if (value instanceof Map) return { $map: [...value] };
   if (value === Infinity) return { $number: "Infinity" };
   if (Array.isArray(value)) return Promise.all(value.map(encode));
@@ -34,6 +35,7 @@ async function encode(value) {
 
 function revive(_key, value) {
   if (value?.$blob !== undefined) return new Blob([new Uint8Array(value.$blob.match(/\d+/g) ?? [])]);
+  if (value?.$bytes !== undefined) return new Uint8Array(value.$bytes.match(/\d+/g) ?? []).buffer;
   if (value?.$map) return new Map(value.$map);
   return value?.$number ? Number(value.$number) : value;
 }

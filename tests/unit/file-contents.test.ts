@@ -32,7 +32,19 @@ test("an append to a stored file reads none of it, and reports only what was add
   copy.write(copy.entries.get("log"), new TextEncoder().encode("+"));
   const [change] = copy.take();
   expect(change.from).toEqual({ path: "log", version: "1", modifiedAt: 0, size: 3 });
-  expect([await change.appended.text(), await copy.blobAt("log").text()]).toEqual(["+", "old+"]);
+  expect([new TextDecoder().decode(change.appended), await copy.blobAt("log").text()]).toEqual(["+", "old+"]);
+});
+
+test("a small file is reported as plain bytes, which a later write leaves as they were", () => {
+  const copy = new FileMirror();
+  const file = copy.putFile("a", Uint8Array.of(1, 2, 3));
+  const [first] = copy.take();
+  copy.write(file, Uint8Array.of(9), 0);
+  const [second] = copy.take();
+  copy.resize(file, 1);
+  copy.resize(file, 3);
+  const reported = [first, second, ...copy.take()].map(({ data }) => new Uint8Array(data).join(""));
+  expect(reported).toEqual(["123", "923", "900"]);
 });
 
 test("a file moves in from a volume of another bundle", async () => {
@@ -41,6 +53,6 @@ test("a file moves in from a volume of another bundle", async () => {
   const copy = new FileMirror();
   outside.putFile("tmp/a", Uint8Array.of(1));
   outside.move("tmp/a", "a", copy);
-  expect(copy.take()).toMatchObject([{ type: "file", path: "a", data: { size: 1 } }]);
+  expect(copy.take()).toMatchObject([{ type: "file", path: "a", data: Uint8Array.of(1).buffer }]);
   expect(outside.isEmpty("tmp")).toBe(true);
 });

@@ -27,7 +27,8 @@ async function play(steps) {
     news: [],
   }));
 
-  const read = (entries) => Promise.all(entries.map(async ([path, blob]) => [path, (await blob?.text()) ?? null]));
+  const read = (entries) =>
+    Promise.all(entries.map(async ([path, data]) => [path, data ? await new Response(data).text() : null]));
   const stored = async () =>
     Object.fromEntries(await read((await workspaces.list("w")).map((it) => [it.path, it.data])));
   const copied = async ({ copy }) =>

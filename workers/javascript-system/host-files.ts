@@ -111,7 +111,7 @@ export function hostFiles(workspace: FileMirror, outside: FileMirror): CopiedFil
     const { mode, mtime, size } = infoOf(entry);
     if (entry.type === "folder") return { path, mode, mtime };
     const from = Math.min(right, size);
-    return { path, mode, mtime, from, data: from ? entry.contents.blobFrom(from) : entry.contents.toBlob() };
+    return { path, mode, mtime, from, data: from ? entry.contents.dataFrom(from) : entry.contents.toData() };
   }
 
   return {

@@ -1,5 +1,6 @@
 import { SandboxError } from "../../src/protocol/errors.js";
 import type { FileChange, GuestChange } from "../../src/protocol/file-changes.js";
+import { dataOf, type FileContent, type FileData, sizeOfData } from "../../src/protocol/file-data.js";
 import { checkPlace, moved, type TypeAt } from "../../src/protocol/file-rules.js";
 import type { Files } from "../../src/protocol/files.js";
 import { limits } from "../../src/protocol/limits.js";
@@ -92,7 +93,7 @@ export class FileMirror {
   }
 
   /** Makes a file and the folders above it, or replaces its contents. Without `data` it is a new file to append to. */
-  putFile(path: string, data?: Blob | Uint8Array<ArrayBuffer>): FileEntry {
+  putFile(path: string, data?: FileData | Uint8Array<ArrayBuffer>): FileEntry {
     checkPlace(path, this.typeAt, "file");
     this.makeFolder(parentOf(path));
     const isNew = !this.#entries.has(path);
@@ -196,7 +197,7 @@ export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files
     async write(given, content) {
       beforeEffect();
       const path = locate(given);
-      mirror.putFile(path, toBlob(path, content));
+      mirror.putFile(path, checkedData(path, content));
     },
     read: async (path) => new Uint8Array(await blobAt(path).arrayBuffer()),
     readText: async (path) => blobAt(path).text(),
@@ -236,13 +237,16 @@ export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files
   };
 }
 
-function toBlob(path: string, content: unknown): Blob {
+function checkedData(path: string, content: unknown): FileData {
   const isBytes = ArrayBuffer.isView(content) || content instanceof ArrayBuffer;
   if (!(isBytes || typeof content === "string" || content instanceof Blob)) {
     throw new SandboxError("INVALID_PARAMS", "data: expected a string, a Uint8Array or a Blob");
   }
-  const blob = isBytes && content.byteLength > limits.fileBytes ? undefined : new Blob([content as BlobPart]);
-  if (blob && blob.size <= limits.fileBytes) return blob;
+  const given = ArrayBuffer.isView(content)
+    ? new Uint8Array(content.buffer, content.byteOffset, content.byteLength)
+    : content;
+  const data = isBytes && content.byteLength > limits.fileBytes ? undefined : dataOf(given as FileContent);
+  if (data && sizeOfData(data) <= limits.fileBytes) return data;
   const limit = `${limits.fileBytes / 2 ** 20} MB`;
   throw new SandboxError("LIMIT_EXCEEDED", `${JSON.stringify(path)} is over the limit of ${limit} for one file`);
 }

@@ -1,3 +1,5 @@
+import { asBlob, type FileData, joinData } from "../../src/protocol/file-data.js";
+
 /** Each read of a Blob is a round trip to the browser, so it takes this much at a time. */
 const WINDOW_BYTES = 4 * 2 ** 20;
 /** Firefox never finishes reading a slice that starts far into a Blob which another thread holds in memory. */
@@ -19,23 +21,23 @@ export class Contents {
   #head: Blob | undefined;
   /** Every page but the last is full. What lies past `size` is zeros. */
   #pages: Bytes[] = [];
-  #size: number;
+  #size = 0;
   /** The part of the Blob that was read last. */
   #window = NOTHING;
   #windowStart = 0;
+  /** The plain bytes that the one page is a view of. Others have them too, so they are copied before a change. */
+  #shared: ArrayBuffer | undefined;
 
-  /** It takes bytes over, so the caller must not use them afterwards. */
-  constructor(initial: Blob | Bytes = NOTHING) {
-    if (initial instanceof Uint8Array) this.#cut(initial);
-    else this.#head = initial;
-    this.#size = initial instanceof Uint8Array ? initial.length : initial.size;
+  /** It takes a Uint8Array over, so the caller must not use that afterwards. */
+  constructor(initial: FileData | Bytes = NOTHING) {
+    this.#become(initial);
   }
 
   get size(): number {
     return this.#size;
   }
 
-  /** Whether `toBlob` would cost nothing. */
+  /** Whether all of it is in the Blob. */
   get isBlob(): boolean {
     return this.#head?.size === this.#size;
   }
@@ -71,7 +73,8 @@ export class Contents {
 
   write(bytes: Uint8Array | Int8Array, position: number): void {
     if (bytes.length === 0) return;
-    if (position < this.#headSize) this.#bringIn();
+    this.#unshare();
+    if (position < this.#headSize) this.#become(this.bytes());
     if (position + bytes.length > this.#size) this.resize(position + bytes.length);
     for (let done = 0; done < bytes.length; ) {
       const at = position + done - this.#headSize;
@@ -82,6 +85,7 @@ export class Contents {
   }
 
   resize(size: number): void {
+    this.#unshare();
     if (size < this.#headSize) this.#setHead(size === 0 ? undefined : this.#head?.slice(0, size));
     const pages = this.#pages;
     const inPages = size - this.#headSize;
@@ -101,18 +105,19 @@ export class Contents {
     this.#size = size;
   }
 
-  /** The whole as a Blob, which then takes the place of the pages. */
+  /** The whole in the form that is stored, which then takes the place of the pages. */
+  toData(): FileData {
+    if (!this.isBlob && !this.#shared) this.#become(this.dataFrom(0));
+    return this.#shared ?? (this.#head as Blob);
+  }
+
   toBlob(): Blob {
-    if (!this.isBlob) {
-      this.#head = this.blobFrom(0);
-      this.#pages = [];
-    }
-    return this.#head as Blob;
+    return asBlob(this.toData());
   }
 
   /** The bytes from a position on. */
-  blobFrom(start: number): Blob {
-    const parts: BlobPart[] = [];
+  dataFrom(start: number): FileData {
+    const parts: (Blob | Bytes)[] = [];
     if (this.#head && start < this.#head.size) {
       const mustRead = SLICES_START_AT_ZERO && start > 0;
       parts.push(mustRead ? this.bytes(start, this.#head.size) : start > 0 ? this.#head.slice(start) : this.#head);
@@ -122,7 +127,7 @@ export class Contents {
       parts.push(piece);
       at += piece.length;
     }
-    return new Blob(parts);
+    return joinData(...parts);
   }
 
   get #headSize(): number {
@@ -134,15 +139,17 @@ export class Contents {
     this.#window = NOTHING;
   }
 
-  #bringIn(): void {
-    const bytes = this.bytes();
-    this.#setHead(undefined);
-    this.#cut(bytes);
+  #become(whole: FileData | Bytes): void {
+    const bytes = whole instanceof Blob ? NOTHING : whole instanceof ArrayBuffer ? new Uint8Array(whole) : whole;
+    const length = Math.ceil(bytes.length / PAGE_BYTES);
+    this.#setHead(whole instanceof Blob ? whole : undefined);
+    this.#shared = whole instanceof ArrayBuffer ? whole : undefined;
+    this.#pages = Array.from({ length }, (_, index) => bytes.subarray(index * PAGE_BYTES, (index + 1) * PAGE_BYTES));
+    this.#size = this.#headSize + bytes.length;
   }
 
-  #cut(bytes: Bytes): void {
-    const length = Math.ceil(bytes.length / PAGE_BYTES);
-    this.#pages = Array.from({ length }, (_, index) => bytes.subarray(index * PAGE_BYTES, (index + 1) * PAGE_BYTES));
+  #unshare(): void {
+    if (this.#shared) this.#become(new Uint8Array(this.#shared.slice()));
   }
 
   #moveWindow(position: number): void {

@@ -1,4 +1,5 @@
 import type { FileChange, GuestChange, StoredEntry, StoredFile } from "../../src/protocol/file-changes.js";
+import { joinData, sizeOfData } from "../../src/protocol/file-data.js";
 import { parentOf } from "../../src/protocol/paths.js";
 import type { Contents } from "./contents.js";
 
@@ -109,8 +110,8 @@ export class FileTracker<Node extends object> {
       const onlyGrew = node && now?.type === "file" && !this.#rewritten.has(node) && this.#origins.get(node) === known;
       if (!onlyGrew || change.type !== "file") return false;
       // What was appended follows the newer contents, and is still to be reported.
-      const appended = tree.contentsOf(node).blobFrom(this.#origins.get(node)?.data.size ?? 0);
-      tree.put({ ...change, data: new Blob([change.data, appended]), modifiedAt: now.modifiedAt });
+      const appended = tree.contentsOf(node).dataFrom(sizeOfData(this.#origins.get(node)?.data));
+      tree.put({ ...change, data: joinData(change.data, appended), modifiedAt: now.modifiedAt });
       this.#remember(node, change);
     }
     return true;
@@ -134,16 +135,16 @@ export class FileTracker<Node extends object> {
     const origin = this.#origins.get(node);
     const contents = this.tree.contentsOf(node);
     const isRewritten = this.#rewritten.has(node) || (!origin && replaces !== undefined);
-    const kept = origin?.data.size ?? 0;
+    const kept = sizeOfData(origin?.data);
     const version = origin && !isRewritten && size === kept ? origin.version : `${REALM}.${++lastVersion}`;
     const written = { path, modifiedAt, version, replaces };
     if (isRewritten || !origin) {
-      const data = contents.toBlob();
+      const data = contents.toData();
       this.#remember(node, { type: "file", path, data, modifiedAt, version });
       return isRewritten ? { type: "file", ...written, data } : { type: "carried", ...written, appended: data };
     }
-    const appended = size > kept ? contents.blobFrom(kept) : undefined;
-    const data = appended ? new Blob([origin.data, appended]) : origin.data;
+    const appended = size > kept ? contents.dataFrom(kept) : undefined;
+    const data = appended ? joinData(origin.data, appended) : origin.data;
     const entry = { type: "file", path, data, modifiedAt, version } as const;
     this.#remember(appended ? this.tree.put(entry) : node, entry);
     const from = { path: origin.path, version: origin.version, modifiedAt: origin.modifiedAt, size: kept };
@@ -162,7 +163,7 @@ export class FileTracker<Node extends object> {
     const { type, size, modifiedAt } = this.tree.describe(node);
     if (known.type === "folder") return type === "folder";
     const isKept = this.#origins.get(node) === known && !this.#rewritten.has(node);
-    return isKept && size === known.data.size && modifiedAt === known.modifiedAt;
+    return isKept && size === sizeOfData(known.data) && modifiedAt === known.modifiedAt;
   }
 }
 

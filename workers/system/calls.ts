@@ -1,6 +1,7 @@
 // A context's own worker acts as the operating system of its processes, which run in workers nested in it. It keeps the
 // files, pipes, semaphores and the table of processes. These are the calls that those workers make to it.
 
+import type { FileData } from "../../src/protocol/file-data.js";
 import type { Answer, GuestRequest } from "../../src/protocol/kernel.js";
 import type { Wheel } from "../../src/protocol/packages.js";
 import type { FileCalls } from "./files.js";
@@ -79,7 +80,7 @@ export interface FileState {
   mtime?: number;
   link?: string;
   from?: number;
-  data?: Blob | Uint8Array<ArrayBuffer>;
+  data?: FileData;
 }
 
 export interface SystemCalls extends FileCalls {

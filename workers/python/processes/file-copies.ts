@@ -1,14 +1,12 @@
 // Pyodide's side of workers/system/file-copies.ts: describing the context's files, and updating a child's copy.
 
+import { joinData } from "../../../src/protocol/file-data.js";
 import type { Wheel } from "../../../src/protocol/packages.js";
 import { Contents } from "../../shared/contents.js";
 import type { FileState } from "../../system/calls.js";
 import { Member } from "../files/archive.js";
 import type { FileSystem } from "../pyodide/file-system.js";
 import type { FileNode } from "../pyodide/types.js";
-
-/** From this size a file travels as a Blob, which is not copied until it is read. */
-const BLOB_BYTES = 2 ** 16;
 
 export function describeFile(files: FileSystem, path: string, right: number): FileState {
   const node = files.find(path);
@@ -17,10 +15,8 @@ export function describeFile(files: FileSystem, path: string, right: number): Fi
   if (!files.raw.isFile(mode)) return { path, mode, mtime, link };
   const from = Math.min(right, node.usedBytes);
   const contents = files.contentsOf(node);
-  if (!contents.isBlob && node.usedBytes - from < BLOB_BYTES)
-    return { path, mode, mtime, from, data: contents.bytes(from).slice() };
   // The next child gets the same Blob of a whole file.
-  return { path, mode, mtime, from, data: from === 0 ? contents.toBlob() : contents.blobFrom(from) };
+  return { path, mode, mtime, from, data: from ? contents.dataFrom(from) : contents.toData() };
 }
 
 /** Brings a child's copy up to date. It works on nodes, so none of this is reported back as an edit. */
@@ -33,8 +29,8 @@ export function updateCopy(files: FileSystem, states: FileState[]): void {
     }
     const node = files.make(path, mode);
     if (data) {
-      const whole = from ? new Blob([files.contentsOf(node).toBlob().slice(0, from), data]) : data;
-      files.fill(node, whole instanceof Blob ? new Contents(whole) : whole);
+      const whole = from ? joinData(files.contentsOf(node).toData().slice(0, from), data) : data;
+      files.fill(node, new Contents(whole));
     }
     Object.assign(node, { mode, mtime, link });
   }
