@@ -1,5 +1,4 @@
 import { askBeforeOpening } from "./ask-link.js";
-import { h } from "./dom.js";
 import type { ViewOptions } from "./options.js";
 
 const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
@@ -47,15 +46,13 @@ export function linkAnchors(root: ParentNode): void {
   }
 }
 
-/** Saved markup cannot ask, so the link becomes text, and its address follows it as the thing to click. */
+/**
+ * Saved markup cannot ask, and a guest's styles could disguise whatever can be clicked. So the link becomes text, which
+ * its address follows.
+ */
 function spellOut(link: HTMLAnchorElement, { href }: URL): void {
-  const address = h("a", { href, ...NEW_TAB }, href);
-  address.style.cssText = "all: revert !important; overflow-wrap: anywhere !important";
   link.removeAttribute("href");
-  const isItsOwnText =
-    link.childElementCount === 0 && [link.text, `${link.text}/`, `mailto:${link.text}`].includes(href);
-  if (isItsOwnText) link.replaceChildren();
-  link.after(...(isItsOwnText ? [address] : [" (", address, ")"]));
+  if (![link.text, `${link.text}/`, `mailto:${link.text}`].includes(href)) link.after(` (${href})`);
 }
 
 /**

@@ -62,6 +62,22 @@ test("a reload straight after a run either keeps its variables or names them", a
   expect(recovery?.lostNames).toEqual(result === "1" ? undefined : ["hasty"]);
 });
 
+test("two tabs that write one SQLite database at once lose no row", async () => {
+  const { openTab } = await profile();
+  const tabs = [await openTab(), await openTab()];
+  const ids = await Promise.all(tabs.map((tab) => create(tab)));
+  const connect = "import sqlite3\ndb = sqlite3.connect('shared.db', timeout=60)";
+  await runIn(tabs[0], ids[0], `${connect}\ndb.execute('create table t(n)')`);
+  await runIn(tabs[1], ids[1], connect);
+  const insert = "for n in range(20):\n    with db: db.execute('insert into t values (?)', (n,))";
+  for (let round = 0; round < 3; round++) {
+    const results = await Promise.all(tabs.map((tab, index) => runIn(tab, ids[index], insert)));
+    expect(results.map(({ stderr, conflicts }) => [stderr, conflicts])).toEqual(Array(2).fill(["", undefined]));
+  }
+  const count = () => runIn(tabs[0], ids[0], "db.execute('select count(*) from t').fetchone()");
+  await expect.poll(async () => (await count()).result).toBe("(120,)");
+});
+
 test("another tab runs in, streams from, answers, interrupts and stops a context, with no second worker", async () => {
   const { openTab } = await profile();
   const [owner, guest] = [await openTab(), await openTab()];

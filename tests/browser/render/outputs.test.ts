@@ -300,7 +300,8 @@ describe("a link in an output", () => {
 
   test.each(Object.entries(outputs))("is saved as its text and its address: %s", (_, output) => {
     const saved = new DOMParser().parseFromString(outputsToHtml([output]), "text/html");
-    expect([...saved.links].map(({ href, text }) => [href, text])).toEqual([[address, address]]);
+    expect([...saved.querySelectorAll("[*|href]")]).toEqual([]);
+    expect(saved.body.textContent).toContain(address);
     expect(saved.body.textContent).toContain("docs");
   });
 });
