@@ -6,6 +6,7 @@ import { messageOf } from "../protocol/errors.js";
 import { updateImages } from "./images.js";
 import { chooseIndex } from "./index-setting.js";
 import { sortByLanguage } from "./notebook-needs.js";
+import { requirementsOfSet } from "./package-sets.js";
 import { vendor } from "./vendor.js";
 import { vendorNpm } from "./vendor-npm.js";
 
@@ -14,6 +15,7 @@ export const VENDOR_USAGE = `Usage: sandtab vendor <dir> <requirement | wheel | 
 Copies Python and npm packages, and all that they depend on, into a folder to serve as packagesUrl.
 What the folder already holds is kept.
 
+  --set       A named, tested set of packages. "code-interpreter" has those for data, charts, Office files and PDF.
   -r, -c      A requirements file, or a constraints file. Each may be given several times.
   --from      A folder or URL with a pyodide-lock.json. Default: ${cdnUrl(pyodide.version)}
   --index     A simple index for what that lock lacks, or "off". Default: SANDTAB_PYPI, or else the one that pip uses.
@@ -34,6 +36,7 @@ export async function vendorCommand(args: string[]): Promise<void> {
       requirement: { type: "string", short: "r", multiple: true, default: [] },
       constraint: { type: "string", short: "c", multiple: true, default: [] },
       upgrade: { type: "boolean", short: "U" },
+      set: { type: "string", multiple: true, default: [] },
       pre: { type: "boolean" },
       preload: { type: "string", multiple: true, default: [] },
       help: { type: "boolean", short: "h" },
@@ -44,7 +47,12 @@ export async function vendorCommand(args: string[]): Promise<void> {
   const preload = values.preload.flatMap((list) => list.split(",")).map((name) => name.trim());
   const odd = preload.find((name) => !/^\w[\w.-]*$/.test(name) || /\.(whl|ipynb)$/.test(name));
   if (odd !== undefined) throw new Error(`--preload takes names of packages, and ${JSON.stringify(odd)} is not one.`);
-  const entries = [...named, ...preload, ...values.requirement.map((file) => `-r ${file}`)];
+  const entries = [
+    ...named,
+    ...values.set.flatMap(requirementsOfSet),
+    ...preload,
+    ...values.requirement.map((file) => `-r ${file}`),
+  ];
   if (!folder || entries.length === 0) throw new Error(`Name a folder and at least one package.\n\n${VENDOR_USAGE}`);
   const { specs, wanted } = await sortByLanguage(entries);
   if (specs.length > 0) {
