@@ -15,6 +15,8 @@ export interface Tables {
   contexts: ContextRecord;
   /** By workspace, NUL, path. */
   files: FileRecord;
+  /** The bytes of its files, by workspace. Only one that has met a size limit is here. */
+  workspaceSizes: number;
   /** By id. */
   sessions: SessionRecord;
   /** By context id. */

@@ -40,6 +40,8 @@ export class WorkspaceEdit {
   /** Every entry touched, folders too. */
   readonly paths = new Set<string>();
   readonly files = new Map<string, ChangedFile>();
+  /** By how many bytes the files have grown in all. */
+  growth = 0;
   /** What this transaction has read or written, so that no path is asked for twice. */
   readonly #known = new Map<string, FileRecord | undefined>();
   /** Writes that have been asked for. The next need not wait for them, as a transaction keeps its requests in order. */
@@ -86,6 +88,7 @@ export class WorkspaceEdit {
       this.files.set(path, { path, size: sizeOfData(record.data), change: existed ? "modified" : "created" });
     } else if (old) return;
     this.paths.add(path);
+    this.growth += sizeOfRecord(record) - sizeOfRecord(old);
     this.#known.set(path, record);
     const writing = this.tx.put("files", workspaceKey(this.workspace, path), record);
     writing.catch(ignore);
@@ -143,6 +146,7 @@ export class WorkspaceEdit {
   #remove(path: string): Promise<void> {
     if (this.#known.get(path)?.type === "file") this.files.set(path, { path, size: 0, change: "deleted" });
     this.paths.add(path);
+    this.growth -= sizeOfRecord(this.#known.get(path));
     this.#known.set(path, undefined);
     return this.tx.delete("files", workspaceKey(this.workspace, path));
   }

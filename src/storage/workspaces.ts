@@ -10,11 +10,13 @@ import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath } from "../protocol/paths.js";
 import { copyBlob, haveSameBytes, storable, storableData } from "./blobs.js";
 import type { Fence } from "./database.js";
-import type { FileRecord } from "./records.js";
+import type { FileRecord, Table } from "./records.js";
 import type { Store } from "./store.js";
 import { entryOf, newVersion, sizeOfRecord, versionOf, WorkspaceEdit, workspaceKey } from "./workspace-edit.js";
 import { type Compare, Merge } from "./workspace-merge.js";
+import { countGrowth } from "./workspace-size.js";
 
+const TABLES: Table[] = ["files", "workspaceSizes"];
 /** About what a row takes beside its contents and its path. */
 const ROW_BYTES = 256;
 
@@ -58,6 +60,8 @@ export class Workspaces {
     private readonly store: Store,
     private readonly persists: boolean,
     private readonly onChanged: OnFilesChanged,
+    /** For each workspace. */
+    readonly limitMb = Infinity,
   ) {}
 
   async get(workspace: string, path: string): Promise<FileRecord | undefined> {
@@ -180,11 +184,12 @@ export class Workspaces {
     const started = this.#starting.add(async () => {
       if (this.#starting.size > 1) await this.#pace();
       const { bytes = 0, work } = await prepare();
-      const stored = this.store.writeDurable(author ? ["files", "contexts"] : ["files"], bytes, async (tx) => {
+      const stored = this.store.writeDurable(author ? [...TABLES, "contexts"] : TABLES, bytes, async (tx) => {
         if (author) await author.fence(tx);
         const edit = new WorkspaceEdit(tx, workspace);
         await work(edit);
         await edit.flush();
+        await countGrowth(tx, workspace, edit.growth, this.limitMb);
         return edit;
       });
       return { stored };

@@ -3,6 +3,7 @@ import { limits } from "../../../src/protocol/limits.js";
 import { DATA_FOLDER } from "../../../src/protocol/mount.js";
 import { Contents } from "../../shared/contents.js";
 import { FileTracker, type FileTree } from "../../shared/file-tracker.js";
+import { SizeLimit } from "../../shared/size-limit.js";
 import { FILE, type FileSystem, FOLDER, LINK, type Watcher } from "../pyodide/file-system.js";
 import type { FileNode } from "../pyodide/types.js";
 
@@ -11,6 +12,7 @@ export const WORKSPACE = "/workspace";
 /** The workspace as a folder. It keeps track of what guest code touches, so reporting costs nothing for the rest. */
 export class Workspace implements Watcher {
   readonly root: FileNode;
+  readonly sizeLimit = new SizeLimit(() => this.#bytesIn(this.root));
   readonly #tracker: FileTracker<FileNode>;
   readonly #written = new Set<FileNode>();
   readonly #overflowed = new Set<FileNode>();
@@ -32,6 +34,7 @@ export class Workspace implements Watcher {
   apply(changes: FileChange[]): void {
     const { files } = this;
     this.#tracker.apply(changes);
+    if (changes.length > 0) this.sizeLimit.recount();
     if (!files.find(files.raw.currentPath)) files.raw.currentPath = WORKSPACE;
   }
 
@@ -56,6 +59,7 @@ export class Workspace implements Watcher {
   onAdd(parent: FileNode, name: string, node?: FileNode | "link"): void {
     const folder = this.pathOf(parent);
     if (folder === undefined) return;
+    if (typeof node === "object" && this.pathOf(node) === undefined) this.#grow(this.#bytesIn(node));
     const check = (path: string, each?: FileNode | "link") => {
       if (path.length > limits.pathChars) throw this.files.error("ENAMETOOLONG");
       if (typeof each === "object" && each.usedBytes > limits.fileBytes) throw this.files.error("EFBIG");
@@ -77,11 +81,20 @@ export class Workspace implements Watcher {
   }
 
   onWrite(node: FileNode, size: number, keepsBytes: boolean): void {
+    if (this.sizeLimit.limitMb < Infinity && this.pathOf(node)) this.#grow(size - node.usedBytes);
     this.#written.add(node);
     if (!keepsBytes) this.#tracker.noteRewrite(node);
     if (size <= limits.fileBytes) return;
     this.#overflowed.add(node);
     throw this.files.error("EFBIG");
+  }
+
+  #grow(bytes: number): void {
+    if (!this.sizeLimit.allows(bytes)) throw this.files.error("ENOSPC");
+  }
+
+  #bytesIn(node: FileNode): number {
+    return this.files.children(node).reduce((sum, child) => sum + this.#bytesIn(child), node.usedBytes ?? 0);
   }
 
   #walk(node: FileNode, path: string, visit: (path: string, node: FileNode) => void): void {

@@ -14,7 +14,7 @@ const PAGED_BYTES = 2 ** 20;
 // biome-ignore format: One name to a line would only be longer.
 export const errnos = {
   EACCES: 2, EAGAIN: 6, EBADF: 8, EBUSY: 10, EEXIST: 20, EFBIG: 22, EINVAL: 28, EIO: 29, EISDIR: 31, ELOOP: 32,
-  ENAMETOOLONG: 37, ENOBUFS: 42, ENOENT: 44, ENOTDIR: 54, ENOTEMPTY: 55, EPERM: 63, EPIPE: 64,
+  ENAMETOOLONG: 37, ENOBUFS: 42, ENOENT: 44, ENOSPC: 51, ENOTDIR: 54, ENOTEMPTY: 55, EPERM: 63, EPIPE: 64,
 };
 
 /** Hears of what guest code is about to do, and may refuse by throwing. */
