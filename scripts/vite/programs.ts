@@ -4,6 +4,7 @@ import { rolldown } from "rolldown";
 import type { Plugin } from "vite";
 import { FAMILIES } from "../../workers/programs/catalog.js";
 import { jqAlias, jqPatch } from "./jq-patch.js";
+import { bundlePythonPart, PYTHON_PARTS } from "./python-parts.js";
 import { CAPTURED } from "./workers.js";
 
 const ID = "virtual:worker-programs";
@@ -20,7 +21,7 @@ const ENTRIES: Record<string, string> = {
 /** Without these, every `await` goes through the `Promise` that the script is given. See tasks/inline.ts. */
 const LOWERED = { "async-await": false, "async-generator": false, "for-await": false };
 
-/** Serves `virtual:worker-programs`, which has a loader for each script of the shell, by name. */
+/** Serves `virtual:worker-programs`, which has a loader for each script of the shell and each part of Python, by name. */
 export function programs(): Plugin {
   return {
     name: "sandtab:programs",
@@ -28,8 +29,9 @@ export function programs(): Plugin {
     async load(id) {
       if (!id.startsWith(`\0${ID}`)) return;
       const [, name] = id.split("/");
-      if (!name) return `export default {${Object.keys(ENTRIES).map((it) => `${it}: () => import("${ID}/${it}")`)}};`;
-      const { source, inputs } = await bundleProgram(name);
+      const names = [...Object.keys(ENTRIES), ...PYTHON_PARTS];
+      if (!name) return `export default {${names.map((it) => `"${it}": () => import("${ID}/${it}")`)}};`;
+      const { source, inputs } = PYTHON_PARTS.includes(name) ? bundlePythonPart(name) : await bundleProgram(name);
       for (const input of inputs) this.addWatchFile(input);
       return { code: `export default ${JSON.stringify(source)};`, meta: { inputs } };
     },

@@ -5,6 +5,7 @@ import type { Plugin } from "rolldown";
 import loadWabt from "wabt";
 import { patchPyodide } from "../../workers/python/pyodide/patches.js";
 import { checkWasmPatch } from "../../workers/python/pyodide/wasm-patch.js";
+import { isInPart } from "./python-parts.js";
 
 const GUEST = resolve(import.meta.dirname, "../../workers/python/guest");
 const HEADER_BYTES = 8;
@@ -15,7 +16,7 @@ export function pythonWorkerPlugins(): Plugin[] {
   return [guestFiles(), webAssemblyText(), pyodideScript()];
 }
 
-/** Serves `virtual:guest-files`: every guest-side Python file by its path, and each `.wat` there as a `.so`. */
+/** Serves `virtual:guest-files`: every guest-side Python file outside the parts by its path, and each `.wat` there as a `.so`. */
 function guestFiles(): Plugin {
   const id = "virtual:guest-files";
   return {
@@ -25,7 +26,7 @@ function guestFiles(): Plugin {
       if (source !== `\0${id}`) return;
       const entries: string[] = [];
       for (const path of (await readdir(GUEST, { recursive: true })).sort()) {
-        if (!/\.(py|wat)$/.test(path)) continue;
+        if (!/\.(py|wat)$/.test(path) || isInPart(path)) continue;
         const file = join(GUEST, path);
         this.addWatchFile(file);
         const name = JSON.stringify(path.replaceAll(sep, "/").replace(/\.wat$/, ".so"));

@@ -63,13 +63,14 @@ export async function contextHandle(
     run: (code, options) =>
       guard(() =>
         abortingCalls(async (calls) => {
-          const { signal, onInput, onStart, onOutput, folder, trackNames, untilIdle, ...settings } =
+          const { signal, onInput, onStart, onOutput, folder, script, trackNames, untilIdle, ...settings } =
             readRunOptions(options);
           const waitMs = untilIdle ? (settings.timeoutMs ?? record.timeoutMs) : undefined;
           const task = {
             kind: "cell",
             code: readCode(code),
             folder,
+            script,
             trackNames,
             catalog: offer?.catalog,
             waitMs,

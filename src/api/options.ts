@@ -60,6 +60,7 @@ const runSchema = z.partial(
     undoable: z.boolean(),
     stdin: z.array(z.string()),
     folder: z.string(),
+    script: z.string(),
     untilIdle: z.boolean(),
     onInput: functionSchema<NonNullable<RunOptions["onInput"]>>(),
     onStart: functionSchema<NonNullable<RunOptions["onStart"]>>(),
@@ -111,7 +112,8 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
 
 export function readRunOptions(options: RunOptions | undefined): RunOptions {
   const given = options === undefined ? {} : validate(runSchema, options, "options");
-  return given.folder === undefined ? given : { ...given, folder: normalizePath(given.folder) };
+  const [folder, script] = [given.folder, given.script].map((path) => path && normalizePath(path));
+  return { ...given, folder, script };
 }
 
 export function readCode(code: string, name = "code"): string {

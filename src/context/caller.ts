@@ -25,9 +25,7 @@ export interface Caller {
 /** A run as it is asked for. It is plain data, since the context's owner may be another tab. */
 export interface RunOrder {
   /** The owner numbers a cell. */
-  task:
-    | Exclude<Task, { kind: "cell" }>
-    | { kind: "cell"; code: string; folder?: string; catalog?: string; waitMs?: number; trackNames?: boolean };
+  task: Exclude<Task, { kind: "cell" }> | Omit<Extract<Task, { kind: "cell" }>, "executionCount">;
   timeoutMs?: number;
   maxOutputChars?: number;
   stdin?: string[];

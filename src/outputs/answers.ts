@@ -1,6 +1,6 @@
 // Shows what a person answers among a run's outputs, as a terminal would. Python prints its prompt; JavaScript does not.
 
-import type { Output } from "../protocol/outputs.js";
+import type { Output, OutputEdit } from "../protocol/outputs.js";
 
 /** `outputs` itself, unless it ends with the prompt of a question. */
 export function withoutPrompt(outputs: readonly Output[], prompt: string): readonly Output[] {
@@ -16,8 +16,11 @@ export function echoOf(shown: readonly Output[], prompt: string, answer: string)
   return { output_type: "stream", name: "stdout", text: `${missing}${answer}\n` };
 }
 
+export function isEnding({ output_type }: Output | OutputEdit): boolean {
+  return output_type === "error" || output_type === "execute_result";
+}
+
 /** A run's result has no answers in it, so it gives only how the run ended. */
 export function withEnding(shown: readonly Output[], result: readonly Output[]): Output[] {
-  const isEnding = ({ output_type }: Output) => output_type === "error" || output_type === "execute_result";
   return [...shown.filter((output) => !isEnding(output)), ...result.filter(isEnding)];
 }

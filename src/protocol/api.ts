@@ -250,6 +250,11 @@ export interface RunOptions {
    * Python's own `chdir` lasts for as long as runs name the same folder.
    */
   folder?: string;
+  /**
+   * In Python, runs the code as `python` would run the workspace file at this path: it sets `__file__`, `sys.argv` and
+   * `sys.path`, and tracebacks name the file.
+   */
+  script?: string;
   /** In JavaScript, the run lasts until its timers and promises are done, as `node script.js` does. The tools set it. */
   untilIdle?: boolean;
   /** `details` is passed only for an answer that must not be shown, as with `getpass`. */

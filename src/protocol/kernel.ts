@@ -92,6 +92,7 @@ export type Task =
       code: string;
       executionCount: number;
       folder?: string;
+      script?: string;
       catalog?: string;
       waitMs?: number;
       trackNames?: boolean;

@@ -9,6 +9,8 @@ export interface RenderOptions extends MarkdownOptions {
   onWidgetState?(modelId: string, state: WidgetState): void;
   /** Turns `File "<cell N>", line L` and `<cell N>:L:C` in errors and on stderr into buttons that call this. */
   onTracebackLine?(cell: number, line: number): void;
+  /** The same for a line of a workspace file, as in `File "/workspace/a.py", line L` and `at a.js:L:C`. */
+  onTracebackFile?(path: string, line: number): void;
   /** Gives an element of the page's own, such as a button, to stand under a display or result. */
   footerOf?(output: Output): HTMLElement | undefined;
   /** Whether outputs that bring their own script, such as Bokeh's, may run it. Charts bring none. Default "ask". */

@@ -9,7 +9,8 @@ export interface Span {
 const SPAN_CHARS = 4000;
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are what a terminal acts on
-const CONTROL = /[\r\x08\x07]|\x1b(?:\[([0-?]{0,64})[ -/]?([@-~])|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-~])?/g;
+const CONTROL =
+  /[\r\x08\x07]|\x1b(?:\[([0-?]{0,64})[ -/]?([@-~])|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-~]|c)?/g;
 const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}|\][^\x07\x1b\n]{0,2048}\x1b?|[()])?$/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: as above
 

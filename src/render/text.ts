@@ -5,7 +5,9 @@ import { type Span, Terminal } from "./terminal.js";
 
 /** How much of the start, and as much of the end, of a long text is in the page. See `cost`. */
 const BUDGET = 100_000;
-const TRACEBACK_LINE = /File "<cell (\d+)>", line (\d+)|<cell (\d+)>:(\d+)(?::\d+)?/g;
+/** A place in a cell or a workspace file, as Python and then as JavaScript names it. */
+const TRACEBACK_LINE =
+  /File "(?:<cell (\d+)>|\/workspace\/([^"\n]+))", line (\d+)|(?:<cell (\d+)>|(?<= at |\()([^\s():]{1,200}\.[cm]?[jt]s)):(\d+)(?::\d+)?/g;
 
 /** What a span costs to lay out, in characters: each line and each node counts for more than its text. */
 function cost({ text }: Span): number {
@@ -107,12 +109,15 @@ export class TextView {
   }
 
   #linkLines(text: string): (Node | string)[] {
-    const { onTracebackLine } = this.#options;
-    if (!onTracebackLine) return [text];
+    const { onTracebackLine, onTracebackFile } = this.#options;
+    if (!onTracebackLine && !onTracebackFile) return [text];
     const parts: (Node | string)[] = [];
     let from = 0;
     for (const match of text.matchAll(TRACEBACK_LINE)) {
-      const follow = () => onTracebackLine(Number(match[1] ?? match[3]), Number(match[2] ?? match[4]));
+      const [cell, path, line] = match.slice(match[3] ? 1 : 4);
+      if (!(path ? onTracebackFile : onTracebackLine)) continue;
+      const follow = () =>
+        path ? onTracebackFile?.(path, Number(line)) : onTracebackLine?.(Number(cell), Number(line));
       parts.push(text.slice(from, match.index), action(match[0], follow));
       from = match.index + match[0].length;
     }

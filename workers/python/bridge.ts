@@ -54,10 +54,13 @@ export function createBridge(
     display: (bundleJson: string) => output.display(JSON.parse(bundleJson)),
     updateDisplay: (id: string, bundleJson: string) => output.update(id, JSON.parse(bundleJson)),
     clearOutput: (wait: boolean) => output.clear(wait),
+    clearCount: () => output.clearCount,
 
     isInteractive: () => host.interactive,
     input: (prompt: string, secret: boolean) => reply(host.request({ kind: "input", prompt, secret })),
     call: (name: string, argsJson: string) => reply(host.request({ kind: "call", name, argsJson })),
+    fetchPart: (name: string) =>
+      reply(host.request({ kind: "program", name: `python-${name}` }).then((part) => part.text())),
     splitPipCommand: (text: string) => JSON.stringify(splitPipCommand(text)),
     readPipArguments: (json: string) => JSON.stringify(readPipArguments(JSON.parse(json))),
     installLines: (json: string, folder: string) => reply(installer.installLines(JSON.parse(json), folder)),

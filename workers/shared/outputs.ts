@@ -3,12 +3,17 @@ import type { MimeBundle, StreamName } from "../../src/protocol/outputs.js";
 import type { Channel } from "./channel.js";
 import { OutputBuffer } from "./output-buffer.js";
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the ways to clear a terminal
+const CLEAR_SCREEN = /\x1b(?:\[2J|\[(?:[01];[01])?H\x1b\[0?J|c)/g;
+
 /** Where guest code prints. Each run has a buffer of its own, so one run's timer cannot clear or crowd out another's. */
 export class Outputs {
   /** The engine sets this. It gives the run that started the code now running, where the engine can tell. */
   findParent: () => number | undefined = () => undefined;
   /** The engine sets this while a thread prints, which no later run is to overhear. */
   isAside = false;
+  /** Lets code that keeps a display up to date find out that it may be gone. */
+  clearCount = 0;
   readonly #buffers = new Map<number | string, OutputBuffer>();
   #latestRunId = 0;
 
@@ -20,7 +25,13 @@ export class Outputs {
   }
 
   write(name: StreamName, text: string, runId = this.parentRunId): void {
-    this.#bufferOf(runId).write(name, text);
+    const buffer = this.#bufferOf(runId);
+    const clearsAt = text.includes("\x1b") ? [...text.matchAll(CLEAR_SCREEN)].at(-1)?.index : undefined;
+    if (clearsAt !== undefined) {
+      buffer.write(name, text.slice(0, clearsAt));
+      this.clear(true, runId);
+    }
+    buffer.write(name, text.slice(clearsAt));
   }
 
   display(bundle: MimeBundle): void {
@@ -31,8 +42,9 @@ export class Outputs {
     this.#bufferOf(this.parentRunId).update(displayId, bundle);
   }
 
-  clear(wait: boolean): void {
-    this.#bufferOf(this.parentRunId).clear(wait);
+  clear(wait: boolean, runId = this.parentRunId): void {
+    this.clearCount++;
+    this.#bufferOf(runId).clear(wait);
   }
 
   /** Sends what has waited long enough, on the channel too. Busy code calls this, since it keeps timers from firing. */

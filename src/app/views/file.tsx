@@ -1,17 +1,23 @@
 import { useSignal } from "@preact/signals";
-import { CircleAlert, Download, File, Play, Table2, TriangleAlert } from "lucide";
+import { Calculator, CircleAlert, Download, File, Play, Table2, TriangleAlert } from "lucide";
 import { useEffect, useMemo } from "preact/hooks";
 import { languageOfPath } from "../../protocol/languages.js";
 import { Editor } from "../editor/editor.js";
 import { OpenFile } from "../files/open-file.js";
 import { readBlob } from "../notebook/links.js";
 import { baseName } from "../notebook/names.js";
+import { attempt } from "../notices/notices.js";
+import { runScript, scriptRun, wantedPlace } from "../scripts/current.js";
+import { kindOfMain } from "../scripts/main-function.js";
 import { startSession } from "../sessions/sessions.js";
 import { isTableFile, VIEW_AS_TABLE, viewFile } from "../table/open.js";
 import { download } from "../transfer/download.js";
 import { Banner, Button, Empty } from "../ui/controls.js";
 import { formatBytes } from "../ui/format.js";
+import { lazy } from "../ui/lazy.js";
 import { Page } from "./page.js";
+
+const Console = lazy(async () => (await import("../scripts/console.js")).Console);
 
 export function FileView({ workspace, path }: { workspace: string; path: string }) {
   const file = useMemo(() => new OpenFile(workspace, path), []);
@@ -19,9 +25,28 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
   const language = languageOfPath(path.toLowerCase());
   const content = file.content.value;
 
-  async function run() {
+  const code = typeof content === "string" ? content : undefined;
+  const main = useMemo(() => language && code && kindOfMain(code, language), [code]);
+  const shownRun = scriptRun.value?.script.workspace === workspace ? scriptRun.value : undefined;
+  const place = wantedPlace.value;
+
+  async function calculate() {
     await file.sync();
     await startSession({ workspace, filePath: path });
+  }
+
+  async function run() {
+    await file.sync();
+    const code = file.content.peek();
+    if (!language || typeof code !== "string") return;
+    await (kindOfMain(code, language) === "generator" ? calculate() : runScript({ workspace, path, language, code }));
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (!language || event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    attempt(run);
   }
 
   async function save() {
@@ -34,8 +59,11 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
       title={path}
       actions={
         <>
-          {language && (
-            <Button look="primary" icon={Play} label="Run" title="Run its main() as a session" action={run} />
+          {language && !(content instanceof Blob) && (
+            <Button look="primary" icon={Play} label="Run" keys="Ctrl+Enter" action={run} />
+          )}
+          {main === "other" && (
+            <Button look="collapsing" icon={Calculator} label="Run main() as a session" action={calculate} />
           )}
           {isTableFile(path) && (
             <Button look="primary" icon={Table2} label={VIEW_AS_TABLE} action={() => viewFile(workspace, path)} />
@@ -59,15 +87,22 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
         </>
       }
     >
-      {typeof content === "string" && (
-        <Editor
-          owner={file}
-          fit="page"
-          label={`${path}. Ctrl+M lets Tab leave the editor`}
-          language={language ?? (path.endsWith(".md") ? "markdown" : "plaintext")}
-          value={content}
-          onChange={(text) => file.edit(text)}
-        />
+      {code !== undefined && (
+        <div class="file-panes" onKeyDownCapture={onKeyDown}>
+          <div class="file-editor">
+            <Editor
+              owner={file}
+              fit="page"
+              label={`${path}. Ctrl+M lets Tab leave the editor`}
+              language={language ?? (path.endsWith(".md") ? "markdown" : "plaintext")}
+              value={code}
+              onChange={(text) => file.edit(text)}
+              focus={place?.workspace === workspace && place.path === path ? place : undefined}
+              onFocused={() => (wantedPlace.value = undefined)}
+            />
+          </div>
+          {shownRun && <Console key={shownRun} run={shownRun} />}
+        </div>
       )}
       {content instanceof Blob && <Preview blob={content} name={baseName(path)} />}
     </Page>

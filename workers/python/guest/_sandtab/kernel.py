@@ -28,6 +28,7 @@ from . import (
     listeners,
     magics,
     parents,
+    parts,
     processes,
     recovery,
     rich,
@@ -170,7 +171,7 @@ async def _perform(job: dict[str, Any]) -> Outcome:
         case "cell":
             functions.offer(job.get("catalog", "[]"))
             with working_folder.entered(job.get("folder")):
-                return await shell.run_cell(job["code"], job["executionCount"])
+                return await _run_cell(job)
         case "complete":
             return {"value": introspect.complete(shell.namespace, job["code"], job["cursor"])}
         case "help":
@@ -193,6 +194,13 @@ async def _perform(job: dict[str, Any]) -> Outcome:
         case "session-cancel":
             return {"session": await _session().cancel()}
     return {}
+
+
+async def _run_cell(job: dict[str, Any]) -> Outcome:
+    if path := job.get("script"):
+        await (await parts.load("scripts")).run(job["code"], path)
+        return {}
+    return await shell.run_cell(job["code"], job["executionCount"])
 
 
 async def _preload(modules: list[str]) -> None:
