@@ -30,6 +30,7 @@ declare module "virtual:font-packages" {
 }
 
 declare module "virtual:tool-definitions" {
+  export const viewImageDefinition: typeof import("./tools/definitions.js").viewImageDefinition;
   export const toolDefinitions: typeof import("./tools/definitions.js").toolDefinitions;
   export const actionSchemas: typeof import("./tools/definitions.js").actionSchemas;
 }

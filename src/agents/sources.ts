@@ -1,12 +1,11 @@
-import { toolDefinitions } from "virtual:tool-definitions";
+import { toolDefinitions, viewImageDefinition } from "virtual:tool-definitions";
 import * as z from "zod/mini";
 import { loadOnce } from "../async/load-once.js";
 import { ignore } from "../async/signals.js";
 import type { Context, Sandbox, ToolDefinition } from "../protocol/api.js";
-import { SandboxError } from "../protocol/errors.js";
+import { SandboxError, scriptsFailed } from "../protocol/errors.js";
 import type { Files } from "../protocol/files.js";
-import { describeRunCode } from "../tools/description.js";
-import { withShortDescription } from "../tools/long-description.js";
+import { describeShell, withProfile } from "../tools/description.js";
 import { runCode, runInput } from "../tools/run-code.js";
 import { readArguments } from "../tools/tool.js";
 import { undoRun } from "../tools/undo-run.js";
@@ -19,6 +18,8 @@ export interface Source extends Pick<Sandbox, "tools" | "callTool"> {
   usualTools?: string[];
   /** Set when all calls go to one context. */
   contextId?: string;
+  /** What its shell has and lacks. Only a context says this apart from its tools. */
+  shell?: string;
 }
 
 export function sourceOf(given: Sandbox | Context): Source {
@@ -35,17 +36,22 @@ export function sourceOf(given: Sandbox | Context): Source {
 }
 
 function contextSource(context: Context): Source {
-  const run = withShortDescription({ ...withoutContextId("run_code"), description: describeRunCode(context.profile) });
+  const general = ["run_code", "undo_run", "bash", "edit"].map((name) =>
+    withProfile(withoutContextId(name), context.profile),
+  );
   // If this fails, each use tries it again, so that nothing of the chat's lands among others' files.
   const separated = loadOnce(() => context.separateFiles());
   separated().catch(ignore);
   return {
-    tools: [run, withoutContextId("undo_run")],
-    usualTools: [run.name],
-    async callTool(name, args, options) {
+    tools: [...general, viewImageDefinition],
+    usualTools: ["run_code"],
+    shell: describeShell(context.profile),
+    async callTool(name, args, options = {}) {
       await separated();
       if (name === "undo_run") return undoRun(context);
-      return runCode(context, readArguments(z.object(runInput), args), options);
+      if (name === "run_code") return runCode(context, readArguments(z.object(runInput), args), options);
+      const { computer } = await import("../tools/computer/table.js").catch(scriptsFailed);
+      return computer[name as keyof typeof computer].call(context, args, options);
     },
     files: () => separated().then(() => context.files),
     contextId: context.id,

@@ -8,17 +8,21 @@ import { Deliveries } from "./deliveries.js";
 import type { Call, Spelling } from "./dialects/dialect.js";
 import { type Dialect, type DialectMessage, type DialectTool, dialects } from "./dialects/index.js";
 import { download, linkedFiles, upload } from "./files.js";
-import { decodeArguments, mapValues } from "./schemas.js";
+import { decodeArguments, mapValues, type Portable } from "./schemas.js";
 import { sourceOf } from "./sources.js";
 
 export interface ToolkitOptions {
   /** Names of the tools to offer. All of a sandbox's by default, and `run_code` alone for a context. */
   tools?: readonly string[];
+  /** Set it to false for a model that lacks its provider's own shell and editor: `bash` and `edit` are then functions. */
+  providerTools?: boolean;
 }
 
 export interface Toolkit {
   /** The tools in no provider's dialect, as plain JSON. A server makes its `clientTools` from these. */
   readonly tools: readonly ToolDefinition[];
+  /** For the system prompt: what the shell has and lacks, which a provider's own tool has no place for. Else empty. */
+  readonly instructions: string;
   /** The request's `tools`, as they are. */
   definitions<D extends Dialect>(dialect: D): DialectTool<D>[];
   /**
@@ -44,26 +48,42 @@ export interface Toolkit {
 }
 
 /**
- * For a sandbox, its tools. For a context, one tool, `run_code`, whose description lists the context's functions. Such
- * a context is a chat, and so gets a workspace of its own unless it was made with a named one.
+ * For a sandbox, its tools. For a context, `run_code`, and if they are named, `bash`, `edit` and others. Such a
+ * context is a chat, and so gets a workspace of its own unless it was made with a named one.
  */
 export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): Toolkit {
   const source = sourceOf(from);
   const tools = selectTools(source.tools, options.tools ?? source.usualTools);
   const deliveries = new Deliveries();
+  const instructions = (tools.some(({ name }) => name === "bash") && source.shell) || "";
+
+  /** A provider's own tools have no argument for a context, so a sandbox's stay functions. */
+  function define<Tool>({ define, own }: Spelling<object, Tool, unknown>): Tool[] {
+    if (!own || !source.contextId || options.providerTools === false) return define(tools);
+    return tools.flatMap((tool) => {
+      if (own[tool.name]) return structuredClone(own[tool.name]) as Tool;
+      if (tool.name !== "run_code" || !instructions) return define([tool]);
+      // The model learns of its shell here, even if the system prompt says nothing.
+      const { properties, ...schema } = tool.inputSchema as Portable;
+      const code = {
+        ...properties?.code,
+        description: `${properties?.code?.description}\nThe shell tool: ${instructions}`,
+      };
+      return define([{ ...tool, inputSchema: { ...schema, properties: { ...properties, code } } }]);
+    });
+  }
 
   async function perform(call: Call, maxSide: number, options?: ToolCallOptions): Promise<ToolResult> {
     try {
-      const { name, input } = call;
+      const { name, input, form } = call;
       const tool = tools.find((it) => it.name === name);
       if (!tool)
         throw new Error(
           `There is no tool ${JSON.stringify(name)}. There are: ${tools.map((it) => it.name).join(", ")}`,
         );
       const args = (decodeArguments(tool.inputSchema, input) ?? {}) as Record<string, unknown>;
-      const contextId = source.contextId ?? args.context_id;
-      const target = { run_code: contextId, undo_run: contextId, resume_session: args.session_id }[name];
-      const run = () => source.callTool(name, args, options);
+      const run = () => source.callTool(form ?? name, args, options);
+      const target = targetOf(name, args, source.contextId);
       const result = await deliveries.once({ ...call, input: args }, target, run, options?.signal);
       return await withFittedPictures(result, maxSide);
     } catch (error) {
@@ -76,7 +96,8 @@ export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): 
 
   return {
     tools,
-    definitions: (dialect) => spellingOf(dialect).define(tools),
+    instructions,
+    definitions: (dialect) => define(spellingOf(dialect)),
     async answer(dialect, calls, options) {
       const spelling = spellingOf(dialect);
       const read = [calls ?? []].flat().flatMap((item) => spelling.read(Object(item)) ?? []);
@@ -96,6 +117,12 @@ export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): 
     download: async (link) => download(await source.files(), link),
     linkedFiles: async (reply) => linkedFiles(await source.files(), reply ?? ""),
   };
+}
+
+/** What a call changes that outlives the page, if doing it twice could do harm. */
+function targetOf(name: string, args: Record<string, unknown>, contextId = args.context_id): unknown {
+  if (name === "bash" || (name === "edit" && args.command !== "view")) return contextId || "shell";
+  return { run_code: contextId, undo_run: contextId, resume_session: args.session_id }[name];
 }
 
 function spellingOf<D extends Dialect>(dialect: D): Spelling<object, DialectTool<D>, DialectMessage<D>> {

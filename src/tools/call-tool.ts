@@ -3,8 +3,7 @@ import { loadOnce } from "../async/load-once.js";
 import type { Grants } from "../functions/grants.js";
 import type { Profile, Sandbox, ToolCallOptions } from "../protocol/api.js";
 import { SandboxError } from "../protocol/errors.js";
-import { describeRunCode } from "./description.js";
-import { withShortDescription } from "./long-description.js";
+import { withProfile } from "./description.js";
 import { asFailure, type ToolResult } from "./result.js";
 
 const loadTable = loadOnce(() => import("./table.js"));
@@ -13,9 +12,7 @@ const loadTable = loadOnce(() => import("./table.js"));
 export function toolsOf(self: () => Sandbox, profile: Profile, grants: Grants): Pick<Sandbox, "tools" | "callTool"> {
   const getContext = (id: string) => self().getContext(id, { functions: grants.lastGiven(id) });
   return {
-    tools: toolDefinitions.map((it) =>
-      it.name === "run_code" ? withShortDescription({ ...it, description: describeRunCode(profile) }) : it,
-    ),
+    tools: toolDefinitions.map((it) => withProfile(it, profile)),
     callTool: (name, args, options) => callTool({ ...self(), getContext }, name, args, options),
   };
 }

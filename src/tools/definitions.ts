@@ -4,16 +4,21 @@
 import * as z from "zod/mini";
 import type { ToolDefinition } from "../protocol/api.js";
 import { actionSchema } from "./actions.js";
+import { computer } from "./computer/table.js";
 import { tools } from "./table.js";
+import type { Tool } from "./tool.js";
 
-export const toolDefinitions: readonly ToolDefinition[] = [...tools].map(([name, tool]) => ({
-  name,
-  description: tool.description,
-  ...schemasOf(tool.input, tool.output),
-  annotations: { readOnlyHint: tool.effect === "reads", destructiveHint: tool.effect === "destroys" },
-}));
+export const toolDefinitions: readonly ToolDefinition[] = [...tools].map(([name, tool]) => definitionOf(name, tool));
+
+/** Only a context's toolkit has it, since `edit` does the same wherever that is a function. */
+export const viewImageDefinition = definitionOf("view_image", computer.view_image);
 
 export const actionSchemas = schemasOf(actionSchema, z.looseObject({}));
+
+function definitionOf(name: string, { description, input, output, effect }: Tool<never>): ToolDefinition {
+  const annotations = { readOnlyHint: effect === "reads", destructiveHint: effect === "destroys" };
+  return { name, description, ...schemasOf(input, output), annotations };
+}
 
 function schemasOf(input: z.ZodMiniType, output: z.ZodMiniType): Pick<ToolDefinition, "inputSchema" | "outputSchema"> {
   const jsonSchema = (schema: z.ZodMiniType) => {

@@ -1,3 +1,4 @@
+import { ignore } from "../async/signals.js";
 import { fromBase64, type Picture, pictureTypeOf, toBase64 } from "../protocol/pictures.js";
 import type { ToolResult } from "./result.js";
 
@@ -15,7 +16,8 @@ export interface Fitted extends Picture {
 /** Scales a result's pictures. Those that cannot be decoded give way to a note. */
 export async function withFittedPictures(result: ToolResult, maxSide: number): Promise<ToolResult> {
   if (!Array.isArray(result.images)) return result;
-  const fitted = await Promise.all(result.images.map((picture: Picture) => fit(picture, maxSide)));
+  const fit = async ({ data }: Picture) => fitPicture(new Blob([fromBase64(data)]), maxSide);
+  const fitted = await Promise.all(result.images.map((it) => fit(it).catch(ignore)));
   const images = fitted.filter(Boolean);
   const damaged = fitted.length - images.length;
   return { ...result, images, ...(damaged > 0 && { note: `${damaged} of the pictures could not be decoded.` }) };
@@ -39,14 +41,14 @@ export function partsOf(result: ToolResult): Parts {
  * Gives the picture as a PNG or JPEG whose longer side is at most `maxSide`, or undefined if it cannot be decoded.
  * A provider would refuse such a picture, and with it every later request of the conversation.
  */
-async function fit({ data }: Picture, maxSide: number): Promise<Fitted | undefined> {
+export async function fitPicture(file: Blob, maxSide: number): Promise<Fitted | undefined> {
   let bitmap: ImageBitmap | undefined;
   try {
-    const bytes = fromBase64(data);
-    bitmap = await createImageBitmap(new Blob([bytes]));
+    bitmap = await createImageBitmap(file);
+    const bytes = new Uint8Array(await file.slice(0, MAX_BYTES).arrayBuffer());
     const type = pictureTypeOf(bytes);
     const scale = Math.min(1, maxSide / Math.max(bitmap.width, bitmap.height));
-    if (type && scale === 1 && bytes.length <= MAX_BYTES) return { mime_type: type, data };
+    if (type && scale === 1 && file.size <= MAX_BYTES) return { mime_type: type, data: toBase64(bytes) };
     return await redraw(bitmap, scale, type ?? "image/png");
   } catch {
     return undefined;

@@ -4,6 +4,7 @@ import { ignore } from "../async/signals.js";
 import type { Context, RunResult, ToolCallOptions } from "../protocol/api.js";
 import type { Output } from "../protocol/outputs.js";
 import { pictureTypeOf, toBase64 } from "../protocol/pictures.js";
+import { withoutGit } from "./computer/changes.js";
 import { DEFAULT_TIMEOUT_S } from "./description.js";
 import { imagesOf, MODEL_TEXT_CHARS, runForModel } from "./model-output.js";
 import { described, optional } from "./tool.js";
@@ -15,9 +16,14 @@ export const runInput = {
   code: described(z.string(), "Source in the context's language."),
   timeout: optional(
     z.number().check(z.positive()),
-    `Seconds before the code is stopped. ${DEFAULT_TIMEOUT_S} by default, and never more than the context's limit.`,
+    `Seconds before it is stopped. ${DEFAULT_TIMEOUT_S} by default, and never more than the context's limit.`,
   ),
 };
+
+/** The context's own limit is a ceiling on what a model asks for. */
+export function timeLimitMs({ profile }: Context, seconds: number): number {
+  return Math.min(seconds * 1000, profile.timeoutMs ?? Infinity);
+}
 
 export async function runCode(
   context: Context,
@@ -25,7 +31,7 @@ export async function runCode(
   { signal, onOutput }: ToolCallOptions = {},
 ): Promise<ReturnType<typeof runForModel>> {
   const run = await context.run(code, {
-    timeoutMs: Math.min(timeout * 1000, context.profile.timeoutMs ?? Infinity),
+    timeoutMs: timeLimitMs(context, timeout),
     maxOutputChars: MODEL_TEXT_CHARS,
     untilIdle: true,
     undoable: true,
@@ -34,7 +40,7 @@ export async function runCode(
   });
   const saved = await savedPictures(context, run);
   for (const picture of saved) notify(onOutput, picture);
-  return runForModel({ ...run, outputs: [...run.outputs, ...saved] });
+  return runForModel({ ...run, files: withoutGit(run.files), outputs: [...run.outputs, ...saved] });
 }
 
 /**

@@ -7,36 +7,46 @@ import type { ToolResult } from "./result.js";
 /** The most that a tool does to the user's data. One that runs code "destroys", since the code may. */
 export type Effect = "reads" | "adds" | "destroys";
 
-export interface Tool {
+/** `Target` is what it works on. */
+export interface Tool<Target = Sandbox> {
   description: string;
   effect: Effect;
   input: z.ZodMiniType;
   output: z.ZodMiniType;
-  call(sandbox: Sandbox, args: unknown, options: ToolCallOptions): Promise<ToolResult>;
+  call(target: Target, args: unknown, options: ToolCallOptions): Promise<ToolResult>;
 }
 
-/** Ties a tool's code to its schemas, so that the compiler holds it to both. */
-export function tool<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape>(spec: {
+export interface ToolSpec<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape, Target> extends Reading {
   description: string;
   effect: Effect;
   input: In;
   output: Out;
-  /** The error code to give when the named argument is invalid, in place of the general one. */
-  codes?: Record<string, ErrorCode>;
   run(
-    sandbox: Sandbox,
+    target: Target,
     args: z.output<z.ZodMiniObject<In>>,
     options: ToolCallOptions,
   ): Promise<z.output<z.ZodMiniObject<Out>>>;
-}): Tool {
+}
+
+interface Reading {
+  /** The error code to give when the named argument is invalid, in place of the general one. */
+  codes?: Record<string, ErrorCode>;
+  /** The optional arguments for which "" is a value, and no filler. */
+  takesEmpty?: string[];
+}
+
+/** Ties a tool's code to its schemas, so that the compiler holds it to both. */
+export function tool<In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape, Target = Sandbox>(
+  spec: ToolSpec<In, Out, Target>,
+): Tool<Target> {
   const input = z.object(spec.input);
   return {
     description: spec.description,
     effect: spec.effect,
     input,
     output: z.object(spec.output),
-    call: async (sandbox, args, options) =>
-      spec.run(sandbox, readArguments(input, args, spec.codes), options) as Promise<ToolResult>,
+    call: async (target, args, options) =>
+      spec.run(target, readArguments(input, args, spec), options) as Promise<ToolResult>,
   };
 }
 
@@ -58,12 +68,12 @@ export function withoutNulls(args: unknown): unknown {
 export function readArguments<Shape extends z.core.$ZodLooseShape>(
   input: z.ZodMiniObject<Shape>,
   given: unknown,
-  codes?: Record<string, ErrorCode>,
+  { codes, takesEmpty = [] }: Reading = {},
 ): z.output<z.ZodMiniObject<Shape>> {
   const args = withoutNulls(given);
   for (const [key, schema] of Object.entries<z.ZodMiniType>(input.shape)) {
     const value = Object(args)[key];
-    const isFiller = value === "" || (value === 0 && !schema.safeParse(0).success);
+    const isFiller = (value === "" && !takesEmpty.includes(key)) || (value === 0 && !schema.safeParse(0).success);
     if (isFiller && schema.safeParse(undefined).success) Reflect.deleteProperty(args as object, key);
   }
   return validate(input, args, "arguments", codes);

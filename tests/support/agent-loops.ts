@@ -56,7 +56,7 @@ export const loops: Record<string, (kit: Toolkit, baseURL: string, prompt: strin
       model: createOpenAICompatible({ name: model, baseURL })(model),
       prompt,
       tools: kit.aiSdk(),
-      stopWhen: stepCountIs(10),
+      stopWhen: stepCountIs(20),
       prepareStep: ({ messages }) => ({ messages: picturesAsUserMessages(messages) }),
     });
     return text;
@@ -67,7 +67,7 @@ export const loops: Record<string, (kit: Toolkit, baseURL: string, prompt: strin
       model: createOpenAICompatible3({ name: model, baseURL })(model),
       prompt,
       tools: kit.aiSdk(),
-      stopWhen: ai7.isStepCount(10),
+      stopWhen: ai7.isStepCount(20),
       prepareStep: ({ messages }) => ({ messages: picturesAsUserMessages(messages) }),
     });
     return text;

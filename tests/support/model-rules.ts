@@ -43,14 +43,24 @@ export function chatFaults({ tools = [], messages }) {
 }
 
 export function responsesFaults({ tools = [], input }) {
-  const ids = (wanted) => input.filter(({ type }) => type === wanted).map(({ call_id }) => call_id);
+  const items = (wanted) => input.filter(({ type }) => type === wanted);
+  const ids = (wanted) => items(wanted).map(({ call_id }) => call_id);
   return [
     ...tools.filter(({ type }) => type === "function").flatMap(openaiFunction),
-    ...unless(sameIds(ids("function_call"), ids("function_call_output")), "Calls and outputs do not match"),
+    ...["function_call", "shell_call", "apply_patch_call"].flatMap((type) =>
+      unless(sameIds(ids(type), ids(`${type}_output`)), `Each ${type} needs one output`),
+    ),
+    ...items("shell_call_output").flatMap(({ call_id, max_output_length = null }) => {
+      const { action } = items("shell_call").find((it) => it.call_id === call_id) ?? {};
+      return unless(max_output_length === action?.max_output_length, "max_output_length must be passed back");
+    }),
   ];
 }
 
-export function anthropicFaults({ messages }) {
+/** Anthropic's own tools have a fixed name, and take no description or schema. */
+const ANTHROPIC_TOOLS = { bash_20250124: "bash", text_editor_20250728: "str_replace_based_edit_tool" };
+
+export function anthropicFaults({ tools = [], messages }) {
   const blocks = (message, wanted) => partsOf(message?.content).filter(({ type }) => type === wanted);
   const results = messages.flatMap((message) => blocks(message, "tool_result"));
   const pictures = results.flatMap((result) => blocks(result, "image")).map(({ source }) => source);
@@ -62,6 +72,12 @@ export function anthropicFaults({ messages }) {
       const ids = answered.map(({ tool_use_id }) => tool_use_id);
       return unless(sameIds(calls, ids), "A message must begin with the results of the calls before it");
     }),
+    ...tools.flatMap(({ type, ...rest }) =>
+      unless(!type || isDeepStrictEqual(rest, { name: ANTHROPIC_TOOLS[type] }), `Not a valid ${type}`),
+    ),
+    ...results
+      .flatMap((it) => blocks(it, "text"))
+      .flatMap(({ text }) => unless(text.trim(), "A text must not be blank")),
     ...results.flatMap((it) => unless(!it.is_error || blocks(it, "image").length === 0, "An error holds only text")),
     ...pictures.flatMap(({ media_type, data }) => {
       const bytes = Buffer.from(data, "base64");

@@ -15,32 +15,40 @@ function chatMessage({ text = null, calls }) {
   return { role: "assistant", content: text, tool_calls };
 }
 
+/** Where the request has OpenAI's own tools, a call of bash becomes its `action`, and one of edit its `operation`. */
+function responsesCall(call, tools) {
+  const { id: call_id, name, args, operation, action = { commands: [args?.command] } } = call;
+  const has = (wanted) => tools.some(({ type }) => type === wanted);
+  const item = { id: "item_1", call_id, status: "completed" };
+  if (name === "edit" && has("apply_patch")) return { ...item, type: "apply_patch_call", operation };
+  if (name !== "bash" || !has("shell")) return { ...item, type: "function_call", name, arguments: argumentsOf(call) };
+  const limits = { timeout_ms: null, max_output_length: 4096 };
+  return { ...item, type: "shell_call", environment: null, action: { ...limits, ...action } };
+}
+
 /** A turn as each API sends it, by the end of the request's path. */
 const replies = {
   "/chat/completions": (turn) => ({
     choices: [{ index: 0, message: chatMessage(turn), finish_reason: turn.calls ? "tool_calls" : "stop" }],
   }),
-  "/responses": ({ text, calls = [] }) => ({
+  "/responses": ({ text, calls = [] }, { tools }) => ({
     object: "response",
     output: [
       { type: "reasoning", id: "rs_1", summary: [] },
       ...(text ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }] : []),
-      ...calls.map((it) => ({
-        type: "function_call",
-        id: "fc_1",
-        call_id: it.id,
-        name: it.name,
-        arguments: argumentsOf(it),
-      })),
+      ...calls.map((call) => responsesCall(call, tools)),
     ],
   }),
-  "/messages": ({ text = "Let me see.", calls = [] }) => ({
-    role: "assistant",
-    content: [
-      { type: "text", text },
-      ...calls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: args })),
-    ],
-  }),
+  "/messages": ({ text = "Let me see.", calls = [] }, { tools }) => {
+    const editor = tools.find(({ type }) => type?.startsWith("text_editor"))?.name ?? "edit";
+    const uses = calls.map(({ id, name, args }) => ({
+      type: "tool_use",
+      id,
+      name: name === "edit" ? editor : name,
+      input: args,
+    }));
+    return { role: "assistant", content: [{ type: "text", text }, ...uses] };
+  },
   ":generateContent": ({ text, calls }) => {
     const parts = calls?.map(({ name, args }) => ({ functionCall: { name, args } })) ?? [{ text }];
     if (calls) parts[0].thoughtSignature = "c2lnbmVk";
@@ -71,7 +79,7 @@ export async function serveModel(turns) {
       const scripted = turns[requests.push(body) - 1];
       if (!scripted) return refuse("The script is over");
       const turn = { ...scripted, calls: scripted.calls?.map((it) => ({ id: `call_${crypto.randomUUID()}`, ...it })) };
-      const reply = replies[api](turn);
+      const reply = replies[api](turn, body);
       if (!body.stream)
         return response.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify(reply));
       const [{ message: delta, finish_reason }] = reply.choices;
@@ -98,3 +106,15 @@ export const pictures = {
   "ai-sdk-6": { side: 1568, in: inUserMessage },
   "ai-sdk-7": { side: 1568, in: inUserMessage },
 };
+
+/** All that a request tells the model of its latest calls, as one text. */
+export function latestResults({ messages, input, contents }) {
+  const turns = messages ?? input ?? contents;
+  const isModels = ({ role, type }) => ["assistant", "model"].includes(role) || type?.endsWith("_call");
+  const textsIn = (value) => {
+    if (typeof value !== "string")
+      return typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [`${value}`];
+    return value.startsWith('{"') ? textsIn(JSON.parse(value)) : [value];
+  };
+  return textsIn(turns.slice(turns.findLastIndex(isModels) + 1)).join("\n");
+}
