@@ -58,7 +58,7 @@ export function filesHandle(
   };
 }
 
-function entryPath(path: string): string {
+export function entryPath(path: string): string {
   const normalized = normalizePath(path);
   if (normalized === "") throw refusePath(path, "is the workspace itself", "workspaceItself");
   return normalized;
@@ -76,7 +76,7 @@ function contentsOf(data: unknown): FileContent {
   throw new SandboxError("INVALID_PARAMS", "data: expected a string, a Uint8Array or a Blob");
 }
 
-function infoOf(record: FileRecord): FileInfo {
+export function infoOf(record: FileRecord): FileInfo {
   const size = sizeOfRecord(record);
   return { path: record.path, type: record.type, size, modifiedAt: new Date(record.modifiedAt).toISOString() };
 }

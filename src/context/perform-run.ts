@@ -1,7 +1,7 @@
 import { abortable } from "../async/signals.js";
 import { logAbort, logSuccess } from "../health/abort-log.js";
 import type { ChangedFile, RunResult } from "../protocol/api.js";
-import { messageOf } from "../protocol/errors.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { RunOutcome, RunRequest, Task } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { ContextRecord } from "../storage/records.js";
@@ -71,7 +71,12 @@ export async function performRun(
   try {
     changed = await mirror.store(outcome.files);
   } catch (error) {
-    const message = `The files that this run changed were not stored, and keep their old contents. ${messageOf(error)}`;
+    // A folder on disk may take some of them, and its error says what became of the rest.
+    const isInPart = error instanceof SandboxError && error.details?.problem === "unwritten";
+    const what = isInPart
+      ? "Not all that this run changed was stored."
+      : "The files that this run changed were not stored, and keep their old contents.";
+    const message = `${what} ${messageOf(error)}`;
     outcome = { ...outcome, session: undefined, ...failure(outcome.abortReason ?? "error", message, "StorageError") };
   }
 

@@ -26,6 +26,15 @@ export function moved<T extends { path: string }>(tree: T[], from: string, to: s
   return tree.map((entry) => ({ ...entry, path: normalizePath(to + entry.path.slice(from.length)) }));
 }
 
+/** Where the version goes that could not have `path`. */
+export function conflictPath(path: string, number: number): string {
+  return beforeExtension(path, ` (conflict ${number})`);
+}
+
+export function beforeExtension(path: string, words: string): string {
+  return normalizePath(path.replace(/(?<=[^/])(\.[^./]+)?$/, `${words}$1`));
+}
+
 function notAllowed(path: string, why: string, problem?: string): SandboxError {
   const details = { argument: "path", problem, value: path };
   return new SandboxError("PATH_NOT_ALLOWED", `Cannot write ${JSON.stringify(path)}: ${why}`, { details });

@@ -9,6 +9,11 @@ export const limits = {
   descriptionChars: 10_000,
   pathChars: 1024,
   fileBytes: 512 * MB,
+  /** The files and folders in a folder on disk. */
+  folderEntries: 200_000,
+  /** All earlier versions together. What guest code deleted has as much again in the bin. */
+  historyBytes: 256 * MB,
+  binDays: 30,
   /** A wheel from an index, a URL or the workspace, and all its files together. */
   wheelBytes: 128 * MB,
   unpackedWheelBytes: 1024 * MB,

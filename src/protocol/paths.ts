@@ -43,6 +43,17 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The longest path that all of these are within. */
+export function commonPath(paths: string[]): string {
+  let common = paths[0] ?? "";
+  for (const path of paths) while (!isWithin(path, common)) common = parentOf(common);
+  return common;
+}
+
 /** The way from a normalized folder to a normalized path. */
 export function relativePath(folder: string, path: string): string {
   if (isWithin(path, folder)) return path.slice(folder ? folder.length + 1 : 0) || ".";

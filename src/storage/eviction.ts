@@ -8,7 +8,7 @@ import type { Checkpoint, Outline, Table } from "./records.js";
 import { measureRoom } from "./room.js";
 import { claim, pieceKey, pointKey, STATE_TABLES } from "./saved-state.js";
 
-const TABLES: Table[] = ["assets", "images", ...STATE_TABLES];
+const TABLES: Table[] = ["assets", "images", "archive", ...STATE_TABLES];
 /** For the keys and pages round a write's own bytes. */
 const MARGIN_BYTES = 2 ** 16;
 /** Chromium gives back the space of deleted Blobs up to two seconds after the transaction. */
@@ -66,9 +66,10 @@ export async function makeRoom(db: Database, { bytes, outranksVariables, held, o
       ...new Set(victims.flatMap((it) => (it.table === table && it.contextId) || [])),
     ];
     onEvicted({
-      downloads: victims.some(({ contextId }) => !contextId),
+      downloads: victims.some(({ table }) => table === "assets" || table === "images"),
       undoPoints: ownersIn("undoPoints"),
       variables: ownersIn("checkpoints"),
+      ...(victims.some(({ table }) => table === "archive") && { archive: true }),
     });
   }
 
@@ -86,12 +87,13 @@ export async function makeRoom(db: Database, { bytes, outranksVariables, held, o
 
 /** In the order in which they go. It reads no Blob. */
 export async function listEvictable(tx: Transaction, weigh: Weigh = (_id, size) => size): Promise<Evictable[]> {
-  const [keys, downloads, checkpoints, images, points] = await Promise.all([
+  const [keys, downloads, checkpoints, images, points, archive] = await Promise.all([
     tx.keys("assetOutlines"),
     tx.list("assetOutlines"),
     tx.list("checkpointOutlines"),
     tx.list("imageOutlines"),
     tx.list("undoPointOutlines"),
+    tx.list("archiveOutlines"),
   ]);
   const oldestFirst = (a: { savedAt: number }, b: { savedAt: number }) => a.savedAt - b.savedAt;
   const item = (table: Table, key: string, size = 0) => ({ table, key, size: weigh(rowId(table, key), size) });
@@ -117,6 +119,9 @@ export async function listEvictable(tx: Transaction, weigh: Weigh = (_id, size) 
     ...images.sort(oldestFirst).flatMap(({ id, data }) => (bases.has(id) ? [] : item("images", id, data.size))),
     ...assets.filter(({ key }) => !wheelsInUse.has(key)),
     ...assets.filter(({ key }) => wheelsInUse.has(key)),
+    ...archive
+      .sort((a, b) => a.keptAt - b.keptAt)
+      .flatMap(({ id, reason, data }) => (reason === "unwritten" ? [] : item("archive", id, data.size))),
     ...states,
   ];
 }

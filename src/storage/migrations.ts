@@ -16,7 +16,16 @@ export const migrations: Migration[] = [
   { newTables: ["contexts", "files", "sessions", "checkpoints", "images", "assets"] },
   { newTables: ["pieces", "undoPoints"] },
   {
-    newTables: ["assetOutlines", "imageOutlines", "checkpointOutlines", "undoPointOutlines", "workspaceSizes"],
+    newTables: [
+      "assetOutlines",
+      "imageOutlines",
+      "checkpointOutlines",
+      "undoPointOutlines",
+      "archive",
+      "archiveOutlines",
+      "folders",
+      "workspaceSizes",
+    ],
     async rewrite(tx, isDiskFull) {
       await (isDiskFull ? deleteEvictable(tx) : addOutlines(tx));
       await completeSessions(tx);

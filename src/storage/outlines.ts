@@ -9,6 +9,7 @@ export const OUTLINE_TABLES = {
   images: "imageOutlines",
   checkpoints: "checkpointOutlines",
   undoPoints: "undoPointOutlines",
+  archive: "archiveOutlines",
 } as const satisfies Partial<Record<Table, Table>>;
 
 const outlineTableOf = (table: Table) => (OUTLINE_TABLES as Partial<Record<Table, Table>>)[table];

@@ -3,6 +3,7 @@
 
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
+import type { ArchiveItem } from "../protocol/archive.js";
 import type { FileData } from "../protocol/file-data.js";
 import type { AbortReason, Piece } from "../protocol/kernel.js";
 
@@ -29,11 +30,16 @@ export interface Tables {
   images: SharedImage;
   /** By sha256, or by URL where no hash is known. What an index said is here too, as JSON. */
   assets: Blob;
-  /** These four have the keys of the tables that they outline. See outlines.ts. */
+  /** By workspace, NUL, path, NUL, a UUID. */
+  archive: ArchiveRecord;
+  /** By workspace. */
+  folders: { workspace: string; handle: FileSystemDirectoryHandle };
+  /** These have the keys of the tables that they outline. See outlines.ts. */
   assetOutlines: { size: number };
   imageOutlines: Outline<SharedImage>;
   checkpointOutlines: Outline<Checkpoint>;
   undoPointOutlines: UndoPointOutline;
+  archiveOutlines: ArchiveOutline;
 }
 
 export type Outline<T extends { data: Blob }> = Omit<T, "data"> & { data: { size: number } };
@@ -108,6 +114,19 @@ export type FileRecord = ({ type: "file"; data: FileData; version?: string } | {
   /** The context whose code or handle last wrote it, if any did. */
   writer?: string;
 };
+
+export interface ArchiveRecord extends Pick<ArchiveItem, "id" | "workspace" | "path" | "reason" | "note"> {
+  keptAt: number;
+  /** Their bytes lie end to end in `data`. One with no size is a folder. */
+  files: { path: string; size?: number }[];
+  data: Blob;
+  /** Set on a version: the sha256 of `data`. */
+  digest?: string;
+  /** Set on what guest code deleted. */
+  byCode?: true;
+}
+
+export type ArchiveOutline = Outline<ArchiveRecord>;
 
 export interface SessionRecord extends Omit<Session, "startedAt" | "updatedAt" | "draft"> {
   contextId: string;

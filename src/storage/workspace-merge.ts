@@ -3,6 +3,7 @@
 import type { FileConflict } from "../protocol/api.js";
 import type { CarriedFile, GuestChange, RewrittenFile } from "../protocol/file-changes.js";
 import { type FileData, joinData, sizeOfData } from "../protocol/file-data.js";
+import { conflictPath } from "../protocol/file-rules.js";
 import { limits } from "../protocol/limits.js";
 import { ancestorsOf, normalizePath, parentOf } from "../protocol/paths.js";
 import type { FileRecord } from "./records.js";
@@ -29,7 +30,7 @@ export class Merge {
   readonly #named: Set<string>;
 
   constructor(
-    private readonly edit: WorkspaceEdit,
+    private readonly edit: Pick<WorkspaceEdit, "get" | "load" | "put" | "removeAll" | "pathsBelow">,
     private readonly changes: GuestChange[],
     private readonly writer: string,
     private readonly compare: Compare,
@@ -62,7 +63,7 @@ export class Merge {
     const { path, from, appended } = change;
     const source = await this.edit.get(from?.path ?? path);
     const added = appended && sizeOfData(appended) > 0 ? [appended] : [];
-    if (source?.type !== "file" || sizeOfData(source.data) + sizeOfData(appended) > limits.fileBytes) {
+    if (source?.type !== "file" || (appended && sizeOfData(source.data) + sizeOfData(appended) > limits.fileBytes)) {
       if (from?.data) {
         this.#note(
           from.path,
@@ -145,7 +146,7 @@ export class Merge {
   async #setAside(path: string, isOwnCopy: (stored: FileRecord) => boolean): Promise<string> {
     this.differing.add(path);
     for (let number = 1; ; number++) {
-      const copy = normalizePath(path.replace(/(?<=[^/])(\.[^./]+)?$/, ` (conflict ${number})$1`));
+      const copy = conflictPath(path, number);
       const stored = await this.edit.get(copy);
       if (this.#named.has(copy) || (stored && !isOwnCopy(stored))) continue;
       if (stored?.type === "file") return copy;

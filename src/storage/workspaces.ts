@@ -208,7 +208,7 @@ function rowBytes(path: string, size: number): number {
   return ROW_BYTES + 4 * path.length + size;
 }
 
-function checkLimits(path: string, size: number): void {
+export function checkLimits(path: string, size: number): void {
   normalizePath(path);
   if (size <= limits.fileBytes) return;
   const limit = `${limits.fileBytes / 2 ** 20} MB`;
