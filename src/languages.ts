@@ -23,6 +23,7 @@ export const workerParts: Record<PartName, LanguageSpec["loadWorker"]> = {
   typescript: () => import("virtual:worker/typescript"),
   node: () => import("virtual:worker/node"),
   "javascript-system": () => import("virtual:worker/javascript-system"),
+  "node-process": () => import("virtual:worker/node-process"),
   brotli: () => import("virtual:worker/brotli"),
 };
 

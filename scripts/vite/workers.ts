@@ -49,7 +49,7 @@ const BROTLI_OPTIONS: InputOptions = {
 };
 
 /** The folders of workers/ that are parts of the JavaScript worker. See workers/javascript/modules/parts.ts. */
-const PARTS = ["typescript", "node", "brotli", "javascript-system"];
+const PARTS = ["typescript", "node", "brotli", "javascript-system", "node-process"];
 
 /**
  * Serves `virtual:worker/<language>`, the worker's classic script, and `virtual:worker/<language>/build`, its hash.
@@ -80,7 +80,7 @@ export async function bundleWorker(language: string): Promise<{ source: string; 
     platform: "browser",
     transform: { target: "es2023" },
     plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : [inspectPatch, acornPatch, assertPatch]],
-    ...(language === "node" && NODE_OPTIONS),
+    ...(language.startsWith("node") && NODE_OPTIONS),
     ...(language === "brotli" && BROTLI_OPTIONS),
   });
   try {
@@ -90,7 +90,7 @@ export async function bundleWorker(language: string): Promise<{ source: string; 
       minify: true,
       codeSplitting: false,
       // Guests see the names of Node's classes and functions.
-      ...(PARTS.includes(language) && { name: "part", keepNames: language === "node" }),
+      ...(PARTS.includes(language) && { name: "part", keepNames: language.startsWith("node") }),
     });
     const inputs = (await bundle.watchFiles).filter((file) => file.startsWith(root));
     // The image maker replaces globals, and must see them replaced.

@@ -1,7 +1,7 @@
 // What a JavaScript worker asks the host for. A guest names packages, and never a URL that the page would fetch.
 
 /** The scripts that the worker loads when guest code first needs them. */
-export const PART_NAMES = ["typescript", "node", "brotli", "javascript-system"] as const;
+export const PART_NAMES = ["typescript", "node", "brotli", "javascript-system", "node-process"] as const;
 export type PartName = (typeof PART_NAMES)[number];
 
 export type ScriptRequest =

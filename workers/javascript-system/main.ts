@@ -12,7 +12,7 @@ import { Synchronous } from "./synchronous.js";
 
 declare const lent: Lent;
 
-const { services, mirror, outside, evaluate, pristine } = lent;
+const { services, volumes, evaluate, pristine } = lent;
 const { host, output } = services;
 let pythonUrl: string | undefined;
 
@@ -36,7 +36,7 @@ function commandsOf({ data }: Wheel): string[] {
 const system = new OperatingSystem({
   host,
   output,
-  files: hostFiles(mirror, outside),
+  files: hostFiles(volumes),
   preparePython,
   hasConsoleScript: async (name) => (await host.request({ kind: "pinned" })).flatMap(commandsOf).includes(name),
 });

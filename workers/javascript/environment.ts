@@ -25,6 +25,9 @@ import { installIntl } from "./state/intl.js";
 import { Prober } from "./state/prober.js";
 import { Stop, Supervisor } from "./supervisor.js";
 import { installTimers } from "./timers.js";
+import { Volumes } from "./volumes.js";
+
+type Uncaught = (thrown: unknown, promise?: Promise<unknown>) => void;
 
 export type Environment = ReturnType<typeof createEnvironment>;
 
@@ -51,6 +54,7 @@ export function createEnvironment(services: Services) {
   const mirror = new FileMirror();
   const outside = new FileMirror();
   for (const folder of ["tmp", "workspace"]) outside.makeFolder(folder);
+  const volumes = new Volumes(mirror, outside);
   const settings = { memoryLimitMb: 0 };
   const supervisor: Supervisor = new Supervisor(stop, intrinsics, (error) => {
     const frames = describeError(error).traceback.replace(/^.*/, "");
@@ -58,8 +62,14 @@ export function createEnvironment(services: Services) {
   });
   const output = new HeldOutputs(unlessRestoring, supervisor, intrinsics);
   services.output.findParent = () => supervisor.owner.runId;
-  const listeners = new Listeners(supervisor, (thrown) => report("Uncaught", thrown));
-  const sandtab = createSandtabModule(host, output, listeners, createFiles(mirror, beforeEffect), beforeEffect);
+  const listeners = new Listeners(supervisor, report);
+  const sandtab = createSandtabModule(
+    host,
+    output,
+    listeners,
+    createFiles(mirror, volumes.followInWorkspace, beforeEffect),
+    beforeEffect,
+  );
 
   installStacks(scripts, intrinsics);
   installProxy();
@@ -68,7 +78,7 @@ export function createEnvironment(services: Services) {
   installIterators();
   installPlatformInspect();
   const { rewrite, evaluate } = installDynamicCode(realm, new EvalRewriter(scripts, namespace.isLocked, intrinsics));
-  const loop = new CallbackLoop(supervisor, (thrown) => report("Uncaught", thrown));
+  const loop = new CallbackLoop(supervisor, report);
   const timers = installTimers(supervisor, loop, evaluate);
   const { prompt, awaitable } = createPrompt(host);
   const console = intrinsics.shieldAll(createConsole(output, supervisor.heed));
@@ -82,10 +92,11 @@ export function createEnvironment(services: Services) {
     supervisor,
     mirror,
     outside,
+    volumes,
     services,
     settings,
     beforeEffect,
-    report: (thrown) => report("Uncaught", thrown),
+    report,
     intrinsics,
     loop,
     startImmediate: timers.startImmediate,
@@ -98,7 +109,7 @@ export function createEnvironment(services: Services) {
     parts,
     sandtab: { specifier: "sandtab", exports: fixedExports(sandtab) },
     folder: () => mirror.folder,
-    read: (path) => mirror.blobAt(path),
+    read: (path) => mirror.blobAt(volumes.followInWorkspace(path)),
   });
   const prober = new Prober();
   const hooks = supervisor.addHooks({
@@ -113,13 +124,27 @@ export function createEnvironment(services: Services) {
   namespace.seal();
   intrinsics.seal();
 
-  const report = intrinsics.shield((label: string, thrown: unknown, event?: Event): void => {
-    event?.preventDefault();
+  let onUncaught: Uncaught | undefined;
+  const print = intrinsics.shield((label: string, thrown: unknown): void => {
     if (supervisor.halting || Stop.reasonOf(thrown)) return;
     output.write("stderr", `${label} ${describeError(thrown).traceback.replace(/^Uncaught /, "")}\n`);
   });
-  addEventListener("error", (event) => report("Uncaught", event.error ?? event.message, event));
-  addEventListener("unhandledrejection", (event) => report("Uncaught (in promise)", event.reason, event));
+  function report(thrown: unknown, event?: Event, promise?: Promise<unknown>): void {
+    event?.preventDefault();
+    if (onUncaught) onUncaught(thrown, promise);
+    else print(promise ? "Uncaught (in promise)" : "Uncaught", thrown);
+  }
+  addEventListener("error", (event) => report(event.error ?? event.message, event));
+  addEventListener("unhandledrejection", (event) => report(event.reason, event, event.promise));
+
+  /** What a process needs in order to take the realm over. */
+  const engineHooks = {
+    evaluateText: evaluate,
+    onImport: (load: (specifier: unknown) => Promise<unknown>) => void Object.assign(hooks, { import: load }),
+    onUncaught(handler: Uncaught): void {
+      onUncaught = handler;
+    },
+  };
 
   return {
     scripts,
@@ -136,5 +161,6 @@ export function createEnvironment(services: Services) {
     listeners,
     timers,
     restoring,
+    engineHooks,
   };
 }

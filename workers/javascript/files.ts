@@ -9,15 +9,25 @@ import { ancestorsOf, normalizePath, parentOf, relativePath } from "../../src/pr
 import { Contents } from "../shared/contents.js";
 import { FileTracker } from "../shared/file-tracker.js";
 
-/** Like an inode, it stays the same object when it is written or moved. Change it only through its `FileMirror`. */
-export interface FileEntry {
-  type: "file";
+interface Inode {
   path: string;
-  contents: Contents;
   modifiedAt: number;
+  /** Missing until they are changed. Like links, they are not in the stored format, and belong to the context. */
+  permissions?: number;
 }
 
-export type Entry = FileEntry | { type: "folder"; path: string; modifiedAt: number };
+/** It stays the same object when it is written or moved. Change it only through its `FileMirror`. */
+export interface FileEntry extends Inode {
+  type: "file";
+  contents: Contents;
+}
+
+export type Entry = FileEntry | (Inode & { type: "folder" }) | (Inode & { type: "link"; target: string });
+
+/** What a checkpoint keeps of a path: where a link leads, or else the permissions. */
+export type Extra = [path: string, targetOrPermissions: string | number];
+
+const USUAL_PERMISSIONS = { file: 0o644, folder: 0o755, link: 0o777 };
 
 /** The workspace as this context sees it. Contents stay in their Blobs, which cost nothing until they are read. */
 export class FileMirror {
@@ -29,23 +39,46 @@ export class FileMirror {
   /** By the path of their folder. An empty folder has no set. */
   readonly #children = new Map<string, Set<Entry>>();
   readonly #tracker = new FileTracker<Entry>({
-    find: (path) => this.#entries.get(path),
-    describe: (entry) => ({ type: entry.type, size: sizeOf(entry), modifiedAt: entry.modifiedAt }),
+    find: (path) => this.#stored(path),
+    describe: (entry) => ({ type: storedTypeOf(entry), size: sizeOf(entry), modifiedAt: entry.modifiedAt }),
     contentsOf: (entry) => (entry as FileEntry).contents,
-    isEmpty: ({ path }) => this.isEmpty(path),
+    isEmpty: ({ path }) => this.children(path).every(({ type }) => type === "link"),
     put: (stored) => {
       const { path, modifiedAt } = stored;
-      if (stored.type === "folder") return this.#entries.get(path) ?? this.#link({ type: "folder", path, modifiedAt });
+      if (stored.type === "folder") return this.#stored(path) ?? this.#link({ type: "folder", path, modifiedAt });
       return this.#fill(path, new Contents(stored.data), modifiedAt);
     },
-    remove: (entry) => this.#unlink(entry),
+    remove: ({ path }) => {
+      for (const entry of this.tree(path)) this.#unlink(entry);
+    },
   });
 
   get entries(): ReadonlyMap<string, Entry> {
     return this.#entries;
   }
 
-  readonly typeAt: TypeAt = (path) => this.#entries.get(path)?.type;
+  /** A link takes up a name as a file does. */
+  readonly typeAt: TypeAt = (path) => {
+    const entry = this.#entries.get(path);
+    return entry && storedTypeOf(entry);
+  };
+
+  get extras(): Extra[] {
+    return [...this.#entries.values()].flatMap((entry): Extra[] => {
+      const extra = entry.type === "link" ? entry.target : entry.permissions;
+      return extra === undefined ? [] : [[entry.path, extra]];
+    });
+  }
+
+  /** It passes over those whose place has gone, or has been taken. */
+  restoreExtras(extras: Extra[]): void {
+    for (const [path, extra] of extras) {
+      const [entry, parent] = [this.#entries.get(path), parentOf(path)];
+      if (entry && typeof extra === "number") this.setMode(entry, extra);
+      if (!entry && typeof extra === "string" && (parent === "" || this.typeAt(parent) === "folder"))
+        this.makeLink(path, extra);
+    }
+  }
 
   /** Takes in changes made outside this context. */
   apply(changes: FileChange[]): void {
@@ -103,6 +136,16 @@ export class FileMirror {
     return file;
   }
 
+  /** Its parent is a folder, and its name is free. */
+  makeLink(path: string, target: string): void {
+    this.#link({ type: "link", path, target, modifiedAt: Date.now() });
+  }
+
+  setMode(entry: Entry, mode: number): void {
+    this.watcher?.(entry.path, Infinity);
+    entry.permissions = mode & 0o7777;
+  }
+
   /** Without a position it appends, and others' changes to the file are then no conflict. */
   write(file: FileEntry, bytes: Uint8Array, position?: number): void {
     this.watcher?.(file.path, position ?? file.contents.size);
@@ -150,6 +193,11 @@ export class FileMirror {
     this.#touch(this.#link(entry));
   }
 
+  #stored(path: string): Entry | undefined {
+    const entry = this.#entries.get(path);
+    return entry?.type === "link" ? undefined : entry;
+  }
+
   #touch({ path }: Entry): void {
     this.#tracker.touch(path);
   }
@@ -162,7 +210,8 @@ export class FileMirror {
   }
 
   #link<T extends Entry>(entry: T): T {
-    const parent = parentOf(entry.path);
+    const [parent, old] = [parentOf(entry.path), this.#entries.get(entry.path)];
+    if (old) this.#unlink(old);
     this.watcher?.(entry.path, 0);
     this.#entries.set(entry.path, entry);
     this.#children.set(parent, (this.#children.get(parent) ?? new Set<Entry>()).add(entry));
@@ -180,15 +229,23 @@ export class FileMirror {
 }
 
 export function sizeOf(entry: Entry): number {
-  return entry.type === "file" ? entry.contents.size : 0;
+  return entry.type === "file" ? entry.contents.size : entry.type === "link" ? entry.target.length : 0;
 }
 
-/** Makes the `files` object that the module "sandtab" exports. */
-export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files {
+export function permissionsOf(entry: Entry): number {
+  return entry.permissions ?? USUAL_PERMISSIONS[entry.type];
+}
+
+function storedTypeOf({ type }: Entry): "file" | "folder" {
+  return type === "folder" ? type : "file";
+}
+
+/** Makes the `files` object that the module "sandtab" exports. `follow` gives the path to which links lead. */
+export function createFiles(mirror: FileMirror, follow: (path: string) => string, beforeEffect: () => void): Files {
   const locate = (given: string) => guestPath(given, mirror.folder);
 
   function blobAt(path: string): Blob {
-    const entry = mirror.entries.get(locate(path));
+    const entry = mirror.entries.get(follow(locate(path)));
     if (entry?.type !== "file") throw notFound(path, entry && "it is a folder");
     return entry.contents.toBlob();
   }
@@ -196,17 +253,18 @@ export function createFiles(mirror: FileMirror, beforeEffect: () => void): Files
   return {
     async write(given, content) {
       beforeEffect();
-      const path = locate(given);
+      const path = follow(locate(given));
       mirror.putFile(path, checkedData(path, content));
     },
     read: async (path) => new Uint8Array(await blobAt(path).arrayBuffer()),
     readText: async (path) => blobAt(path).text(),
     readBlob: async (path) => blobAt(path),
     async list(given = "") {
-      const folder = locate(given);
+      const folder = follow(locate(given));
       const type = folder === "" ? "folder" : mirror.entries.get(folder)?.type;
       if (!type) throw notFound(given);
-      return (type === "file" ? [mirror.entries.get(folder) as Entry] : mirror.below(folder))
+      return (type !== "folder" ? [mirror.entries.get(folder) as Entry] : mirror.below(folder))
+        .filter((entry) => entry.type !== "link")
         .sort((a, b) => (a.path < b.path ? -1 : 1))
         .map((entry) => ({
           path: relativePath(mirror.folder, entry.path),

@@ -40,12 +40,15 @@ export class HeldOutputs implements GuestOutputs {
 
   readonly clear: GuestOutputs["clear"] = (wait) => this.#add(() => this.output.clear(wait));
 
+  /** Sends all that is held, without waiting for its promises. */
+  flush(): void {
+    for (const held of this.#held) held.text?.abandon();
+    this.#release();
+  }
+
   #add(send: () => void, text?: Unfinished): void {
     if (this.#held.length === 0 && !text?.hasGaps) send();
-    else if (this.#held.push({ owner: this.supervisor.owner, text, send }) > MAX_HELD) {
-      for (const held of this.#held) held.text?.abandon();
-      this.#release();
-    }
+    else if (this.#held.push({ owner: this.supervisor.owner, text, send }) > MAX_HELD) this.flush();
   }
 
   #fillSoon(text: Unfinished): void {

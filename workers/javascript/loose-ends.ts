@@ -19,6 +19,10 @@ export class LooseEnds {
     this.#deadline = performance.now() + timeoutMs;
   }
 
+  get isHeld(): boolean {
+    return this.#open > 0;
+  }
+
   /** Keeps the run going until the function that this returns is called, which must be once. */
   hold(): () => void {
     this.#open++;

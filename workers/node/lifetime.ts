@@ -3,7 +3,7 @@
 import EventEmitter from "events";
 import type { Owner } from "../javascript/supervisor.js";
 import { coded, unavailable } from "./errors.js";
-import { folderAt } from "./fs/places.js";
+import { folderAt, workingFolder } from "./fs/places.js";
 import { loop, mirror, nextTask, supervisor } from "./lent.js";
 import { process as base } from "./modules/process.js";
 import { renewInput, standardInput, stderr, stdout, whileAsking } from "./stdio.js";
@@ -15,7 +15,7 @@ export const process = Object.assign(
   {
     stdout,
     stderr,
-    cwd: () => `/workspace/${mirror.folder}`.replace(/\/$/, ""),
+    cwd: () => workingFolder.get(),
     chdir(given: string): void {
       const { volume, path } = folderAt(given, "chdir");
       if (volume !== mirror) throw coded("EACCES", `The working folder must be in the workspace, and ${given} is not`);

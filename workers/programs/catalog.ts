@@ -31,6 +31,8 @@ export type Family = keyof typeof FAMILIES;
 
 export const PYTHON_NAMES = words("python python3 python3.14");
 
+export const NODE_NAMES = words("node nodejs");
+
 /** Each is short for `python -m` and its module. */
 export const PYTHON_MODULES: Record<string, string> = { pip: "pip", pip3: "pip", pytest: "pytest" };
 
@@ -38,7 +40,7 @@ export const PYTHON_MODULES: Record<string, string> = { pip: "pip", pip3: "pip",
 const ADVICE: [names: string, advice: string][] = [
   ["apt apt-get brew conda mamba uv yum apk", "use pip install for Python packages"],
   ["npm npx yarn pnpm", "import a package in a JavaScript cell to install it"],
-  ["node deno bun", "run JavaScript in a JavaScript context"],
+  ["deno bun tsx ts-node", "use node, which runs .ts files too"],
   ["perl ruby php", "use python, awk or sed"],
   ["less more bat", "use cat, head or tail"],
   ["vi vim nano emacs ed", "use sed -i, patch, or cat with a here-document"],

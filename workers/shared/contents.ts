@@ -7,6 +7,8 @@ const SLICES_START_AT_ZERO = globalThis.navigator?.userAgent.includes("Firefox/"
 const PAGE_BYTES = 2 ** 20;
 const NOTHING = new Uint8Array();
 
+const blobs = new WeakMap<FileData, Blob>();
+
 type Bytes = Uint8Array<ArrayBuffer>;
 
 export function readBlob(blob: Blob): Bytes {
@@ -111,8 +113,11 @@ export class Contents {
     return this.#shared ?? (this.#head as Blob);
   }
 
+  /** It gives the same Blob until the contents change, which is how a module's loader knows of an edit. */
   toBlob(): Blob {
-    return asBlob(this.toData());
+    const data = this.toData();
+    if (!blobs.has(data)) blobs.set(data, asBlob(data));
+    return blobs.get(data) as Blob;
   }
 
   /** The bytes from a position on. */

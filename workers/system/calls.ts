@@ -30,6 +30,8 @@ export interface Command {
   /** Given by a worker that has several processes. Otherwise the caller is the parent. */
   parentPid?: number;
   ignoredSignals?: number[];
+  /** One of those that were set aside for the caller. */
+  pid?: number;
 }
 
 /** A command for a shell's worker. With `jobs` it is a call of `Context.exec`, whose script is its last argument. */
@@ -63,7 +65,7 @@ export interface Semaphore {
   most: number;
 }
 
-/** What a Python child did to its copy of the files. Paths are absolute. */
+/** What a child did to its copy of the files. Paths are absolute. */
 export type FileEdit = { path: string } & (
   | { type: "make"; mode: number }
   | { type: "link"; target: string }
@@ -82,6 +84,18 @@ export interface FileState {
   from?: number;
   data?: FileData;
 }
+
+/** A command that is waited for. A stream that is null is a pipe, to `input` or into the reply. */
+export interface RunToEnd {
+  command: Omit<Command, "stdio">;
+  stdio: (Handle | null)[];
+  input: Uint8Array;
+  maxBuffer: number;
+  timeout?: number;
+  killSignal: number;
+}
+
+export type BlockedCall = { run: RunToEnd } | { read: Handle; toEnd: boolean } | { drain: Handle };
 
 export interface SystemCalls extends FileCalls {
   /** The first end reads what the second writes. With `duplex` it also goes the other way. */
@@ -127,6 +141,11 @@ export interface SystemCalls extends FileCalls {
   acknowledge(): void;
   /** Gives the script of a family of programs. */
   program(family: string): Soon<string>;
+
+  /** A Node process says which signals it handles. */
+  trap(signals: number[]): void;
+  /** It is answered by mailbox, with all but the first `newsHeard` news of files again. */
+  answerBlocked(call: BlockedCall, newsHeard: number): Promise<void>;
 
   editFile(edit: FileEdit): void;
   patchMemory(patches: Patch[]): void;

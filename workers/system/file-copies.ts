@@ -1,5 +1,5 @@
-// Python's file operations cannot wait for a message, so a Python child works on a copy of the context's files. Its
-// edits are repeated on the context's own, and each reply brings it what others have changed since the last.
+// Python's and Node's file operations cannot wait for a message, so such a child works on a copy of the context's
+// files. Its edits are repeated on the context's own, and each reply brings it what others have changed since the last.
 
 import { isWithin } from "../../src/protocol/paths.js";
 import type { FileEdit, FileState } from "./calls.js";
@@ -25,8 +25,11 @@ export class StaleFiles {
   /** For each, how many of its first bytes are still right. */
   readonly #paths = new Map<string, number>();
 
-  constructor(private readonly files: CopiedFiles) {
-    for (const folder of files.copiedFolders) this.#markTree(folder);
+  constructor(
+    private readonly files: CopiedFiles,
+    folders: string[],
+  ) {
+    for (const folder of folders) this.#markTree(folder);
   }
 
   note(edit: FileEdit): void {
@@ -53,7 +56,7 @@ export class StaleFiles {
   }
 }
 
-/** The copies of all Python children. */
+/** The copies of all children. */
 export class FileCopies {
   readonly #copies = new Map<number, StaleFiles>();
   /** The child whose edit is being repeated, and which so has no need to hear of it. */
@@ -62,10 +65,10 @@ export class FileCopies {
 
   constructor(private readonly files: CopiedFiles) {}
 
-  add(pid: number): StaleFiles {
+  add(pid: number, folders = this.files.copiedFolders): StaleFiles {
     if (!this.#isWatching) this.files.watch((edit) => this.note(edit));
     this.#isWatching = true;
-    const stale = new StaleFiles(this.files);
+    const stale = new StaleFiles(this.files, folders);
     this.#copies.set(pid, stale);
     return stale;
   }

@@ -38,7 +38,7 @@ export interface HostFiles {
 }
 
 export const fileTypes = { pipe: 0o10000, device: 0o20000, folder: 0o40000, file: 0o100000, link: 0o120000 } as const;
-const TYPE_BITS = 0o170000;
+export const [TYPE_BITS, PERMISSION_BITS] = [0o170000, 0o7777];
 
 export const isFile = ({ mode }: FileInfo): boolean => (mode & TYPE_BITS) === fileTypes.file;
 export const isFolder = ({ mode }: FileInfo): boolean => (mode & TYPE_BITS) === fileTypes.folder;

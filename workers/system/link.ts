@@ -16,16 +16,28 @@ export class Link implements System {
 
   readonly #open = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
   readonly #lent = new Map<Handle, (bytes: Uint8Array) => void>();
+  /** A Node process has no such global. */
+  readonly #post: (calls: Call[]) => void = postMessage.bind(globalThis);
   #batch: Call[] = [];
   #sentAt = -Infinity;
   #lastId = 0;
 
   /** Tells the system that this worker is running. */
   constructor() {
-    postMessage([]);
+    this.#post([]);
   }
 
-  /** Call it once the worker has had whatever it is sent ahead of notices. */
+  /** For a worker that is sent something ahead of notices. */
+  receiveLaunch<Launch>(): Promise<Launch> {
+    return new Promise((resolve) => {
+      const receive = ({ data }: MessageEvent<Launch>) => {
+        this.listen();
+        resolve(data);
+      };
+      addEventListener("message", receive, { once: true });
+    });
+  }
+
   listen(): void {
     addEventListener("message", ({ data }: MessageEvent<Notice[]>) => {
       for (const notice of data) this.#receive(notice);
@@ -62,7 +74,7 @@ export class Link implements System {
 
   #flush(): void {
     if (this.#batch.length === 0) return;
-    postMessage(this.prelude().concat(this.#batch));
+    this.#post(this.prelude().concat(this.#batch));
     this.#batch = [];
     this.#sentAt = performance.now();
   }

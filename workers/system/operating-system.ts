@@ -1,9 +1,11 @@
 import { limits } from "../../src/protocol/limits.js";
+import { NODE_NAMES } from "../programs/catalog.js";
 import type { Services } from "../shared/engine.js";
 import type { Command, FileEdit, Fork, Handle, Notice, Soon, System, SystemCalls, Timeout } from "./calls.js";
 import { isSystemError, SystemError } from "./errors.js";
 import { type CopiedFiles, FileCopies } from "./file-copies.js";
 import { fileCalls, isFolder, type OpenFile } from "./files.js";
+import { NodeChildren } from "./node-children.js";
 import type { Job, ShellSession } from "./process.js";
 import { CONTEXT_PID, type Entry, ProcessTable } from "./process-table.js";
 import { type PreparePython, PythonChildren } from "./python-children.js";
@@ -22,7 +24,7 @@ export interface Owner extends Pick<Services, "host" | "output"> {
   onJobsLeft?(): void;
 }
 
-/** Who makes a call: the context, a Python child, or the runner of a shell command. */
+/** Who makes a call: the context, a Python or Node child, or the runner of a shell command. */
 interface Caller {
   /** Its pid, or the negative of its slot. */
   id: number;
@@ -43,6 +45,7 @@ export class OperatingSystem {
   /** The way in for the context's own code. */
   readonly direct: System;
   readonly #pythons: PythonChildren;
+  readonly #nodes: NodeChildren;
   readonly #shells: ShellWorkers;
   readonly #offers = new Map<string, { pid: number; handles: Handle[] }>();
   readonly #standardHandles = new WeakMap<Entry, Handle[]>();
@@ -56,6 +59,13 @@ export class OperatingSystem {
     this.#pythons = new PythonChildren(table, this.copies, owner.preparePython, (id, child) =>
       this.#callsOf({ id, notify: (notice) => child().notify(notice) }),
     );
+    this.#nodes = new NodeChildren({
+      table,
+      copies: this.copies,
+      host: owner.host,
+      callsOf: (id, notify) => this.#callsOf({ id, notify }),
+      systemOf: (id) => this.#directly({ id }),
+    });
     this.#shells = new ShellWorkers(table, (runner) => this.#callsOf({ id: -runner.slot, runner }));
     this.direct = this.#directly({ id: CONTEXT_PID });
   }
@@ -83,10 +93,10 @@ export class OperatingSystem {
   /** With `session`, the call is its own origin. */
   spawn(command: Command, callerId = CONTEXT_PID, session?: SessionCall): { pid: number; started: Promise<number> } {
     const parentPid = command.parentPid ?? callerId;
-    const entry = this.#add(parentPid, command.argv, command.stdio, session);
+    const entry = this.#add(parentPid, command.argv, command.stdio, session, command.pid);
     const started = this.#start(entry, async () => {
       // A Python child checks its own folders, some of which only it has.
-      if (callerId === CONTEXT_PID) this.#checkFolder(command.cwd);
+      if (callerId === CONTEXT_PID || this.#nodes.has(callerId)) this.#checkFolder(command.cwd);
       const { family, argv } = await resolve(this.#finderIn(command.cwd), command.argv, command.env);
       if (family) {
         const [script] = await Promise.all([this.script("worker"), this.script(family)]);
@@ -95,6 +105,11 @@ export class OperatingSystem {
         this.#checkRoom();
         if (session) this.#sessions.set(entry.pid, session);
         return this.#shells.start(entry, { ...command, jobs: session?.jobs }, this.#workerUrl);
+      }
+      if (NODE_NAMES.includes(argv[0] as string)) {
+        if (!this.table.find(entry.pid)) return;
+        this.#checkRoom();
+        return this.#nodes.start(entry, { ...command, argv });
       }
       const python = { ...command, argv: pythonArguments(argv) };
       const [option, module, ...rest] = python.argv;
@@ -199,6 +214,9 @@ export class OperatingSystem {
       acknowledge: () => void (runner as Runner).signals.answered++,
       program: (family) => this.script(family),
 
+      trap: (trapped) => this.#nodes.trap(id, trapped),
+      answerBlocked: (call, newsHeard) => this.#nodes.answerBlocked(id, call, newsHeard),
+
       editFile: (edit) => this.#repeatEdit(id, edit),
       patchMemory: (patches) => this.#pythons.patchMemory(id, patches),
       claimDatabase: (path, pid = id) => owner.host.databases.claim(pid, path),
@@ -215,10 +233,16 @@ export class OperatingSystem {
   }
 
   /** The handles are the new process's at once, since its parent may close its own before it has started. */
-  #add(parentPid: number, argv: string[], handles: Handle[], origin: unknown = this.owner.output.parentRunId): Entry {
+  #add(
+    parentPid: number,
+    argv: string[],
+    handles: Handle[],
+    origin: unknown = this.owner.output.parentRunId,
+    pid = this.table.newPid(),
+  ): Entry {
     const { table } = this;
     if (parentPid !== CONTEXT_PID && !table.find(parentPid)) throw new SystemError("ESRCH");
-    const entry = table.add(table.newPid(), parentPid, argv, origin);
+    const entry = table.add(pid, parentPid, argv, origin);
     for (const handle of handles) table.pipes.share(handle, entry.pid);
     this.#standardHandles.set(entry, handles.slice(0, 3));
     return entry;
@@ -239,7 +263,7 @@ export class OperatingSystem {
   }
 
   #checkRoom(): void {
-    if (this.#pythons.count + this.#shells.count < limits.processes) return;
+    if (this.#pythons.count + this.#nodes.count + this.#shells.count < limits.processes) return;
     throw new SystemError("EAGAIN", `A context can have at most ${limits.processes} child processes at once`);
   }
 
@@ -263,7 +287,7 @@ export class OperatingSystem {
     const entry = this.table.find(pid);
     if (!refusal || !entry || entry.hasLostEdit) return;
     entry.hasLostEdit = true;
-    const message = `python: the change to ${edit.path} was not kept: ${refusal.message}\n`;
+    const message = `${entry.argv[0]}: the change to ${edit.path} was not kept: ${refusal.message}\n`;
     this.#write({ id: pid }, this.#standardHandles.get(entry)?.[2] as Handle, new TextEncoder().encode(message));
   }
 

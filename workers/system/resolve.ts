@@ -4,6 +4,7 @@ import {
   type Family,
   familyOf,
   isPythonProgram,
+  NODE_NAMES,
   notFoundMessage,
   PYTHON_MODULES,
   PYTHON_NAMES,
@@ -15,6 +16,8 @@ import type { Environment } from "./process.js";
 import { decode } from "./text.js";
 
 const ANY_EXECUTE = 0o111;
+/** The stored format has no modes, and these must run in any context that opens the workspace. */
+const PACKAGE_COMMAND = /(^|\/)node_modules\/\.bin\/[^/]+$/;
 /** A script's first line may name a program here, but a search passes over it. */
 const LOCAL_FOLDER = "/usr/local/bin";
 /** The built-in programs are not files, but they are found in these folders, as on a desktop. */
@@ -33,7 +36,7 @@ export interface Finder {
   hasConsoleScript(name: string): Soon<boolean>;
 }
 
-/** With no family, it is one of Python's programs. */
+/** With no family, it has a worker of its own: it is `node`, or one of Python's programs. */
 export interface Resolved {
   family?: Family;
   argv: string[];
@@ -49,7 +52,7 @@ export async function locate(finder: Finder, name: string, env: Environment): Pr
       continue;
     }
     const info = await finder.stat(path).catch((error) => (isSystemError(error) ? null : Promise.reject(error)));
-    if (info && isFile(info) && info.mode & ANY_EXECUTE) return path;
+    if (info && isFile(info) && (info.mode & ANY_EXECUTE || PACKAGE_COMMAND.test(path))) return path;
   }
   const script = builtInName(name) ?? name;
   return (await finder.hasConsoleScript(script)) ? `/usr/bin/${script}` : undefined;
@@ -73,7 +76,7 @@ export async function resolve(finder: Finder, argv: string[], env: Environment, 
 }
 
 export function isBuiltIn(name: string): boolean {
-  return familyOf(name) !== undefined || isPythonProgram(name);
+  return familyOf(name) !== undefined || isPythonProgram(name) || NODE_NAMES.includes(name);
 }
 
 /** What `python` is given in order to act as one of its programs. */

@@ -96,10 +96,14 @@ test("pip installs for the Python of a JavaScript context's shell", async () => 
   expect(result).toMatchObject({ exitCode: 3, stdout: "42 ['shout']\n" });
 });
 
-test("a change of Python's that a JavaScript context cannot keep fails the command", async () => {
+test("a JavaScript context keeps links and modes, as long as its variables", async () => {
   const shell = await context("javascript");
-  const result = await shell.exec(`python -c "import os; os.symlink('a', 'link')"`);
-  expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("cannot hold symbolic links") });
+  await shell.exec(
+    `cd /mnt/data; mkdir d; echo 'echo ran' > d/a; chmod 555 d/a; python -c "import os; os.symlink('d/a', 'link')"`,
+  );
+  await using copy = await shell.fork();
+  const { stdout } = await copy.exec("./link; readlink link; echo more >> link || rm link; ls -A . d");
+  expect(stdout).toBe("ran\nd/a\n.:\nd\n\nd:\na\n");
 });
 
 test("a second sandbox object runs commands in a context that the first owns", async () => {

@@ -9,6 +9,8 @@ import { parsing, type Scripts, startOf } from "../scripts.js";
 import { findNodeUse, mayNeedBrotli } from "./node-use.js";
 import type { Parts } from "./parts.js";
 import {
+  type CommonJsBody,
+  type CommonJsSetting,
   defineValues,
   emptyExports,
   type File,
@@ -16,6 +18,7 @@ import {
   type Getters,
   type Module,
   type Requirer,
+  type Script,
 } from "./record.js";
 
 type Publish = (getters: [string, () => unknown][], anonymousDefault?: object) => void;
@@ -55,47 +58,81 @@ export function compile(loader: Loader, specifier: string, data?: Blob): Module 
   const scope = packaged ? parts.need("node").packageScope : {};
   const draft = mayBeCommonJs && parsing(source, path, () => parseCommonJs(source));
   if (draft) addCommonJs(module, draft, scope, loader);
-  else addScript(module, source, scope, loader);
+  else file.script = compileModule(loader.needs.scripts, source, path, loader.importerFor(module), scope);
   return module;
 }
 
 /** As in Node, a file with syntax that only an ES module may have is one. */
-function parseCommonJs(source: string): Draft | undefined {
+function parseCommonJs(source: string, isStated = false): Draft | undefined {
   try {
     return new Draft(source, parse(source, { ...PARSING, allowReturnOutsideFunction: true }));
   } catch (error) {
-    if (!/\b(import|export|await)\b/.test(source)) throw error;
+    if (isStated || !/\b(import|export|await)\b/.test(source)) throw error;
   }
 }
 
 /** Evaluates an expression that sees the names of `scope`. */
-function evaluateIn(scope: object, code: string, { file }: FileModule, loader: Loader): unknown {
+function evaluateIn(scripts: Scripts, scope: object, code: string, label: string): unknown {
   const wrapped = `${mark(`(${Object.keys(scope)})=>`)}${code}`;
-  const make = loader.needs.scripts.evaluate(wrapped, startOf(file.path), true) as (...values: unknown[]) => unknown;
+  const make = scripts.evaluate(wrapped, startOf(label), true) as (...values: unknown[]) => unknown;
   return make(...Object.values(scope));
 }
 
-function addScript(module: FileModule, source: string, scope: object, loader: Loader): void {
-  const { code, ...facts } = parsing(source, module.file.path, () => rewriteModule(source));
+/** An ES module, ready to be linked. `importer` has what its `import()` and `import.meta` become. */
+export function compileModule(scripts: Scripts, source: string, label: string, importer: object, scope = {}): Script {
+  const { code, ...facts } = parsing(source, label, () => rewriteModule(source));
   const imports = {};
   let getters: Getters = new Map();
-  const start = evaluateIn(scope, code, module, loader) as Body;
-  const body = start(imports, loader.importerFor(module), (own, anonymousDefault) => {
+  const start = evaluateIn(scripts, scope, code, label) as Body;
+  const body = start(imports, importer, (own, anonymousDefault) => {
     getters = new Map(own);
     if (anonymousDefault) Object.defineProperty(anonymousDefault, "name", { value: "default" });
   });
   void body.next();
-  module.file.script = { ...facts, dependencies: [], getters, imports, body, isBroken: () => false };
+  return { ...facts, dependencies: [], getters, imports, body, isBroken: () => false };
+}
+
+/** A process's CommonJS file as a function. It gives undefined for an ES module. */
+export function compileCommonJs(
+  scripts: Scripts,
+  source: string,
+  label: string,
+  { importer, parameters, isStated, isPlain }: CommonJsSetting,
+): CommonJsBody | undefined {
+  if (isPlain) {
+    try {
+      return evaluateIn(
+        scripts,
+        {},
+        `${mark(`function(${parameters}){`)}${source.replace(/^#!/, "//")}\n}`,
+        label,
+      ) as CommonJsBody;
+    } catch {
+      // The parser says where, or finds it to be an ES module.
+    }
+  }
+  const draft = parsing(source, label, () => parseCommonJs(source, isStated));
+  return draft && commonJsFunction(scripts, draft, label, parameters, { [IMPORTER]: importer });
+}
+
+function commonJsFunction(
+  scripts: Scripts,
+  draft: Draft,
+  label: string,
+  parameters: string[],
+  scope: object,
+): CommonJsBody {
+  redirectDynamicCode(draft, IMPORTER, draft.tree.namesOf(draft.tree.program));
+  addStopChecks(draft);
+  // As in Node these are parameters, which a `var` of the same name does not clear.
+  const head = `function(${parameters}){${draft.tree.strict ? '"use strict";' : ""}${DECLARE_OWNER}`;
+  return evaluateIn(scripts, scope, `${mark(head)}${draft.finish()}\n}`, label) as CommonJsBody;
 }
 
 function addCommonJs(module: FileModule, draft: Draft, scope: object, loader: Loader): void {
   const given = loader.needs.parts.need("node").commonJsScope(module, loader);
-  redirectDynamicCode(draft, IMPORTER, draft.tree.namesOf(draft.tree.program));
-  addStopChecks(draft);
-  // As in Node these are parameters, which a `var` of the same name does not clear.
-  const head = `function(${Object.keys(given)}){${draft.tree.strict ? '"use strict";' : ""}${DECLARE_OWNER}`;
   const outer = { ...scope, [IMPORTER]: loader.importerFor(module) };
-  const body = evaluateIn(outer, `${mark(head)}${draft.finish()}\n}`, module, loader) as () => void;
+  const body = commonJsFunction(loader.needs.scripts, draft, module.file.path, Object.keys(given), outer);
   let hasStarted = false;
   const commonJs = {
     dependencies: new Set<Module>(),

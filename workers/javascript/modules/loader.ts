@@ -3,12 +3,13 @@ import { belowMount, guestPath } from "../../../src/protocol/mount.js";
 import { parentOf, relativePath } from "../../../src/protocol/paths.js";
 import { findCause } from "../../shared/network.js";
 import type { Scripts } from "../scripts.js";
-import type { Owner, Supervisor } from "../supervisor.js";
+import type { Supervisor } from "../supervisor.js";
 import { compile } from "./compile.js";
+import { evaluate } from "./evaluate.js";
 import { link } from "./link.js";
 import type { Parts } from "./parts.js";
 import { Pending } from "./pending.js";
-import { defineValues, type Exports, emptyExports, graphOf, type Module, type Script } from "./record.js";
+import { defineValues, type Exports, emptyExports, graphOf, type Module } from "./record.js";
 
 export interface LoaderNeeds {
   scripts: Scripts;
@@ -214,36 +215,6 @@ export class ModuleLoader {
     if (!graph.every(isGood)) return false;
     for (const each of graph) current.add(each);
     return true;
-  }
-}
-
-/** Runs a module's own code unless it has started. Gives a promise while its top-level `await` may be waiting. */
-function evaluate({ file }: Module, owner: Owner): Promise<unknown> | undefined {
-  file?.commonJs?.run();
-  const script = file?.script;
-  if (script?.failure) throw script.failure.error;
-  if (script && !script.evaluation) start(script, owner);
-  return typeof script?.evaluation === "object" ? script.evaluation : undefined;
-}
-
-function start(script: Script, owner: Owner): void {
-  function succeed(): void {
-    script.isBroken = () => false;
-    script.evaluation = true;
-  }
-  function fail(error: unknown): never {
-    script.isBroken = () => true;
-    script.failure = { error };
-    throw error;
-  }
-  script.isBroken = () => owner.stop !== undefined;
-  script.evaluation = true;
-  try {
-    const step = script.body.next();
-    if ("then" in step) script.evaluation = step.then(succeed, fail);
-    else succeed();
-  } catch (error) {
-    fail(error);
   }
 }
 

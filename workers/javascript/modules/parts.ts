@@ -9,16 +9,20 @@ import type { Synchronous } from "../../javascript-system/synchronous.js";
 import type { Services, Shell } from "../../shared/engine.js";
 import { nextTask } from "../../shared/event-loop.js";
 import type { HostLink } from "../../shared/host-link.js";
+import type { Link } from "../../system/link.js";
+import type { NodeLaunch } from "../../system/node-children.js";
 import type { OperatingSystem } from "../../system/operating-system.js";
 import type { CallbackLoop } from "../callback-loop.js";
-import type { GuestOutputs } from "../display.js";
 import type { FileMirror } from "../files.js";
-import { isProxy } from "../inspect.js";
+import type { HeldOutputs } from "../held-outputs.js";
+import { type describeError, isProxy } from "../inspect.js";
 import type { Intrinsics } from "../intrinsics.js";
 import type { Realm } from "../realm.js";
+import type { parsing } from "../scripts.js";
 import type { Owner, Supervisor } from "../supervisor.js";
+import type { Volumes } from "../volumes.js";
 import { Pending } from "./pending.js";
-import type { Module, Requirer } from "./record.js";
+import type { CommonJsBody, CommonJsSetting, Module, Requirer, Script } from "./record.js";
 
 /** The standard globals as they stood before any guest ran. scripts/vite/workers.ts declares it. */
 declare const pristineGlobals: object;
@@ -26,11 +30,12 @@ declare const pristineGlobals: object;
 /** What the worker lends a part, which finds it in the variable `lent`. */
 export interface Lent {
   host: HostLink;
-  output: GuestOutputs;
+  output: HeldOutputs;
   supervisor: Supervisor;
   mirror: FileMirror;
   /** The files that only this worker has: /tmp, and its packages. */
   outside: FileMirror;
+  volumes: Volumes;
   /** For code that is the kernel's and no guest's: the worker's own services, globals and way to evaluate a script. */
   services: Services;
   pristine: object;
@@ -99,7 +104,22 @@ export interface SystemPart {
   synchronous: Synchronous;
 }
 
+/** What the worker also lends when it is a process. child.ts and environment.ts say what each does. */
+export interface Child {
+  link: Link;
+  launch: NodeLaunch;
+  parsing: typeof parsing;
+  describeError: typeof describeError;
+  compileCommonJs(source: string, label: string, setting: CommonJsSetting): CommonJsBody | undefined;
+  compileModule(source: string, label: string, importer: object): Script;
+  evaluateText(source: string): unknown;
+  onImport(load: (specifier: unknown) => Promise<unknown>): void;
+  onUncaught(handler: (thrown: unknown, promise?: Promise<unknown>) => void): void;
+}
+
 interface PartTypes {
+  /** It runs the program, and never returns. */
+  "node-process": (child: Child) => Promise<void>;
   brotli: BrotliPart;
   typescript: TypeScriptPart;
   node: NodePart;
@@ -134,7 +154,7 @@ export class Parts {
       const script = await (await this.#lent.host.request({ kind: "part", name })).text();
       const start = this.realm.evaluate(script) as (global: object, pristine: object, lent: Lent) => unknown;
       // Only Node's modules act for the guest, whose runs their timers belong to.
-      const globals = { ...pristineGlobals, ...(name === "node" && this.#lent.guest) };
+      const globals = { ...pristineGlobals, ...(name.startsWith("node") && this.#lent.guest) };
       this.#started[name] ??= start(globalThis, globals, this.#lent);
       this.loaded[name] = (await this.#started[name]) as PartTypes[N];
     }

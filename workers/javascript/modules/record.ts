@@ -32,6 +32,17 @@ export interface CommonJs {
   run(): unknown;
 }
 
+export type CommonJsBody = (...args: unknown[]) => unknown;
+
+export interface CommonJsSetting {
+  importer: object;
+  parameters: string[];
+  /** Whether its name or its package says that it is no ES module. */
+  isStated: boolean;
+  /** Code that needs no rewrite is parsed only by the engine. */
+  isPlain?: boolean;
+}
+
 /** What `require` needs of a loader. A cell has no `referrer`. Both may throw `Pending`. */
 export interface Requirer {
   require(specifier: string, referrer?: Module): unknown;

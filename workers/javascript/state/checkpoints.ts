@@ -62,6 +62,7 @@ export class Checkpoints {
       parts: PART_NAMES.filter((name) => parts.loaded[name]),
       env: node?.env,
       folder: this.environment.mirror.folder,
+      extras: this.environment.mirror.extras,
       lostNames: [],
       notes: [...this.#notes(), ...(node?.notes ?? [])],
     };
@@ -92,6 +93,7 @@ export class Checkpoints {
     const { namespace, scripts, prober } = this.environment;
     const { variables, nodes, lostNames, notes } = image.contents;
     this.environment.mirror.folder = image.contents.folder;
+    this.environment.mirror.restoreExtras(image.contents.extras);
     await this.#loadParts(image.contents, notes);
     const modules = await this.#importAgain(image.contents.modules, notes);
     const decoder = new Decoder(image, this.#builtins, scripts, prober, ([specifier, name, fingerprint]) => {

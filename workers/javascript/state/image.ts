@@ -1,5 +1,6 @@
 import type { PartName } from "../../../src/protocol/npm.js";
 import { checksum } from "../checksum.js";
+import type { Extra } from "../files.js";
 import type { Node, SavedVariable, Value } from "./graph.js";
 
 export interface Contents {
@@ -14,6 +15,8 @@ export interface Contents {
   env?: Record<string, string>;
   /** Where relative paths started. */
   folder: string;
+  /** The workspace's links and modes. */
+  extras: Extra[];
   lostNames: string[];
   notes: string[];
 }

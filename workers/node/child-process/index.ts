@@ -13,5 +13,5 @@ export default {
   spawnSync,
   execSync,
   execFileSync,
-  ...unavailable("child_process", "fork", "there is no program named node to start"),
+  ...unavailable("child_process", "fork", 'there is no channel for messages. Use spawn("node", […]) and its streams'),
 };

@@ -1,12 +1,14 @@
 import { Readable, Writable } from "readable-stream";
 import type { Handle } from "../../system/calls.js";
+import { isSystemError } from "../../system/errors.js";
 import { newHandle } from "../../system/streams.js";
 import { aborted, coded } from "../errors.js";
-import { beforeEffect, guest, loop, supervisor, systemPart } from "../lent.js";
+import { beforeEffect, guest, loop, supervisor } from "../lent.js";
 import { Buffer } from "../modules/buffer.js";
 import EventEmitter from "../modules/events.js";
+import { endingOf, spawnError } from "./endings.js";
+import { launcher, withStreams } from "./launcher.js";
 import { DEFAULT_MAX_BUFFER, decoded, type Options, type Request, readRequest, readSignal } from "./options.js";
-import { endingOf, spawnError, withStreams } from "./streams.js";
 
 const READ_BYTES = 2 ** 16;
 
@@ -20,7 +22,8 @@ export class ChildProcess extends EventEmitter {
   killed = false;
   readonly spawnfile: string;
   readonly spawnargs: string[];
-  readonly #system = systemPart().system;
+  readonly #system = launcher.system;
+  #hasEnded = false;
   readonly #owner = supervisor.owner;
   readonly #scope = supervisor.scope;
   /** A run with `untilIdle` lasts as long as its children do. */
@@ -32,10 +35,9 @@ export class ChildProcess extends EventEmitter {
     const { command, options } = request;
     [this.spawnfile = ""] = this.spawnargs = command.argv;
     const { pid, started } = withStreams(
-      this.#system,
       request,
       (fd) => this.#pipe(fd),
-      (stdio) => this.#system.spawn({ ...command, stdio }),
+      (stdio) => launcher.spawn({ ...command, stdio }),
     );
     this.pid = pid;
     this.ref();
@@ -48,9 +50,14 @@ export class ChildProcess extends EventEmitter {
   }
 
   kill(signal?: string | number): boolean {
-    const [number, { table }] = [readSignal(signal), this.#system];
-    if (this.pid === undefined || !table.find(this.pid)) return false;
-    table.kill(this.pid, number);
+    const [number, { pid }] = [readSignal(signal), this];
+    if (pid === undefined || this.#hasEnded) return false;
+    try {
+      this.#system.tell("kill", pid, number);
+    } catch (error) {
+      if (isSystemError(error, "ESRCH")) return false;
+      throw error;
+    }
     this.killed ||= number !== 0;
     return true;
   }
@@ -65,7 +72,7 @@ export class ChildProcess extends EventEmitter {
   }
 
   #pipe(fd: number): Handle {
-    const { direct } = this.#system;
+    const direct = this.#system;
     const [read, write] = [newHandle(), newHandle()];
     direct.tell("pipe", read, write, false);
     const mine = fd === 0 ? write : read;
@@ -113,9 +120,10 @@ export class ChildProcess extends EventEmitter {
     const outputs = [this.stdout, this.stderr].filter((it) => it !== null);
     const closed = outputs.map((stream) => new Promise((resolve) => stream.once("close", resolve)));
     try {
-      await started;
+      this.pid = await started;
       this.#call(() => this.emit("spawn"));
-      const status = await this.#system.direct.ask("wait", this.pid as number, null);
+      const status = await this.#system.ask("wait", this.pid, null);
+      this.#hasEnded = true;
       [this.exitCode, this.signalCode] = endingOf(status as number);
       this.#call(() => this.emit("exit", this.exitCode, this.signalCode));
     } catch (error) {

@@ -1,14 +1,13 @@
-// The synchronous calls. Their commands run in this worker, and so cannot start Python or wait for the network.
+// The synchronous calls.
 
-import type { Handle } from "../../system/calls.js";
-import { handleWith, newHandle } from "../../system/streams.js";
 import { bytesOf } from "../conventions.js";
 import { coded } from "../errors.js";
-import { beforeEffect, supervisor, systemPart } from "../lent.js";
-import { Buffer } from "../modules/buffer.js";
+import { beforeEffect } from "../lent.js";
+import type { Buffer } from "../modules/buffer.js";
 import { stderr } from "../stdio.js";
-import { DEFAULT_MAX_BUFFER, decoded, type Options, type Request, readRequest, readSignal } from "./options.js";
-import { endingOf, spawnError, withStreams } from "./streams.js";
+import { endingOf, spawnError } from "./endings.js";
+import { launcher } from "./launcher.js";
+import { DEFAULT_MAX_BUFFER, decoded, type Options, type Request, readRequest } from "./options.js";
 
 type Output = Buffer | string | null;
 
@@ -24,44 +23,17 @@ interface Result {
 
 function run(request: Request): Result {
   beforeEffect();
-  const { system, synchronous } = systemPart();
-  const { direct, table } = system;
-  const { command, stdio, options } = request;
-  const { input = "", encoding, timeout, maxBuffer = DEFAULT_MAX_BUFFER } = options;
-  const chunks: Buffer[][] = [[], [], []];
-  const outputs: Handle[] = [];
-  let [pid, size] = [0, 0];
-  let error: Error | undefined;
-
-  function giveUp(code: string): void {
-    error ??= coded(code, `spawnSync ${command.argv[0]} ${code}`);
-    if (table.find(pid)) table.kill(pid, readSignal(options.killSignal));
-  }
-
-  function piped(fd: number): Handle {
-    if (fd === 0) return handleWith(direct, bytesOf(input, encoding === "buffer" ? null : encoding).slice());
-    const handle = newHandle();
-    outputs.push(handle);
-    direct.lend(handle, (bytes) => {
-      if (size <= maxBuffer) chunks[fd]?.push(Buffer.from(bytes));
-      size += bytes.length;
-      if (size > maxBuffer) giveUp("ENOBUFS");
-    });
-    return handle;
-  }
-
-  const cancelTimeout = timeout ? synchronous.after(timeout, () => giveUp("ETIMEDOUT")) : undefined;
+  const { command, options } = request;
+  const { input, encoding, maxBuffer = DEFAULT_MAX_BUFFER } = options;
+  const stdio = input === undefined ? request.stdio : (request.stdio.with(0, "pipe") as Request["stdio"]);
+  const bytes = new Uint8Array(bytesOf(input ?? "", encoding === "buffer" ? null : encoding));
   try {
-    const streams: Request =
-      options.input === undefined ? request : { ...request, stdio: stdio.with(0, "pipe") as never };
-    const child = withStreams(system, streams, piped, (handles) => synchronous.start({ ...command, stdio: handles }));
-    ({ pid } = child);
-    // As in Node, it waits for whatever still holds the pipes.
-    const isQuiet = () => error !== undefined || !outputs.some((handle) => table.pipes.isOpen(handle));
-    const [status, signal] = endingOf(child.wait({ heed: () => supervisor.poll(0), isQuiet }));
+    const { pid, gaveUp, ...ran } = launcher.runToEnd({ ...request, stdio }, bytes, maxBuffer);
+    const [status, signal] = endingOf(ran.status);
     const output = stdio.map((kind, fd) =>
-      fd > 0 && kind === "pipe" ? decoded(Buffer.concat(chunks[fd] ?? []), encoding) : null,
+      fd > 0 && kind === "pipe" ? decoded(ran.output[fd] as Buffer, encoding) : null,
     );
+    const error = gaveUp && coded(gaveUp, `spawnSync ${command.argv[0]} ${gaveUp}`);
     return {
       ...(error && { error }),
       status,
@@ -72,10 +44,8 @@ function run(request: Request): Result {
       stderr: output[2] ?? null,
     };
   } catch (cause) {
-    error = spawnError(cause, "spawnSync", command.argv);
+    const error = spawnError(cause, "spawnSync", command.argv);
     return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
-  } finally {
-    cancelTimeout?.();
   }
 }
 

@@ -7,7 +7,7 @@ import readline from "../modules/readline.js";
 import { consumers } from "../modules/stream.js";
 import { nextTurn } from "../ticks.js";
 import { fileCalls, OPEN_FLAGS, type Options } from "./open-files.js";
-import { locate } from "./places.js";
+import { locate, R_OK, W_OK, X_OK } from "./places.js";
 import { Dirent, Stats } from "./stats.js";
 import { createReadStream, createWriteStream } from "./streams.js";
 import { COPYFILE_EXCL, treeCalls } from "./tree.js";
@@ -17,10 +17,10 @@ type Call = (...args: never[]) => unknown;
 const calls: Record<string, Call> = {
   ...fileCalls,
   ...treeCalls,
-  ...unavailable("fs", "link symlink readlink chown", "the workspace has no links or owners"),
+  ...unavailable("fs", "link chown", "the workspace has no hard links or owners"),
   ...unavailable("fs", "opendir glob", "use readdir, which takes { recursive: true }"),
 };
-const constants = { F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL, ...OPEN_FLAGS };
+const constants = { F_OK: 0, X_OK, W_OK, R_OK, COPYFILE_EXCL, ...OPEN_FLAGS };
 
 function inForm(form: (call: Call) => unknown, suffix = ""): object {
   return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name + suffix, form(call)]));
@@ -74,7 +74,7 @@ function fileHandle(fd: number) {
 
 const promises = {
   ...inForm(withPromise),
-  open: withPromise((path: unknown, flags?: string) => fileHandle(fileCalls.open(path, flags))),
+  open: withPromise((path: unknown, flags?: string, mode?: number) => fileHandle(fileCalls.open(path, flags, mode))),
   async writeFile(path: unknown, data: unknown, options?: Options): Promise<void> {
     const isChunks = Array.isArray(data) || Symbol.asyncIterator in Object(data);
     const contents = isChunks ? await consumers.buffer(data as AsyncIterable<string>) : data;
@@ -83,7 +83,7 @@ const promises = {
   constants,
 };
 
-export default {
+const fs = {
   ...inForm((call) => call, "Sync"),
   ...inForm(withCallback),
   ...unavailable("fs", "watch watchFile", "the workspace reports no changes to a context"),
@@ -99,3 +99,6 @@ export default {
   constants,
   promises,
 };
+for (const name of ["realpath", "realpathSync"]) Reflect.get(fs, name).native = Reflect.get(fs, name);
+
+export default fs;

@@ -6,11 +6,11 @@ import { bytesOf } from "../conventions.js";
 import { coded } from "../errors.js";
 import { mirror } from "../lent.js";
 import { Buffer } from "../modules/buffer.js";
-import { readAllInput, stderr, stdout } from "../stdio.js";
-import { checkParent, checkWritable, locate, type Place, systemError } from "./places.js";
+import { readInput, stderr, stdout } from "../stdio.js";
+import { checkAccess, checkParent, checkWritable, locate, type Place, R_OK, systemError, W_OK } from "./places.js";
 import { Stats } from "./stats.js";
 
-export type Options = string | null | { encoding?: string | null; flag?: string | number };
+export type Options = string | null | { encoding?: string | null; flag?: string | number; mode?: number | string };
 
 export const OPEN_FLAGS = {
   O_RDONLY: 0,
@@ -24,6 +24,7 @@ export const OPEN_FLAGS = {
 const { O_WRONLY, O_RDWR, O_CREAT, O_EXCL, O_TRUNC, O_APPEND } = OPEN_FLAGS;
 
 const DEVICES: Record<string, number> = { "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2 };
+export const UMASK = 0o22;
 const OUTPUTS = [undefined, stdout, stderr];
 
 class OpenFile {
@@ -33,17 +34,19 @@ class OpenFile {
   /** It stays the same file if it is moved or removed while open. */
   readonly entry: FileEntry;
 
-  constructor(given: unknown, flags: string | number) {
+  constructor(given: unknown, flags: string | number, mode?: number | string) {
     const place = locate(given, "open");
     const { entry, path, volume } = place;
     this.#place = place;
     this.#flags = parseFlags(flags);
     if (entry?.type === "folder") throw place.error("EISDIR");
-    if (!entry && !this.#has(O_CREAT)) throw place.error("ENOENT");
+    if (!entry && !this.#has(O_CREAT)) throw place.error(place.fault ?? "ENOENT");
     if (entry && this.#has(O_EXCL)) throw place.error("EEXIST");
     if (this.#has(O_WRONLY | O_RDWR | O_CREAT)) checkParent(place);
+    checkAccess(place, this.#has(O_RDWR) ? R_OK | W_OK : this.#has(O_WRONLY) ? W_OK : R_OK);
     if (this.#has(O_TRUNC)) this.entry = volume.putFile(path, new Uint8Array());
-    else this.entry = entry ?? volume.putFile(path);
+    else this.entry = (entry as FileEntry | undefined) ?? volume.putFile(path);
+    if (!entry && mode !== undefined) volume.setMode(this.entry, parseMode(mode) & ~UMASK);
   }
 
   /** Without a position it reads from the file's own, and moves that on. */
@@ -85,6 +88,10 @@ class OpenFile {
   }
 }
 
+export function parseMode(mode: number | string): number {
+  return typeof mode === "string" ? Number.parseInt(mode, 8) : mode;
+}
+
 function parseFlags(flags: string | number): number {
   if (typeof flags === "number") return flags;
   if (!/^[rwa][xs]?\+?$/.test(flags))
@@ -118,10 +125,10 @@ function opened(file: unknown, flags: string | number, syscall: string): OpenFil
   return typeof file === "number" ? described(file, syscall) : new OpenFile(file, flags);
 }
 
-function open(path: unknown, flags?: string | number | null): number {
+function open(path: unknown, flags?: string | number | null, mode?: number | string): number {
   const device = deviceOf(path);
   if (typeof device === "number") return device;
-  const file = new OpenFile(path, flags ?? "r");
+  const file = new OpenFile(path, flags ?? "r", mode ?? undefined);
   descriptors.set(++lastDescriptor, file);
   return lastDescriptor;
 }
@@ -142,7 +149,7 @@ function rangeOf(data: unknown, [first, second, third]: unknown[]): [Uint8Array,
 
 function read(fd: number, buffer: Uint8Array, ...range: unknown[]): number {
   const [target, position] = rangeOf(buffer, range);
-  if (fd === 0 && unreadInput.length === 0) unreadInput = readAllInput();
+  if (fd === 0 && unreadInput.length === 0) unreadInput = readInput(false);
   const bytes = fd === 0 ? unreadInput.subarray(0, target.length) : described(fd, "read").read(target.length, position);
   if (fd === 0) unreadInput = unreadInput.subarray(bytes.length);
   target.set(bytes);
@@ -158,17 +165,17 @@ function write(fd: number, data: unknown, ...rest: unknown[]): number {
 
 function readFile(file: unknown, options?: Options): Buffer | string {
   const { encoding, flag = "r" } = optionsOf(options);
-  const bytes = deviceOf(file) === 0 ? readAllInput() : opened(file, flag, "read").read(Infinity);
+  const bytes = deviceOf(file) === 0 ? readInput(true) : opened(file, flag, "read").read(Infinity);
   if (/^utf-?8$/i.test(encoding ?? "")) return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
   return encoding ? Buffer.from(bytes).toString(encoding as never) : Buffer.from(bytes);
 }
 
 function writeFile(file: unknown, data: unknown, options?: Options): void {
-  const { encoding, flag = "w" } = optionsOf(options);
+  const { encoding, flag = "w", mode } = optionsOf(options);
   const bytes = bytesOf(data, encoding);
   const device = deviceOf(file);
   if (typeof device === "number") write(device, bytes);
-  else if (file !== "/dev/null") new OpenFile(file, flag).write(bytes);
+  else if (file !== "/dev/null") new OpenFile(file, flag, mode).write(bytes);
 }
 
 function truncate(file: unknown, size = 0): void {

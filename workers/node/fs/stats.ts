@@ -1,6 +1,7 @@
-import { type Entry, sizeOf } from "../../javascript/files.js";
+import { type Entry, permissionsOf, sizeOf } from "../../javascript/files.js";
+import { fileTypes } from "../../system/files.js";
 
-/** The workspace has files and folders, and nothing else. */
+/** The workspace has files, folders and links, and nothing else. */
 class Kind {
   readonly #type: Entry["type"];
 
@@ -15,9 +16,13 @@ class Kind {
   isDirectory(): boolean {
     return this.#type === "folder";
   }
+
+  isSymbolicLink(): boolean {
+    return this.#type === "link";
+  }
 }
 
-for (const name of ["SymbolicLink", "BlockDevice", "CharacterDevice", "FIFO", "Socket"]) {
+for (const name of ["BlockDevice", "CharacterDevice", "FIFO", "Socket"]) {
   Object.defineProperty(Kind.prototype, `is${name}`, { value: () => false });
 }
 
@@ -32,14 +37,24 @@ export class Dirent extends Kind {
   }
 }
 
+const numbers = new WeakMap<Entry, number>();
+let lastNumber = 0;
+
 /** Every time is that of the last change, which is the only one that is kept. */
 export class Stats extends Kind {
   readonly mode: number;
   readonly size: number;
+  readonly ino: number;
+  readonly dev = 1;
+  readonly nlink = 1;
+  readonly uid = 1000;
+  readonly gid = 1000;
 
   constructor(entry: Entry) {
     super(entry);
-    this.mode = entry.type === "file" ? 0o100644 : 0o40755;
+    this.mode = fileTypes[entry.type] | permissionsOf(entry);
+    if (!numbers.has(entry)) numbers.set(entry, ++lastNumber);
+    this.ino = numbers.get(entry) as number;
     this.size = sizeOf(entry);
     for (const name of ["atime", "mtime", "ctime", "birthtime"]) {
       Object.assign(this, { [`${name}Ms`]: entry.modifiedAt, [name]: new Date(entry.modifiedAt) });

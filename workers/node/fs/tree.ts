@@ -1,19 +1,34 @@
 // The synchronous calls that look at and rearrange files and folders.
 
 import paths from "node:path";
-import { ancestorsOf, isWithin, relativePath } from "../../../src/protocol/paths.js";
+import { ancestorsOf, isWithin, parentOf, relativePath } from "../../../src/protocol/paths.js";
 import { coded } from "../errors.js";
 import { mirror } from "../lent.js";
-import { checkParent, checkWritable, existing, folderAt, locate, type Place, textOfPath } from "./places.js";
+import { parseMode } from "./open-files.js";
+import {
+  checkAccess,
+  checkParent,
+  checkWritable,
+  existing,
+  folderAt,
+  locate,
+  type Place,
+  R_OK,
+  textOfPath,
+  W_OK,
+} from "./places.js";
 import { Dirent, Stats } from "./stats.js";
 
-type Switches = Partial<Record<"recursive" | "force" | "withFileTypes" | "throwIfNoEntry" | "errorOnExist", boolean>>;
+type Switches = Partial<
+  Record<"recursive" | "force" | "withFileTypes" | "throwIfNoEntry" | "errorOnExist" | "dereference", boolean>
+>;
 
 export const COPYFILE_EXCL = 1;
 
-function stat(path: unknown, options?: Switches): Stats | undefined {
-  if (options?.throwIfNoEntry === false && !locate(path, "stat").entry) return;
-  return new Stats(existing(path, "stat").entry);
+function stat(path: unknown, options?: Switches, syscall = "stat"): Stats | undefined {
+  const follows = syscall === "stat";
+  if (options?.throwIfNoEntry === false && !locate(path, syscall, follows).entry) return;
+  return new Stats(existing(path, syscall, follows).entry);
 }
 
 function readdir(given: unknown, options?: Switches): (string | Dirent)[] {
@@ -48,6 +63,7 @@ function mkdtemp(prefix: unknown): string {
 function checkRemovable(place: Place): void {
   const { volume, path } = place;
   checkWritable(place);
+  checkAccess({ ...place, entry: volume.entries.get(parentOf(path)) }, W_OK);
   if (path === "" || (volume !== mirror && path === "tmp")) throw place.error("EBUSY");
 }
 
@@ -57,8 +73,8 @@ function remove(place: Place): void {
 }
 
 function rm(given: unknown, options?: Switches, syscall = "rm"): void {
-  if (options?.force && !locate(given, syscall).entry) return;
-  const place = existing(given, syscall);
+  if (options?.force && !locate(given, syscall, false).entry) return;
+  const place = existing(given, syscall, false);
   if (place.entry.type === "folder" && !options?.recursive) throw place.error("EISDIR");
   remove(place);
 }
@@ -70,11 +86,11 @@ function rmdir(given: unknown, options?: Switches): void {
 }
 
 function rename(from: unknown, to: unknown): void {
-  const [source, target] = [existing(from, "rename"), locate(to, "rename")];
+  const [source, target] = [existing(from, "rename", false), locate(to, "rename", false)];
   if (source.entry === target.entry) return;
   checkParent(target);
   if (source.volume === target.volume && isWithin(target.path, source.path)) throw source.error("EINVAL");
-  if (target.entry && target.entry.type !== source.entry.type) {
+  if (target.entry && (target.entry.type === "folder") !== (source.entry.type === "folder")) {
     throw target.error(target.entry.type === "folder" ? "EISDIR" : "ENOTDIR");
   }
   if (target.entry && !target.volume.isEmpty(target.path)) throw target.error("ENOTEMPTY");
@@ -84,19 +100,27 @@ function rename(from: unknown, to: unknown): void {
 
 function copyFile(from: unknown, to: unknown, mode = 0): void {
   const [source, target] = [existing(from, "copyfile"), locate(to, "copyfile")];
-  if (source.entry.type === "folder") throw source.error("EISDIR");
+  if (source.entry.type !== "file") throw source.error("EISDIR");
   if (target.entry?.type === "folder") throw target.error("EISDIR");
   if (target.entry && mode & COPYFILE_EXCL) throw target.error("EEXIST");
   checkParent(target);
-  const { contents } = source.entry;
-  target.volume.putFile(target.path, contents.isBlob ? contents.toBlob() : contents.bytes().slice());
+  checkAccess(source, R_OK);
+  checkAccess(target, W_OK);
+  const { contents, permissions } = source.entry;
+  const copy = target.volume.putFile(target.path, contents.isBlob ? contents.toBlob() : contents.bytes().slice());
+  if (permissions !== undefined) target.volume.setMode(copy, permissions);
 }
 
 function cp(from: unknown, to: unknown, options: Switches & { filter?(from: string, to: string): boolean } = {}): void {
-  const [source, target] = [existing(from, "cp"), locate(to, "cp")];
+  const [source, target] = [existing(from, "cp", options.dereference === true), locate(to, "cp")];
   const [fromText, toText] = [textOfPath(from), textOfPath(to)];
   if (options.filter?.(fromText, toText) === false) return;
   if (source.volume === target.volume && isWithin(target.path, source.path)) throw target.error("EINVAL");
+  if (source.entry.type === "link") {
+    rm(to, { force: true });
+    symlink(paths.resolve(paths.dirname(source.absolute), source.entry.target), to);
+    return;
+  }
   if (source.entry.type === "file") {
     if (target.entry && options.force === false && !options.errorOnExist) return;
     mkdir(paths.dirname(toText), { recursive: true });
@@ -116,16 +140,33 @@ function utimes(given: unknown, _accessed: unknown, modified: Date | number | st
   if (place.path !== "") place.volume.setTime(place.entry, modifiedAt);
 }
 
+function symlink(target: unknown, given: unknown): void {
+  const place = locate(given, "symlink", false);
+  if (place.entry) throw place.error("EEXIST");
+  checkParent(place);
+  place.volume.makeLink(place.path, textOfPath(target));
+}
+
+function readlink(given: unknown): string {
+  const { entry, error } = existing(given, "readlink", false);
+  if (entry.type !== "link") throw error("EINVAL");
+  return entry.target;
+}
+
+function chmod(given: unknown, mode: number | string): void {
+  const place = existing(given, "chmod");
+  checkWritable(place);
+  if (place.path !== "") place.volume.setMode(place.entry, parseMode(mode));
+}
+
 export const treeCalls = {
-  access: (path: unknown) => void existing(path, "access"),
-  // The workspace keeps no modes.
-  chmod: (path: unknown) => void existing(path, "chmod"),
-  realpath(path: unknown): string {
-    existing(path, "realpath");
-    return paths.resolve(textOfPath(path));
-  },
-  stat,
-  lstat: stat,
+  access: (path: unknown, wanted = 0) => checkAccess(existing(path, "access"), wanted),
+  chmod,
+  symlink,
+  readlink,
+  realpath: (path: unknown) => existing(path, "realpath").absolute,
+  stat: (path: unknown, options?: Switches) => stat(path, options),
+  lstat: (path: unknown, options?: Switches) => stat(path, options, "lstat"),
   readdir,
   mkdir,
   mkdtemp,

@@ -6,9 +6,13 @@ import { inspection, supervisor } from "../lent.js";
 import { process } from "../modules/process.js";
 import { stdout } from "../stdio.js";
 import { MockTracker } from "./mock.js";
-import { type Body, Cancellation, current, type HookName, Test } from "./tree.js";
+import { type Failure, hasFailed, type Result, specLines, totalsOf } from "./results.js";
+import { type Body, Cancellation, current, type HookName, Test, testing } from "./tree.js";
 
-const roots = new WeakMap<Owner, { root: Test; started: number }>();
+/** How deeply a report shows what an assertion compared. */
+const MOST_DEPTH = 4;
+
+const roots = new WeakMap<Owner, { root: Test; started: number; results: Result[] }>();
 
 function parent(): Test {
   const running = current.getStore();
@@ -17,10 +21,17 @@ function parent(): Test {
   let root = roots.get(owner)?.root;
   if (!root) {
     root = new Test("root", "<root>", {});
-    root.onChildEnd = (child) => owner.stop || print(owner, linesOf(child));
-    roots.set(owner, { root, started: performance.now() });
+    root.onChildEnd = (child) => report(owner, resultOf(child));
+    roots.set(owner, { root, started: performance.now(), results: [] });
+    testing.onStart?.(() => finishRoot(owner));
   }
   return root;
+}
+
+function report(owner: Owner, result: Result): void {
+  roots.get(owner)?.results.push(result);
+  if (testing.report) testing.report(result);
+  else if (!owner.stop) print(owner, specLines(result));
 }
 
 function print(owner: Owner, lines: string[]): void {
@@ -28,55 +39,68 @@ function print(owner: Owner, lines: string[]): void {
   stdout.write(`${lines.join("\n")}\n`);
 }
 
-const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
-
-function linesOf(test: Test): string[] {
-  const { name, children, failure, options, durationMs, diagnostics } = test;
-  const { skip, todo } = options;
-  const why = [skip, todo].find((it) => typeof it === "string") ?? (skip ? "SKIP" : todo && "TODO");
-  const sign = skip ? "﹣" : failure ? "✖" : "✔";
-  return [
-    ...(children.length > 0 ? [`▶ ${name}`, ...indented(children.flatMap(linesOf))] : []),
-    `${sign} ${name} (${durationMs.toFixed(1)}ms)${why ? ` # ${why}` : ""}`,
-    ...(failure && typeof failure.error !== "string" ? indented(inspection.inspect(failure.error).split("\n")) : []),
-    ...diagnostics.map((message) => `ℹ ${message}`),
-  ];
+function resultOf({ kind, name, location, durationMs, options, failure, diagnostics, children }: Test): Result {
+  return {
+    ...{ name, location, durationMs, diagnostics, skip: options.skip, todo: options.todo },
+    kind: kind === "suite" ? kind : "test",
+    failure: failure && failureOf(failure),
+    children: children.map(resultOf),
+  };
 }
 
-const descendantsOf = (test: Test): Test[] => test.children.flatMap((child) => [child, ...descendantsOf(child)]);
+function failureOf({ error, isOfChildren }: NonNullable<Test["failure"]>): Failure {
+  if (isOfChildren) return { type: "subtestsFailed", facts: { error, code: "ERR_TEST_FAILURE" } };
+  const shown = inspection.inspect(error);
+  const { message, code = "ERR_TEST_FAILURE", name, stack, expected, actual, operator } = Object(error);
+  const frames = String(stack).match(/(?<=^ +at ).*/gm);
+  const facts = {
+    error: typeof error === "string" ? error : String(message ?? shown),
+    code: plain(code),
+    name: name === "Error" ? undefined : plain(name),
+    ...(operator && { expected: plain(expected), actual: plain(actual), operator: plain(operator) }),
+    stack: frames?.join("\n"),
+  };
+  return { type: error instanceof Cancellation ? error.type : "testCodeFailure", shown, facts };
+}
 
-function outcomeOf({ kind, options, failure }: Test): string {
-  if (kind === "suite") return "suites";
-  if (options.skip || options.todo) return options.skip ? "skipped" : "todo";
-  return !failure ? "pass" : failure.error instanceof Cancellation ? "cancelled" : "fail";
+/** A value that JSON can carry. */
+function plain(value: unknown, depth = 0): unknown {
+  const isRecord = Array.isArray(value) || Object.getPrototypeOf(value ?? 0) === Object.prototype;
+  if (isRecord && depth < MOST_DEPTH) {
+    return Object.fromEntries(Object.entries(value as object).map(([key, each]) => [key, plain(each, depth + 1)]));
+  }
+  const isSimple =
+    ["string", "boolean", "undefined"].includes(typeof value) || value === null || Number.isFinite(value);
+  return isSimple ? value : inspection.inspect(value);
+}
+
+async function finishRoot(owner: Owner): Promise<void> {
+  const { root } = roots.get(owner) ?? {};
+  await root?.finish();
+  if (root?.failure) report(owner, { ...resultOf(root), name: "A hook failed", children: [] });
+  roots.delete(owner);
 }
 
 /** Waits for the run's tests, prints their totals, and fails the run if one failed. */
 export async function finishTests(owner: Owner): Promise<void> {
-  const { root, started = 0 } = roots.get(owner) ?? {};
-  if (!root) return;
-  await root.finish();
-  roots.delete(owner);
+  const { started = 0, results } = roots.get(owner) ?? {};
+  if (!results) return;
+  await finishRoot(owner);
   supervisor.resume(owner, undefined);
-  const outcomes = descendantsOf(root).map(outcomeOf);
-  const count = (outcome: string) => outcomes.filter((it) => it === outcome).length;
-  const totals = ["suites", "pass", "fail", "cancelled", "skipped", "todo"].map((it) => `ℹ ${it} ${count(it)}`);
-  print(owner, [
-    ...(root.failure ? [`✖ A hook failed: ${inspection.inspect(root.failure.error)}`] : []),
-    `ℹ tests ${outcomes.length - count("suites")}`,
-    ...totals,
-    `ℹ duration_ms ${(performance.now() - started).toFixed(1)}`,
-  ]);
-  if ([root, ...root.children].some((it) => it.hasFailed)) process.exitCode = 1;
+  const totals = totalsOf(results, performance.now() - started);
+  print(
+    owner,
+    totals.map((line) => `ℹ ${line}`),
+  );
+  if (results.some(hasFailed)) process.exitCode = 1;
 }
 
-/** As in Node without `--test-only`, `only` changes nothing. */
 function declarer(kind: "suite" | "test") {
   const form =
     (more = {}) =>
     (...args: unknown[]) =>
       parent().add(kind, args, more);
-  return Object.assign(form(), { skip: form({ skip: true }), todo: form({ todo: true }), only: form() });
+  return Object.assign(form(), { skip: form({ skip: true }), todo: form({ todo: true }), only: form({ only: true }) });
 }
 
 const hook = (name: HookName) => (body: Body) => void parent().hooks[name].push(body);

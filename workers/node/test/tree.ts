@@ -8,6 +8,7 @@ import { guest, supervisor } from "../lent.js";
 import { AsyncLocalStorage } from "../modules/async-hooks.js";
 import { nextTurn } from "../ticks.js";
 import { MockTracker } from "./mock.js";
+import type { Result } from "./results.js";
 
 export type Body = (context: TestContext, done: (error?: unknown) => void) => unknown;
 export type HookName = "before" | "after" | "beforeEach" | "afterEach";
@@ -15,6 +16,7 @@ export type HookName = "before" | "after" | "beforeEach" | "afterEach";
 export interface Options {
   skip?: boolean | string;
   todo?: boolean | string;
+  only?: boolean;
   timeout?: number;
   plan?: number;
   signal?: AbortSignal;
@@ -24,7 +26,35 @@ export interface Options {
 export const current = new AsyncLocalStorage<Test>();
 
 /** Ends a test that has not failed by its own doing. */
-export class Cancellation extends Error {}
+export class Cancellation extends Error {
+  /** `type` is Node's word for the cause. */
+  constructor(
+    message: string,
+    readonly type = "cancelledByParent",
+  ) {
+    super(message);
+  }
+}
+
+/** A process changes these to suit its command line. */
+export const testing = {
+  timeout: undefined as number | undefined,
+  /** It is given a test after its ancestors. */
+  whySkipped: (_line: Test[]): string | undefined => undefined,
+  /** With these two the results are not printed, and it is for `onStart` to finish the tests. */
+  report: undefined as ((result: Result) => void) | undefined,
+  onStart: undefined as ((finish: () => Promise<void>) => void) | undefined,
+};
+
+/** What fails each call of guest code that has not ended. */
+const waiting = new Set<(error: Error) => void>();
+
+/** For when nothing is left that could end the latest of those calls. It tells whether there was one. */
+export function cancelWaiting(): boolean {
+  const last = [...waiting].at(-1);
+  last?.(new Cancellation("Promise resolution is still pending but the event loop has already resolved"));
+  return last !== undefined;
+}
 
 const ASSERTIONS =
   `deepEqual deepStrictEqual doesNotMatch doesNotReject doesNotThrow equal fail ifError match notDeepEqual
@@ -36,11 +66,13 @@ export class Test {
   readonly hooks: Record<HookName, Body[]> = { before: [], after: [], beforeEach: [], afterEach: [] };
   readonly controller = new AbortController();
   readonly context: TestContext;
-  failure: { error: unknown } | undefined;
+  failure: { error: unknown; isOfChildren?: true } | undefined;
   /** The assertions and subtests that `plan` counts. */
   steps = 0;
   durationMs = 0;
   isOver = false;
+  /** Where it was declared. */
+  readonly location = /^ +at (?:.*? \()?(.*?:\d+:\d+)\)?$/m.exec(new Error().stack ?? "")?.[1];
   /** Settles when the children so far have ended. It never rejects. */
   queue: Promise<void>;
   /** Lets the children start. */
@@ -73,6 +105,7 @@ export class Test {
     const child = new Test(kind, name, options, body, this);
     this.children.push(child);
     this.steps++;
+    options.skip ||= testing.whySkipped([...child.#ancestors().slice(1), child]);
     if (kind === "suite" && !options.skip) child.#declare();
     this.queue = this.queue.then(async () => {
       await this.#runHooks("before", child);
@@ -119,7 +152,7 @@ export class Test {
     this.context.mock.reset();
     this.controller.abort();
     const failed = this.children.filter((child) => child.hasFailed).length;
-    if (failed > 0) this.failure ??= { error: `${failed} subtest${failed > 1 ? "s" : ""} failed` };
+    if (failed > 0) this.failure ??= { error: `${failed} subtest${failed > 1 ? "s" : ""} failed`, isOfChildren: true };
     this.durationMs = performance.now() - started;
   }
 
@@ -129,7 +162,7 @@ export class Test {
   }
 
   #timeout(): number {
-    return this.options.timeout ?? (this.parent ? this.parent.#timeout() : Infinity);
+    return this.options.timeout ?? (this.parent ? this.parent.#timeout() : (testing.timeout ?? Infinity));
   }
 
   /** Each hook runs once. A failure is the parent's, unless the parent's own function is running. */
@@ -143,8 +176,11 @@ export class Test {
     if (this.#owner.stop) return new Promise(() => {});
     const { context, options } = this;
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let fail = (_: Error) => {};
     try {
       await new Promise<void>((resolve, reject) => {
+        fail = reject;
+        waiting.add(fail);
         const catcher = (error: unknown): boolean => {
           if (this.isOver) return false;
           blamed.failure ??= { error };
@@ -152,10 +188,12 @@ export class Test {
           return true;
         };
         supervisor.enter(this.#owner, supervisor.scope);
-        const timeOut = () => reject(new Cancellation(`test timed out after ${timeoutMs}ms`));
+        const timeOut = () => reject(new Cancellation(`test timed out after ${timeoutMs}ms`, "testTimeoutFailure"));
         if (timeoutMs < Infinity) timer = guest.setTimeout(timeOut, timeoutMs);
         options.signal?.throwIfAborted();
-        options.signal?.addEventListener("abort", () => reject(new Cancellation("The test was aborted")));
+        options.signal?.addEventListener("abort", () =>
+          reject(new Cancellation("The test was aborted", "testAborted")),
+        );
         const done = (error?: unknown) => (error ? reject(error) : resolve());
         const call = () => current.run(this, () => body.call(context, context, done));
         const result = supervisor.within(new Map([[CATCHER, catcher]]), call);
@@ -165,6 +203,7 @@ export class Test {
     } catch (error) {
       blamed.failure ??= { error };
     } finally {
+      waiting.delete(fail);
       guest.clearTimeout(timer);
     }
   }

@@ -35,10 +35,7 @@ export interface ChildLaunch extends PythonLaunch {
 export async function serveChild(): Promise<void> {
   prepareRealm();
   const link = new Link();
-  const launch = await new Promise<ChildLaunch>((resolve) => {
-    addEventListener("message", ({ data }) => resolve(data), { once: true });
-  });
-  link.listen();
+  const launch = await link.receiveLaunch<ChildLaunch>();
   const { start } = launch;
   setNetwork(launch.network);
   const inherited: Fork["descriptors"] = "fork" in start ? start.fork.descriptors : [...start.command.stdio.entries()];

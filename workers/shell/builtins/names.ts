@@ -1,6 +1,6 @@
 // The built-ins that tell, or choose, what a command's name stands for.
 
-import { FAMILIES, PYTHON_MODULES, PYTHON_NAMES } from "../../programs/catalog.js";
+import { FAMILIES, NODE_NAMES, PYTHON_MODULES, PYTHON_NAMES } from "../../programs/catalog.js";
 import { unavailable } from "../../system/errors.js";
 import { call, callBuiltin, isProgram } from "../execution/calls.js";
 import { findPaths } from "../expansion/pathnames.js";
@@ -167,7 +167,7 @@ const help: Builtin = (shell, args) => {
   return printLines(shell, [
     `This is Sandtab's shell, which follows the language of GNU bash ${VERSION}.`,
     `Built-ins: ${workingBuiltins(shell).join(" ")}`,
-    `Programs: ${[...new Set([...Object.values(FAMILIES).flat(), ...PYTHON_NAMES, ...Object.keys(PYTHON_MODULES)])].sort().join(" ")}`,
+    `Programs: ${[...new Set([...Object.values(FAMILIES).flat(), ...NODE_NAMES, ...PYTHON_NAMES, ...Object.keys(PYTHON_MODULES)])].sort().join(" ")}`,
   ]);
 };
 

@@ -52,6 +52,7 @@ export class Bridge {
   constructor(
     private readonly system: System,
     private readonly channels: [Channel, Channel, Channel],
+    private readonly name: string,
   ) {
     const pumps: Promise<unknown>[] = [];
     const handleFor = (channel: Channel, isInput: boolean): Handle => {
@@ -83,7 +84,7 @@ export class Bridge {
   async conclude(status: number): Promise<number> {
     await this.#flush();
     if (this.#failure === undefined) return status;
-    await this.channels[2].write(encode(`python: ${messageOf(this.#failure)}\n`)).catch(() => {});
+    await this.channels[2].write(encode(`${this.name}: ${messageOf(this.#failure)}\n`)).catch(() => {});
     return 1;
   }
 

@@ -1,6 +1,6 @@
 // Runs the commands that the system sends, one at a time, each with all the processes that it starts.
 
-import type { Family } from "../../programs/catalog.js";
+import { type Family, NODE_NAMES } from "../../programs/catalog.js";
 import { type CallName, type Launch, NULL_HANDLE, type Order, PID_STEP, type System } from "../calls.js";
 import { Failure, isSystemError } from "../errors.js";
 import type { FileCalls } from "../files.js";
@@ -44,9 +44,10 @@ export function createRunner(system: System, setting: Setting): (order: Order) =
   }
 
   async function startPython({ channels, ...birth }: Birth): Promise<number> {
-    setting.checkCanWait?.("Python runs in another worker");
+    const [name = ""] = birth.argv;
+    setting.checkCanWait?.(`${NODE_NAMES.includes(name) ? "Node" : "Python"} runs in another worker`);
     const standard = [0, 1, 2].map((fd) => channels.get(fd) ?? new Device()) as [Channel, Channel, Channel];
-    const bridge = new Bridge(system, standard);
+    const bridge = new Bridge(system, standard, name);
     const started = system.ask("spawn", { ...birth, stdio: bridge.stdio });
     bridge.closeChildsEnds();
     openBridges++;

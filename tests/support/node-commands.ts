@@ -1,0 +1,124 @@
+// Commands that use `node`, each with what it prints. tests/shell holds the real Node to them, and tests/desktop ours.
+
+/** Writes files, and then runs the command. */
+export const withFiles = (files, command) =>
+  [
+    ...Object.entries(files).map(
+      ([path, text]) => `mkdir -p "$(dirname ${path})"; cat > ${path} <<'END'\n${text}\nEND`,
+    ),
+    command,
+  ].join("\n");
+
+const TESTS = `const { test, describe, it, after } = require("node:test"), assert = require("assert");
+console.log("loading");
+const timer = setInterval(() => {}, 1000); after(() => clearInterval(timer));
+test("fine", (t) => t.diagnostic("a note"));
+test("wrong", () => assert.strictEqual(1, 2));
+describe("suite", () => { it("throws", async () => { await 0; throw new Error("boom") }); it.skip("skipped"); it.todo("later") });`;
+const OUTLINE = `grep -E '^ *(ok|not ok|1\\.\\.|# (tests|suites|pass|fail|cancelled|skipped|todo|loading|a note))' | sed "s|[0-9] - $PWD/||"`;
+
+export const NODE_COMMANDS = {
+  "-e, -p, arguments and statuses": [
+    `node -e 'console.log(process.argv.slice(1), typeof require, path.sep)' a -b; node -p '({ a: [6 * 7] })'
+    node -e 'process.exitCode = 3'; echo $?; node -e 'try { process.exit(4) } finally { console.log("no") }'; echo $?
+    node --nonsense 2>/dev/null; echo $?; node gone.js 2>&1 | grep -c "Cannot find module"`,
+    "[ 'a', '-b' ] function /\n{ a: [ 42 ] }\n3\n4\n9\n1\n",
+  ],
+  "standard input in each form, and bytes through a pipe": [
+    `echo 'console.log(1)' | node; printf 'a\\nb' | node -p 'fs.readFileSync(0, "utf8").split("\\n")'
+    seq 3 | node -e 'readline.createInterface({ input: process.stdin }).on("line", (l) => console.log(l * 2))'
+    printf '\\xff\\x00' | node -e 'process.stdin.pipe(process.stdout)' | od -An -tx1
+    node -e 'for (let i = 0; ; i++) fs.writeSync(1, i + "\\n")' 2>/dev/null | head -1`,
+    "1\n[ 'a', 'b' ]\n2\n4\n6\n ff 00\n0\n",
+  ],
+  "the event loop and its end": [
+    withFiles(
+      {
+        "a.js": `process.on("exit", (code) => console.log("exit", code)).once("beforeExit", () => setTimeout(console.log, 1, "again"));
+        setInterval(() => {}, 1000).unref(); setTimeout(() => console.log("timer"), 20); setImmediate(() => console.log("immediate"));
+        Promise.resolve().then(() => console.log("promise")); process.nextTick(() => console.log("tick"));
+        new Blob(["x"]).text().then(() => setTimeout(console.log, 150, "blob"));`,
+      },
+      `node a.js; node --input-type=module -e 'await new Promise(() => {})' 2>/dev/null; echo $?`,
+    ),
+    "tick\npromise\nimmediate\ntimer\nblob\nagain\nexit 0\n13\n",
+  ],
+  "errors that nothing catches": [
+    withFiles(
+      { "a.js": `function f() {\n  null.x;\n}\nsetTimeout(f);`, "b.js": "let a = ;" },
+      `node a.js 2>e; echo $?; grep -E '^TypeError|null.x|a.js:2:8' e | sed "s|at .*(|(|; s|$PWD/||"
+      node -e 'Promise.reject(new RangeError("r"))' 2>&1 | grep ^RangeError; node --check b.js 2>&1 | grep -c ^SyntaxError
+      node -e 'process.on("uncaughtException", (e) => console.log("got", e.message)); throw Error("it")'; echo $?`,
+    ),
+    "1\n  null.x;\nTypeError: Cannot read properties of null (reading 'x')\n    (a.js:2:8)\nRangeError: r\n1\ngot it\n0\n",
+  ],
+  "CommonJS, with node_modules and the cache": [
+    withFiles(
+      {
+        "lib/index.js": `console.log("load", require.main === module); exports.n = require("dep").n + require("../data").n;`,
+        "data.json": '{ "n": 2 }',
+        "node_modules/dep/package.json": '{ "main": "src/x" }',
+        "node_modules/dep/src/x.js": "exports.n = 40;",
+        "run.js": `#!/usr/bin/env node\nconsole.log(require("./lib").n, require.main === module);
+        delete require.cache[require.resolve("./lib")]; require("./lib");
+        try { require("nowhere") } catch (error) { console.log(error.code) }`,
+      },
+      "chmod +x run.js; ./run.js",
+    ),
+    "load false\n42 true\nload false\nMODULE_NOT_FOUND\n",
+  ],
+  "ES modules": [
+    withFiles(
+      {
+        "package.json": '{ "type": "module", "imports": { "#b": "./b.js" } }',
+        "a.js": `import { b, bump } from "#b"; import c, { named } from "./c.cjs"; import dep from "dep/part"; import { fileURLToPath } from "url";
+        bump(); console.log(b, c, named, dep, fileURLToPath(import.meta.url) === process.argv[1]);
+        for (const name of ["./b", "dep/hidden"]) await import(name).catch((error) => console.log(error.code));`,
+        "b.js": "export let b = await Promise.resolve(1); export const bump = () => b++;",
+        "c.cjs": "exports.named = require('dep/part');",
+        "node_modules/dep/package.json": '{ "exports": { "./part": { "import": "./m.mjs", "require": "./c.js" } } }',
+        "node_modules/dep/m.mjs": 'export default "module";',
+        "node_modules/dep/c.js": 'module.exports = "script";',
+      },
+      `node a.js; node -e 'import("./b.js").then((it) => console.log(it.b))'`,
+    ),
+    "2 { named: 'script' } script module true\nERR_MODULE_NOT_FOUND\nERR_PACKAGE_PATH_NOT_EXPORTED\n1\n",
+  ],
+  "files, links and modes": [
+    `echo old > kept; mkdir gone; touch gone/x; node -e 'fs.mkdirSync("d/e", { recursive: true }); fs.writeFileSync("d/e/f", "1\\n");
+    fs.appendFileSync("kept", "new\\n"); fs.renameSync("d/e", "e"); fs.symlinkSync("e/f", "link"); fs.chmodSync("e/f", 0o755);
+    fs.rmSync("gone", { recursive: true }); process.chdir("e"); fs.copyFileSync("../link", "g"); console.log(fs.lstatSync("../link").isSymbolicLink())'
+    cat kept link e/g; readlink link; stat -c %a e/f; ls`,
+    "true\nold\nnew\n1\n1\ne/f\n755\nd\ne\nkept\nlink\n",
+  ],
+  "child_process, waited for or not": [
+    withFiles(
+      {
+        "a.js": `const { execSync, spawnSync, spawn } = require("child_process"), fs = require("fs");
+        fs.writeFileSync("in", "b\\na\\n"); console.log(execSync("sort in | tee out").length, fs.readFileSync("out", "utf8"));
+        const { status, stdout } = spawnSync(process.execPath, ["-e", "process.stdin.pipe(process.stdout); process.exitCode = 5"], { input: "é", encoding: "utf8" });
+        console.log(status, stdout, spawnSync("sleep", ["9"], { timeout: 50 }).signal, spawnSync("nowhere").error.code);
+        const child = spawn("node", ["-e", 'process.on("SIGTERM", () => process.exit(7)); console.log("up"); setInterval(() => {}, 99)']);
+        child.stdout.once("data", () => child.kill()); child.on("close", (code) => console.log(code, child.pid > 0));`,
+      },
+      "node a.js",
+    ),
+    "4 a\nb\n\n5 é SIGTERM ENOENT\n7 true\n",
+  ],
+  "--test finds the files and reports them together": [
+    withFiles(
+      { "a.test.js": TESTS, "test/broken.mjs": "throw new Error()", "lib.js": "process.exit(1)" },
+      `node --test > out; echo $?; cat out | ${OUTLINE}; grep -c "error: 'boom'" out`,
+    ),
+    `1\n# loading\nok 1 - fine\n# a note\nnot ok 2 - wrong\n    not ok 1 - throws\n    ok 2 - skipped # SKIP\n    ok 3 - later # TODO\n    1..3
+not ok 3 - suite\nnot ok test/broken.mjs\n1..4\n# tests 6\n# suites 1\n# pass 1\n# fail 3\n# cancelled 0\n# skipped 1\n# todo 1\n1\n`,
+  ],
+  "tests by name, in a plain script, and one that never ends": [
+    withFiles(
+      { "a.js": TESTS, "b.mjs": 'import test from "node:test"; test("waits", () => new Promise(() => {}))' },
+      `node --test --test-name-pattern=fine --test-reporter=spec a.js | grep -E '^ℹ (pass|fail)'
+      node a.js | grep '^# fail'; node b.mjs > out; echo $?; grep '^# cancelled' out`,
+    ),
+    "ℹ pass 1\nℹ fail 0\n# fail 2\n1\n# cancelled 1\n",
+  ],
+};
