@@ -10,6 +10,7 @@ import { attempt } from "./notices/notices.js";
 import { plainMessage } from "./notices/plain-words.js";
 import { prepareForOffline } from "./offline/offline.js";
 import { listenForPalette } from "./palette/keys.js";
+import { listenForPrinting } from "./report/printing.js";
 import { afterFirstRun } from "./sandbox/first-run.js";
 import { openSandbox } from "./sandbox/sandbox.js";
 import { guardWork } from "./saving/unsaved-work.js";
@@ -31,6 +32,7 @@ async function start(): Promise<void> {
   render(<Shell />, root);
   guardWork();
   listenForPalette();
+  listenForPrinting();
   followWebMcpSwitch();
   prepareForOffline();
   await afterFirstRun();

@@ -57,8 +57,11 @@ export interface CellToSave extends Pick<MarkdownOptions, "resolveImage"> {
   outputs?: readonly Output[];
 }
 
-/** A notebook's cells as sanitised markup, with their images embedded and links from one to another in working order. */
-export async function cellsToHtml(cells: readonly CellToSave[]): Promise<string> {
+/**
+ * A notebook's cells as a still element with nothing folded away, for printing. `ready` is set if it lacks pictures or
+ * charts as yet, and resolves when it has them.
+ */
+export function cellsToElement(cells: readonly CellToSave[]): { element: HTMLElement; ready?: Promise<void> } {
   const container = h("div");
   const pendingImages: Promise<void>[] = [];
   for (const { cell_type, source, outputs = [], resolveImage } of cells) {
@@ -68,11 +71,18 @@ export async function cellsToHtml(cells: readonly CellToSave[]): Promise<string>
       section.append(block("markdown", markdownView(source, { ...options, isProse: true })));
     else {
       new OutputArea(section, options).set(withStillWidgets(outputs));
-      section.prepend(h("pre", { className: "sandtab-source" }, source));
+      if (source) section.prepend(h("pre", { className: "sandtab-source" }, source));
     }
   }
-  await Promise.all(pendingImages);
-  return serialize(container);
+  if (pendingImages.length === 0) return { element: container };
+  return { element: container, ready: Promise.all(pendingImages).then(() => {}) };
+}
+
+/** A notebook's cells as sanitised markup, with their images embedded and links from one to another in working order. */
+export async function cellsToHtml(cells: readonly CellToSave[]): Promise<string> {
+  const { element, ready } = cellsToElement(cells);
+  await ready;
+  return serialize(element);
 }
 
 /** One printable file whose CSP allows no script and no request. `bodyHtml` is markup, and is not sanitised here. */

@@ -75,7 +75,8 @@ export class MatchMarker {
   #openSource(cell: CellModel | undefined): void {
     if (cell === this.#opened) return;
     if (this.#opened && !document.activeElement?.closest(".editor")) this.#opened.isEditing.value = false;
-    this.#opened = cell?.type.value === "markdown" && !cell.isEditing.value ? cell : undefined;
+    this.#opened =
+      (cell?.type.value === "markdown" || cell?.hidesCode.value) && !cell.isEditing.value ? cell : undefined;
     if (this.#opened) this.#opened.isEditing.value = true;
   }
 

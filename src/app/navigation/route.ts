@@ -1,15 +1,18 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { siteSettings } from "../../protocol/site-settings.js";
 import { encodePath } from "../notebook/names.js";
 import { isNarrow } from "../settings/settings.js";
 
+/** With `as`, a notebook opens in the reading view. */
+export type Manner = { as?: "report" };
+
 /** What fills the page. It lives in the URL's fragment, so any static host serves every route. */
 export type Route =
   | { view: "home" }
-  | { view: "notebook"; id: string }
+  | ({ view: "notebook"; id: string } & Manner)
   | { view: "file"; workspace: string; path: string }
   | { view: "session"; id: string }
-  | { view: "share"; payload: string }
+  | ({ view: "share"; payload: string } & Manner)
   /** A file or folder of the default workspace, which may still be on the site. */
   | { view: "path"; path: string }
   /** Files on the web, one address a line. */
@@ -21,6 +24,8 @@ export type PanelName =
 takeQuery();
 
 export const route = signal(readRoute());
+export const manner = computed((): Manner => ("as" in route.value ? { as: route.value.as } : {}));
+export const isReading = computed(() => manner.value.as === "report");
 export const panel = signal<PanelName | undefined>(
   isNarrow.value ? undefined : siteSettings.hasContents ? "files" : "notebooks",
 );
@@ -70,10 +75,14 @@ function takeQuery(): void {
 }
 
 function readRoute(): Route {
-  const { view, id, workspace, path, payload, urls } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if ((view === "notebook" || view === "session") && id) return { view, id };
+  const { view, id, workspace, path, payload, urls, as } = Object.fromEntries(
+    new URLSearchParams(location.hash.slice(1)),
+  );
+  const manner: Manner = as === "report" ? { as } : {};
+  if (view === "notebook" && id) return { view, id, ...manner };
+  if (view === "session" && id) return { view, id };
   if (view === "file" && workspace && path) return { view, workspace, path };
-  if (view === "share") return { view, payload: payload ?? "" };
+  if (view === "share") return { view, payload: payload ?? "", ...manner };
   if (view === "path") return { view, path: path ?? "" };
   if (view === "web") return { view, urls: urls ?? "" };
   return { view: "home" };

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import type { Output, RunResult } from "sandtab";
-import { type Cell, createCell } from "sandtab/notebook";
+import { type Cell, createCell, hidesCode, withCodeHidden } from "sandtab/notebook";
 import type { Caret } from "../editor/caret.js";
 import { hashOf } from "../stale/trace.js";
 
@@ -61,10 +61,11 @@ export class CellModel {
   readonly liveOutputs = signal<Output[]>();
   /** The run goes on, but what it prints is held back. */
   readonly isOutputFull = signal(false);
-  /** A Markdown cell shows its source. */
+  /** A Markdown cell shows its source, or a cell its hidden code. */
   readonly isEditing = signal(false);
   /** Its outputs are folded away, until it next runs. This is kept where Jupyter keeps it. */
   readonly hidesOutputs = computed((): boolean => Object(this.data.value.metadata.jupyter).outputs_hidden === true);
+  readonly hidesCode = computed((): boolean => hidesCode(this.data.value));
   /** Cleared by the view that carries it out. */
   readonly focusRequest = signal<Focus>();
   /** What it was as each other type, so that a stray M or Y costs no outputs or attachments. */
@@ -97,6 +98,13 @@ export class CellModel {
     this.data.value = { ...(this.#formerly.get(type) ?? { ...createCell(type), metadata }), id, source };
     this.#disownValues();
     this.isEditing.value = true;
+  }
+
+  setCodeHidden(isHidden: boolean): void {
+    const cell = this.#asCode();
+    if (!cell) return;
+    if (isHidden !== this.hidesCode.value) this.data.value = withCodeHidden(cell, isHidden);
+    this.isEditing.value = false;
   }
 
   setOutputsHidden(isHidden: boolean): void {

@@ -100,6 +100,13 @@ function toggleOutputs(cell: CellModel, { cells }: NotebookDocument): void {
   });
 }
 
+function toggleCode(cell: CellModel, { cells }: NotebookDocument): void {
+  const hides = !cell.hidesCode.value;
+  batch(() => {
+    for (const each of cells.selection.value) each.setCodeHidden(hides);
+  });
+}
+
 const SAVE_NOTICES = {
   saved: "All saved.",
   running: "Cells and output are saved. What the running code does to variables is saved only once it ends.",
@@ -148,6 +155,7 @@ export const commands = {
   toMarkdown: onSelection("Change to Markdown", ["M"], (notebook) => editing.convert(notebook, "markdown")),
   toRaw: onSelection("Change to raw text", ["R"], (notebook) => editing.convert(notebook, "raw")),
   toggleOutputs: command("Hide or show output", ["O"], toggleOutputs),
+  toggleCode: command("Hide or show code", ["Shift+O"], toggleCode),
   clearOutputs: onSelection("Clear output", [], ({ cells }) => cells.clearOutputs(cells.selection.value)),
   find: onNotebook("Find and replace", ["Ctrl+F", "F"], ({ cells }) => openFind(cells.selected.value, true)),
   outline: onNotebook("Outline", ["Ctrl+Shift+K"], toggleOutline),

@@ -2,7 +2,8 @@ import { Activity, Braces, ClipboardList, Cpu, Folder, type IconNode, NotebookTe
 import type { FunctionComponent } from "preact";
 import { useRef } from "preact/hooks";
 import { siteSettings } from "../../protocol/site-settings.js";
-import { type PanelName, panel, route } from "../navigation/route.js";
+import { isReading, type PanelName, panel, route } from "../navigation/route.js";
+import { currentDocument } from "../notebook/library.js";
 import { dismiss, notices } from "../notices/notices.js";
 import { ContextsPanel } from "../panels/contexts.js";
 import { FilesPanel } from "../panels/files.js";
@@ -23,6 +24,7 @@ import { DropTarget } from "./drop-target.js";
 import { StatusBar } from "./status-bar.js";
 
 const PathView = lazy(async () => (await import("../contents/path-view.js")).PathView);
+const ReadingView = lazy(async () => (await import("../report/reading-view.js")).ReadingView);
 
 /** The outline has no button of its own on the rail: a notebook's menu and a key open it. */
 const OutlinePanel = lazy(async () => (await import("../outline/panel.js")).OutlinePanel);
@@ -40,11 +42,12 @@ const PANELS: Record<RailName, { label: string; icon: IconNode; View: FunctionCo
 };
 
 export function Shell() {
-  const OpenPanel = panel.value === "outline" ? OutlinePanel : panel.value && PANELS[panel.value].View;
+  const open = isReading.value ? undefined : panel.value;
+  const OpenPanel = open === "outline" ? OutlinePanel : open && PANELS[open].View;
   const main = useRef<HTMLElement>(null);
   const skip = () => (main.current?.querySelector<HTMLElement>(".cell.selected") ?? main.current)?.focus();
   return (
-    <div class="shell">
+    <div class={`shell ${isReading.value ? "for-reading" : ""}`}>
       <nav class="rail" aria-label="Panels">
         <button type="button" class="button primary-button skip" onClick={skip}>
           Skip to the page
@@ -76,6 +79,8 @@ function RoutedView() {
     case "web":
       return <LinkArrival key={shown.urls} receive={() => receiveFromWeb(shown.urls)} />;
     case "notebook":
+      if (isReading.value && currentDocument.value)
+        return <ReadingView key={shown.id} notebook={currentDocument.value} />;
       return <NotebookView key={shown.id} id={shown.id} />;
     case "file":
       return <FileView key={`${shown.workspace}/${shown.path}`} workspace={shown.workspace} path={shown.path} />;

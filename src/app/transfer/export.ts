@@ -1,5 +1,5 @@
-import { serializeNotebook, toScript } from "sandtab/notebook";
-import { cellsToHtml, htmlDocument } from "sandtab/render";
+import { type ReportOptions, reportCell, serializeNotebook, toScript } from "sandtab/notebook";
+import { type CellToSave, cellsToHtml, htmlDocument } from "sandtab/render";
 import { languages } from "../../protocol/languages.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { resolveImage } from "../notebook/links.js";
@@ -15,11 +15,14 @@ export function downloadScript(open: NotebookDocument): void {
   download(fileNameOf(name, languages[language].extensions[0]), toScript(open.toNotebook()));
 }
 
-export async function downloadHtml(open: NotebookDocument): Promise<void> {
-  const entry = open.entry.value;
-  const cells = open.cells.all.value.map((cell) => ({
-    ...cell.data.value,
-    resolveImage: (src: string) => resolveImage(src, cell, entry),
-  }));
-  download(fileNameOf(entry.name, "html"), htmlDocument(entry.name, await cellsToHtml(cells)));
+export function cellsForReaders(open: NotebookDocument, options: ReportOptions): CellToSave[] {
+  return open.cells.all.value.flatMap((cell) => {
+    const shown = reportCell(cell.data.value, options);
+    return shown ? { ...shown, resolveImage: (src: string) => resolveImage(src, cell, open.entry.value) } : [];
+  });
+}
+
+export async function downloadHtml(open: NotebookDocument, options: ReportOptions): Promise<void> {
+  const { name } = open.entry.value;
+  download(fileNameOf(name, "html"), htmlDocument(name, await cellsToHtml(cellsForReaders(open, options))));
 }

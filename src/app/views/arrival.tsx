@@ -5,7 +5,7 @@ import { NotebookText, Unlink } from "lucide";
 import { useEffect } from "preact/hooks";
 import { sha256 } from "../../protocol/digest.js";
 import { openWelcome } from "../examples/index.js";
-import { hrefOf, navigate, route } from "../navigation/route.js";
+import { hrefOf, manner, navigate, route } from "../navigation/route.js";
 import { type NewEntry, notebooks, storeAndShow, storeNotebook } from "../notebook/library.js";
 import { attempt, notify } from "../notices/notices.js";
 import { plainMessage } from "../notices/plain-words.js";
@@ -38,7 +38,7 @@ export function LinkArrival({ receive }: { receive(): Promise<string> }) {
   useEffect(() => {
     const asked = hrefOf(route.value);
     receive().then(
-      (id) => hrefOf(route.value) === asked && navigate({ view: "notebook", id }, { replace: true }),
+      (id) => hrefOf(route.value) === asked && navigate({ view: "notebook", id, ...manner.value }, { replace: true }),
       (error) => {
         problem.value = plainMessage(error);
       },

@@ -16,13 +16,15 @@ import type { CellProps } from "./cell-props.js";
 import { ScrollBox } from "./cell-scroll-box.js";
 import { useWidgetOptions } from "./cell-widgets.js";
 
-export function CellOutputs({ cell, notebook }: CellProps) {
+/** `sift` chooses what is shown of the outputs. */
+export function CellOutputs({ cell, notebook, sift }: CellProps & { sift?(outputs: readonly Output[]): Output[] }) {
   const element = useRef<HTMLDivElement>(null);
   const area = useRef<OutputArea>(null);
   const outputs = useComputed(() => {
     // The prompt of an open question stands beside its field instead.
     const question = cell.phase.value === "running" ? notebook.runner.questions.current.value : undefined;
-    return withoutPrompt(cell.liveOutputs.value ?? cell.outputs.value, question?.prompt ?? "");
+    const all = withoutPrompt(cell.liveOutputs.value ?? cell.outputs.value, question?.prompt ?? "");
+    return sift?.(all) ?? all;
   }).value;
   const { options, version } = useWorkspaceLinks({ cell, notebook });
   const widgets = useWidgetOptions({ cell, notebook }, outputs);

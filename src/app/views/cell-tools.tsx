@@ -29,6 +29,9 @@ export function CellTools({ cell, notebook }: CellProps) {
           [commands.cut, commands.copy, commands.paste].map(item),
           [commands.extendDown, commands.split, commands.merge].map(item),
           [commands.runAbove, commands.runBelow, commands.clearOutputs].map(item),
+          ...(type === "code"
+            ? [[{ ...item(commands.toggleCode), label: cell.hidesCode.value ? "Show code" : "Hide code" }]]
+            : []),
         ]}
       />
     </div>

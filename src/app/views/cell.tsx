@@ -12,6 +12,7 @@ import { obeyKey } from "../notebook/keys.js";
 import { attachPasted, imagesIn, pasteImages } from "../notebook/pasted-images.js";
 import { attempt } from "../notices/notices.js";
 import { FoldControls } from "../outline/fold-controls.js";
+import { HiddenCode } from "../report/hidden-code.js";
 import { isTouchOnly } from "../settings/settings.js";
 import { Button } from "../ui/controls.js";
 import { useWorkspaceLinks } from "./cell-links.js";
@@ -39,6 +40,8 @@ export function CellView({ cell, notebook }: CellProps) {
   const showsProse = useComputed(
     () => cell.type.value === "markdown" && !cell.isEditing.value && cell.source.value.trim() !== "",
   ).value;
+  const isFolded = useComputed(() => cell.hidesCode.value && !cell.isEditing.value).value;
+  const Input = showsProse ? Prose : isFolded ? HiddenCode : Source;
 
   useLayoutEffect(() => {
     if (focus?.on !== "cell") return;
@@ -80,7 +83,7 @@ export function CellView({ cell, notebook }: CellProps) {
       onMouseDownCapture={onMouseDown}
       onFocusIn={onFocusIn}
     >
-      {showsProse ? <Prose cell={cell} notebook={notebook} /> : <Source cell={cell} notebook={notebook} />}
+      <Input cell={cell} notebook={notebook} />
       {showsProse && <FoldControls cell={cell} notebook={notebook} isSelected={isSelected} />}
       {type === "code" && <RunButton cell={cell} notebook={notebook} isSelected={isSelected} />}
       {isSelected && <CellTools cell={cell} notebook={notebook} />}
@@ -206,7 +209,7 @@ function Source({ cell, notebook }: CellProps) {
   );
 }
 
-function Prose({ cell, notebook }: CellProps) {
+export function Prose({ cell, notebook }: CellProps) {
   const element = useRef<HTMLDivElement>(null);
   const source = cell.source.value;
   const { options, version } = useWorkspaceLinks({ cell, notebook });

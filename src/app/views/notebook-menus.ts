@@ -1,12 +1,14 @@
 // The menus of a notebook's toolbar. The palette lists their items too.
 
 import {
+  BookOpen,
   Download,
   Eraser,
   FastForward,
   GitFork,
   History,
   Keyboard,
+  Printer,
   Redo2,
   RotateCcw,
   Search,
@@ -15,12 +17,14 @@ import {
   Undo2,
 } from "lucide";
 import { languages } from "../../protocol/languages.js";
+import { navigate } from "../navigation/route.js";
 import { commands, menuItemOf } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { forkNotebook } from "../notebook/library.js";
 import { askToRestart } from "../notebook/restart.js";
 import { notify } from "../notices/notices.js";
 import { askToDeleteNotebook } from "../panels/notebooks.js";
+import { printNotebook } from "../report/printing.js";
 import { downloadHtml, downloadIpynb, downloadScript } from "../transfer/export.js";
 import type { MenuItem } from "../ui/menu.js";
 import { showShortcuts } from "./shortcuts.js";
@@ -37,11 +41,12 @@ export function runMenu(notebook: NotebookDocument): MenuItem[][] {
 }
 
 export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
-  const { cells, isForking, language } = notebook;
+  const { id, cells, isForking, language } = notebook;
   return [
     [
       { ...menuItemOf(commands.find, notebook), icon: Search },
       { ...menuItemOf(commands.outline, notebook), icon: TableOfContents },
+      { label: "Reading view", icon: BookOpen, action: () => navigate({ view: "notebook", id, as: "report" }) },
     ],
     [
       { ...menuItemOf(commands.undoRun, notebook), icon: History },
@@ -56,7 +61,9 @@ export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
     [
       { label: "Download as .ipynb", icon: Download, action: () => downloadIpynb(notebook) },
       { label: `Download as .${languages[language].extensions[0]}`, action: () => downloadScript(notebook) },
-      { label: "Download as HTML", action: () => downloadHtml(notebook) },
+      { label: "Download as HTML", action: () => downloadHtml(notebook, { code: true }) },
+      { label: "Download a report, without code", action: () => downloadHtml(notebook, { code: false }) },
+      { label: "Print", icon: Printer, keys: "Ctrl+P", action: () => printNotebook(notebook) },
     ],
     [
       { label: "Keyboard shortcuts", icon: Keyboard, keys: "H", action: showShortcuts },

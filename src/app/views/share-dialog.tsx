@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { Check, Copy } from "lucide";
 import { useEffect } from "preact/hooks";
-import type { Notebook } from "sandtab/notebook";
-import { hrefOf } from "../navigation/route.js";
+import { type Notebook, reportCell } from "sandtab/notebook";
+import { hrefOf, isReading } from "../navigation/route.js";
 import type { CellModel } from "../notebook/cell.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { plainMessage } from "../notices/plain-words.js";
@@ -27,37 +27,72 @@ function withoutOutputs(notebook: Notebook): Notebook {
   return { ...notebook, cells };
 }
 
+function withoutCode(notebook: Notebook): Notebook {
+  return { ...notebook, cells: notebook.cells.flatMap((cell) => reportCell(cell) ?? []) };
+}
+
+const LINK_KINDS = {
+  notebook: { label: "The notebook", hint: "" },
+  live: { label: "A report that can be run", hint: "It holds all the code, hidden cells too, which its widgets need." },
+  still: { label: "A report without code", hint: "It holds only what the reading view shows." },
+};
+
 function LinkSection({ notebook }: { notebook: NotebookDocument }) {
+  const kind = useSignal<keyof typeof LINK_KINDS>(isReading.value ? "live" : "notebook");
   const hasOutputs = useSignal(false);
   const link = useSignal<{ url?: string; problem?: string }>({});
+  const isReport = kind.value !== "notebook";
 
   useEffect(() => {
-    const wanted = hasOutputs.value;
+    let isWanted = true;
     const whole = notebook.toNotebook();
+    const shared =
+      kind.value === "still" ? withoutCode(whole) : isReport || hasOutputs.value ? whole : withoutOutputs(whole);
     link.value = {};
-    encodeShared({ name: notebook.entry.value.name, notebook: wanted ? whole : withoutOutputs(whole) })
+    encodeShared({ name: notebook.entry.value.name, notebook: shared })
+      .then((payload) => hrefOf({ view: "share", payload, ...(isReport && { as: "report" }) }))
       .then(
-        (payload) => ({ url: new URL(hrefOf({ view: "share", payload }), location.href).href }),
+        (href) => ({ url: new URL(href, location.href).href }),
         (error) => ({ problem: plainMessage(error) }),
       )
       .then((made) => {
-        if (wanted === hasOutputs.value) link.value = made;
+        if (isWanted) link.value = made;
       });
-  }, [hasOutputs.value]);
+    return () => {
+      isWanted = false;
+    };
+  }, [kind.value, hasOutputs.value]);
 
   return (
     <section>
       <h3>As a link</h3>
-      <p class="hint">The link itself holds the notebook. Your files stay here.</p>
+      <p class="hint">The link itself holds the notebook. Your files stay here. {LINK_KINDS[kind.value].hint}</p>
       <Copyable label="Link" text={link.value.url ?? ""} />
       {link.value.problem && (
         <p class="problem" role="alert">
           {link.value.problem}
         </p>
       )}
+      <label class="field">
+        Opens as
+        <select
+          value={kind.value}
+          onChange={(event) => {
+            kind.value = event.currentTarget.value as keyof typeof LINK_KINDS;
+          }}
+        >
+          {Object.entries(LINK_KINDS).map(([value, { label }]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </label>
       <label class="check">
         <input
           type="checkbox"
+          checked={isReport || hasOutputs.value}
+          disabled={isReport}
           onChange={(event) => {
             hasOutputs.value = event.currentTarget.checked;
           }}

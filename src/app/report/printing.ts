@@ -1,0 +1,68 @@
+// A notebook prints from a still copy, since the page has only part of it drawn: cells out of view, folded sections and
+// long outputs are not. This cannot load later, as the browser's own Print waits for nothing.
+
+import { signal } from "@preact/signals";
+import { cellsToElement } from "sandtab/render";
+import { isReading } from "../navigation/route.js";
+import type { NotebookDocument } from "../notebook/document.js";
+import { currentDocument } from "../notebook/library.js";
+import { attempt } from "../notices/notices.js";
+import { cellsForReaders } from "../transfer/export.js";
+
+const UNFINISHED = "Charts or pictures are missing here. To print them too, choose Print in the notebook's own menu.";
+
+/** Whether the reading view shows code. */
+export const readsCode = signal(false);
+
+interface Copy {
+  /** What it was made from. */
+  sources: unknown[];
+  element: HTMLElement;
+  ready: Promise<void> | undefined;
+}
+
+let latest: Copy | undefined;
+
+function copyOf(notebook: NotebookDocument): Copy {
+  notebook.runner.outputs.flush();
+  const code = readsCode.peek() || !isReading.peek();
+  const sources = [code, ...notebook.cells.snapshot()];
+  if (latest?.sources.length === sources.length && latest.sources.every((it, at) => it === sources[at])) return latest;
+  const { element, ready } = cellsToElement(cellsForReaders(notebook, { code }));
+  element.className = "printed";
+  const copy: Copy = { sources, element, ready };
+  ready?.then(() => {
+    copy.ready = undefined;
+  });
+  latest = copy;
+  return copy;
+}
+
+/** Resolves once a print would have every chart and picture. */
+export async function preparePrinting(notebook: NotebookDocument): Promise<void> {
+  await copyOf(notebook).ready;
+}
+
+export async function printNotebook(notebook: NotebookDocument): Promise<void> {
+  latest = undefined;
+  await preparePrinting(notebook);
+  print();
+}
+
+export function listenForPrinting(): void {
+  addEventListener("keydown", (event) => {
+    const notebook = currentDocument.peek();
+    const isPrint = (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey && event.key === "p";
+    if (!notebook || !isPrint) return;
+    event.preventDefault();
+    if (!event.repeat) attempt(() => printNotebook(notebook));
+  });
+  addEventListener("beforeprint", () => {
+    const notebook = currentDocument.peek();
+    if (!notebook) return;
+    const { element, ready } = copyOf(notebook);
+    element.dataset.note = ready ? UNFINISHED : "";
+    document.body.append(element);
+  });
+  addEventListener("afterprint", () => document.querySelector("body > .printed")?.remove());
+}
