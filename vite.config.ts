@@ -7,9 +7,9 @@ import { sitePackages } from "./scripts/vite/site-packages.js";
 import { PERSONAL_MODE, siteSettings } from "./scripts/vite/site-settings.js";
 import { siteTemplate, TEMPLATE_MODE } from "./scripts/vite/site-template.js";
 
-/** Whether a chunk is stored for offline use only once needed: Brotli, and live outputs (src/render's subfolders). */
+/** Whether a chunk is stored for offline use only once needed: Brotli, PDFium, and live outputs (src/render's subfolders). */
 function isLiveChunk(moduleIds: string[]): boolean {
-  if (moduleIds.includes("\0virtual:worker/brotli")) return true;
+  if (moduleIds.some((id) => id === "\0virtual:worker/brotli" || id === "\0virtual:worker-programs/pdf")) return true;
   const own = moduleIds.filter((id) => /\/src\/|virtual:frame/.test(id) && !id.includes("/node_modules/"));
   return own.length > 0 && own.every((id) => /\/src\/render\/\w+\/|virtual:frame/.test(id));
 }

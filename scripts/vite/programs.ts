@@ -4,6 +4,7 @@ import { rolldown } from "rolldown";
 import type { Plugin } from "vite";
 import { FAMILIES } from "../../workers/programs/catalog.js";
 import { jqAlias, jqPatch } from "./jq-patch.js";
+import { pdfPatches } from "./pdf-patch.js";
 import { bundlePythonPart, PYTHON_PARTS } from "./python-parts.js";
 import { CAPTURED } from "./workers.js";
 
@@ -44,7 +45,7 @@ export async function bundleProgram(name: string): Promise<{ source: string; inp
   const bundle = await rolldown({
     input,
     platform: "browser",
-    plugins: [jqPatch],
+    plugins: [jqPatch, pdfPatches],
     resolve: { alias: jqAlias },
     moduleTypes: { ".wasm": "binary" },
   });

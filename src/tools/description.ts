@@ -45,7 +45,7 @@ export function describeShell({ network, pypi, npm }: Profile): string {
     "Run a bash command in the user's browser. It starts in /mnt/data (also /workspace), which has the user's files. " +
       "The folder, exported variables and & jobs last between calls. There is no terminal, and long output is cut.",
     "Has: the usual file and text programs, rg, sed, awk, find, xargs, diff, patch, tar, zip, curl, jq, sqlite3, " +
-      "python, pip, pytest. An option that one lacks is refused.",
+      "pdftotext, pdftoppm, python, pip, pytest, node. An option that one lacks is refused.",
     "Lacks: apt, sudo, make, gcc, perl, ssh, docker, editors, compiled programs, and servers or sockets.",
     `Network: ${reachOf(network)}. pip installs Pyodide's packages (numpy, pandas…) ${wheels ? `and ${wheels}` : "only"}.`,
     modules ? `npm installs ${modules}.` : "npm has no registry.",

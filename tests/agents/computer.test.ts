@@ -2,6 +2,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { toolkit } from "sandtab/agents";
 import { MessagePortTransport, serveMcp } from "sandtab/mcp";
 import { expect, onTestFinished, test } from "vitest";
+import { pdfOf } from "../support/pdf.js";
 import { evaluate, sharedSandbox } from "../support/sandbox.js";
 
 const { sandbox, context } = await sharedSandbox();
@@ -34,7 +35,8 @@ const decoded = ({ source }) =>
 
 test.for(["python", "javascript"])("in %s, the shell and the editor see each other's work", async (language) => {
   const { bash, edit, use } = asClaude(await context(language));
-  const make = "mkdir -p r/.git && cd r && touch .git/HEAD && echo 'echo one' > run.sh && chmod +x run.sh";
+  const make =
+    "mkdir -p /mnt/data/r/.git && cd /mnt/data/r && touch .git/HEAD && echo 'echo one' > run.sh && chmod +x run.sh";
   expect(await bash(make)).toBe("[Changed files: r/run.sh: created]");
   await edit({ command: "str_replace", path: "/mnt/data/r/run.sh", old_str: "one", new_str: "two" });
   expect(await bash("./run.sh")).toBe("two\n");
@@ -105,6 +107,29 @@ test("viewing a picture gives the picture, whatever its name, size and format", 
     arguments: '{"path":"wide","view_range":null}',
   };
   expect((await kit.answer("openai-responses", [call]))[0].output[1].image_url).toMatch(/^data:image\/png/);
+});
+
+test("viewing a PDF gives its pages, a few at a time, and leaves the workspace as it was", async () => {
+  const ctx = await context("javascript");
+  const { edit, bash } = asClaude(ctx);
+  const path = "it's $(touch x) *.pdf";
+  const pages = Array.from({ length: 10 }, (_, index) => ({
+    size: [100 + 10 * index, 392],
+    texts: [[9, 9, 12, "Hi"]],
+  }));
+  await ctx.files.write(path, pdfOf(pages));
+  await ctx.files.write("d/cut.pdf", "%PDF-1.4\n");
+  await bash("cd d; export PATH=/nowhere");
+  const widths = async ({ images }) => (await Promise.all(images.map(decoded))).map(({ width }) => width);
+  const first = await edit({ command: "view", path });
+  expect(first.text).toBe("The PDF has 10 pages. Here are pages 1 to 8. To see more, give view_range [9, -1].");
+  expect(await widths(first)).toEqual([400, 440, 480, 520, 560, 600, 640, 680]);
+  expect(await widths(await edit({ command: "view", path, view_range: [9, -1] }))).toEqual([720, 760]);
+  expect((await edit({ command: "view", path, view_range: [11, 11] })).text).toContain("has 10 pages");
+  expect((await edit({ command: "view", path: "d/cut.pdf" })).text).toContain("damaged");
+  expect((await ctx.files.list()).map((it) => it.path)).toEqual(["d", "d/cut.pdf", path]);
+  const sync = `require("node:child_process").execSync("pdftotext -l 1 *.pdf -").toString().trim()`;
+  expect(await evaluate(ctx, sync)).toBe("'Hi'");
 });
 
 test("an MCP client has bash and edit, with or without a context, and edits at once all count", async () => {

@@ -67,7 +67,7 @@ function filesUnder(folder) {
 }
 
 /** These hold WebAssembly, which only the build can bundle. */
-const BUILT = ["jq", "sqlite"];
+const BUILT = ["jq", "pdf", "sqlite"];
 const families = new Map();
 
 async function importFamily(family) {

@@ -9,7 +9,7 @@ import type { serveInline } from "../system/tasks/inline.js";
 import { DrivenLoop } from "./driven-loop.js";
 
 /** These are large, so they are downloaded only for a cell that names them. */
-const ON_MENTION: Family[] = ["jq", "sqlite"];
+const ON_MENTION: Family[] = ["jq", "pdf", "sqlite"];
 const ALWAYS = (Object.keys(FAMILIES) as Family[]).filter((it) => it !== "network" && !ON_MENTION.includes(it));
 
 export interface Waiting {

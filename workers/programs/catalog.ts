@@ -25,6 +25,7 @@ export const FAMILIES = {
   awk: words("awk gawk"),
   jq: words("jq"),
   sqlite: words("sqlite3"),
+  pdf: words("pdfinfo pdftoppm pdftotext"),
 };
 
 export type Family = keyof typeof FAMILIES;
@@ -44,6 +45,10 @@ const ADVICE: [names: string, advice: string][] = [
   ["perl ruby php", "use python, awk or sed"],
   ["less more bat", "use cat, head or tail"],
   ["vi vim nano emacs ed", "use sed -i, patch, or cat with a here-document"],
+  ["apply_patch applypatch", "call the tool of that name, or use patch"],
+  ["pdftocairo mutool gs", "use pdftoppm or pdftotext"],
+  ["libreoffice soffice pandoc pdflatex wkhtmltopdf", "make a PDF with Python's reportlab or fpdf2"],
+  ["convert magick", "use Python's Pillow"],
   ["hexdump", "use xxd or od"],
   ["ag ack", "use rg or grep -r"],
   ["fd locate", "use find"],

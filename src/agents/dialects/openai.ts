@@ -42,7 +42,7 @@ export const openaiChat: Spelling<
 
 type ResponsePart = { type: "input_text"; text: string } | { type: "input_image"; image_url: string; detail: "auto" };
 
-interface ResponseItem {
+export interface ResponseItem {
   type?: string;
   call_id?: string;
   name: string;

@@ -16,6 +16,8 @@ export async function viewPdf(
   [first, asked]: [number, number],
   { signal }: ToolCallOptions,
 ): Promise<{ text: string; images: Picture[] }> {
+  const warnings: string[] = [];
+
   // The name goes in as input, so that nothing in it is read as a command.
   async function run(script: string): Promise<string> {
     const { stdout, stderr, exitCode } = await context.exec(`IFS= read -rd '' file; set -o pipefail; ${script}`, {
@@ -25,6 +27,7 @@ export async function viewPdf(
       signal,
     });
     if (exitCode !== 0) throw refusal(`The PDF cannot be shown. ${stderr.trim().slice(-1000)}`);
+    warnings.push(...(stderr.match(/^pdftoppm: .{1,200}/gm) ?? []).slice(0, MOST_PAGES));
     return stdout;
   }
 
@@ -45,5 +48,5 @@ export async function viewPdf(
   if (images.length !== last - first + 1) throw refusal("The PDF's pages could not all be drawn. Try again.");
   const which = first === last ? `is page ${first}` : `are pages ${first} to ${last}`;
   const more = last < count ? ` To see more, give view_range [${last + 1}, -1].` : "";
-  return { text: `The PDF has ${pages}. Here ${which}.${more}`, images };
+  return { text: [`The PDF has ${pages}. Here ${which}.${more}`, ...warnings].join("\n"), images };
 }
