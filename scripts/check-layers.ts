@@ -17,6 +17,7 @@ const LAYERS = [
   "routing",
   "context folders",
   "archive",
+  "learning",
   "kernel health",
   "packages",
   "isolation storage tabs render notebook",

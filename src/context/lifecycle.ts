@@ -1,5 +1,7 @@
+import { onAbort } from "../async/signals.js";
 import type { Network } from "../isolation/network.js";
 import type { SlotHolder, WorkerSlots } from "../kernel/worker-slots.js";
+import type { HeadStart } from "../learning/head-start.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import { contextNotFound, isRunning } from "./record.js";
 import type { RecordKeeper } from "./record-keeper.js";
@@ -58,6 +60,26 @@ export class Lifecycle {
     return ready;
   }
 
+  /** Exchanges the worker for one that is further on. The old one serves on if that fails, or if `signal` aborts. */
+  async moveOn(headStart: HeadStart, signal: AbortSignal | undefined): Promise<void> {
+    const old = this.#phase;
+    if (old.name !== "awake") return;
+    const life = new AbortController();
+    const giveUp = () => life.abort(new Error("it was no longer needed"));
+    const subscriptions = [signal, old.life.signal].map((it) => onAbort(it, giveUp));
+    try {
+      const successor = this.waker.succeed(this.keeper, old.awake.network, life.signal, headStart);
+      // A checkpoint's Blobs would end with the frame that made them.
+      const [awake] = await Promise.all([successor, old.awake.checkpointer.settled()]);
+      this.#enter(life, awake);
+    } catch {
+      return giveUp();
+    } finally {
+      for (const unsubscribe of subscriptions) unsubscribe();
+    }
+    old.life.abort(new Error("another worker took over"));
+  }
+
   /** Ends the worker at once, unsaved. What is waiting on it rejects with `reason`. */
   discard(reason: Error, next: "asleep" | "stopped" = "asleep"): void {
     const phase = this.#phase;
@@ -87,18 +109,7 @@ export class Lifecycle {
       await this.slots.acquire(listener, life.signal);
       life.signal.throwIfAborted();
       const awake = await this.waker.wake(keeper, network, life.signal);
-      const { worker } = awake.kernel;
-      if (worker.endedBy) throw worker.endedBy;
-      worker.onEnd = (reason) => {
-        if (life.signal.aborted) return;
-        const duringRun = isRunning(keeper.record);
-        keeper.update({ lossCause: reason.message });
-        this.discard(reason);
-        listener.onDied(reason, duringRun);
-      };
-      this.#phase = { name: "awake", life, awake };
-      keeper.update({ state: "idle" });
-      listener.onStarted(awake);
+      this.#enter(life, awake);
       return awake;
     } catch (cause) {
       const error = life.signal.aborted ? life.signal.reason : startFailure(cause);
@@ -106,6 +117,22 @@ export class Lifecycle {
       listener.onStarted(undefined);
       throw error;
     }
+  }
+
+  #enter(life: AbortController, awake: Awake): void {
+    const { keeper, listener } = this;
+    const { worker } = awake.kernel;
+    if (worker.endedBy) throw worker.endedBy;
+    worker.onEnd = (reason) => {
+      if (life.signal.aborted) return;
+      const duringRun = isRunning(keeper.record);
+      keeper.update({ lossCause: reason.message });
+      this.discard(reason);
+      listener.onDied(reason, duringRun);
+    };
+    this.#phase = { name: "awake", life, awake };
+    keeper.update({ state: "idle" });
+    listener.onStarted(awake);
   }
 }
 

@@ -1,6 +1,7 @@
 import { ignore, onAbort } from "../async/signals.js";
 import { logSuccess } from "../health/abort-log.js";
 import { isWithinNetwork, narrow } from "../isolation/network.js";
+import type { Learner } from "../learning/learner.js";
 import type { Undone } from "../protocol/api.js";
 import type { Message } from "../protocol/channel.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
@@ -35,6 +36,7 @@ export class LiveContext {
     private readonly turns: Turns,
     private readonly images: Images,
     private readonly workspaces: Workspaces,
+    private readonly learner?: Learner,
   ) {}
 
   get record(): ContextRecord {
@@ -236,6 +238,12 @@ export class LiveContext {
       // Waking settles which state the run starts from, and so what its undo point is.
       if (order.undoable) await this.#wakeFor(caller);
       await this.turns.checkpointBefore(order);
+      if (order.task.kind === "cell" && this.learner?.mayHelp(this.record, order.task)) {
+        const { kernel } = await this.#wakeFor(caller);
+        const headStart = await this.learner.headStartFor(kernel, order.task, controller.signal);
+        if (headStart) await this.turns.lifecycle.moveOn(headStart, controller.signal);
+        controller.signal.throwIfAborted();
+      }
       const awake = await this.#wakeFor(caller);
       return await performRun(this.keeper, awake, order, caller, (ended) => {
         this.#sentRun = { awake, ended };

@@ -3,6 +3,7 @@ import type { Network } from "../isolation/network.js";
 import type { Kernel } from "../kernel/kernel.js";
 import { type Launch, type Launcher, UnusableImage } from "../kernel/launcher.js";
 import type { Spare } from "../kernel/spare.js";
+import type { HeadStart } from "../learning/head-start.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { OpenReport, Piece } from "../protocol/kernel.js";
 import type { Checkpoints } from "../storage/checkpoints.js";
@@ -60,7 +61,44 @@ export class Waker {
    */
   async wake(keeper: RecordKeeper, network: Network, life: AbortSignal): Promise<Awake> {
     const { record } = keeper;
-    const { id, language, workspace, memoryLimitMb, ledger } = record;
+    const { ledger } = record;
+    const { launch, checkpoints, open, equip } = this.#begin(keeper, network, life);
+    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(checkpoints, launch, open) : {};
+    const { kernel, report, savedRuns } =
+      restored ?? (await open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0));
+    // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
+    if (refusal) await checkpoints.drop();
+    const packageError = await installPackages(kernel, keeper, restored !== undefined, life);
+    if (packageError && !restored) report.notes.push(packageError.message);
+
+    if (record.commands?.length)
+      report.notes.push(`These commands were ended before they finished: ${record.commands.join("; ")}`);
+
+    const loss = rewind(ledger, savedRuns, report, refusal ?? record.lossCause ?? UNKNOWN_CAUSE);
+    keeper.snapshotRuns = savedRuns;
+    keeper.update({
+      recovery: mergeRecoveries(record.recovery, loss),
+      lossCause: undefined,
+      commands: undefined,
+      savedRuns,
+    });
+    return { ...equip(kernel, restored?.pieces), packageError };
+  }
+
+  /** Gives a worker that can take over from the one that the context has. Aborting `life` frees it all. */
+  async succeed(keeper: RecordKeeper, network: Network, life: AbortSignal, headStart: HeadStart): Promise<Awake> {
+    const { launch, open, equip } = this.#begin(keeper, network, life);
+    const { kernel } = await open(await headStart.boot(launch), 0);
+    const packageError = await installPackages(kernel, keeper, false, life);
+    if (packageError) throw packageError;
+    await headStart.catchUp(kernel);
+    return equip(kernel);
+  }
+
+  /** The steps that make any worker this context's own. Its files are read meanwhile. */
+  #begin(keeper: RecordKeeper, network: Network, life: AbortSignal) {
+    const { record } = keeper;
+    const { id, language, workspace, memoryLimitMb } = record;
     const launch: Launch = { language, network, progress: this.bus.progressOf(id), signal: life };
     const author = { contextId: id, fence: keeper.fence };
     const mirror = new Mirror(this.workspaces, this.bus, workspace, author, new DatabaseLocks(this.locks));
@@ -81,29 +119,13 @@ export class Waker {
     }
 
     const checkpoints = this.images.checkpointsOf(record, keeper.fence);
-    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(checkpoints, launch, open) : {};
-    const { kernel, report, savedRuns } =
-      restored ?? (await open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0));
-    // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
-    if (refusal) await checkpoints.drop();
-    const packageError = await installPackages(kernel, keeper, restored !== undefined, life);
-    if (packageError && !restored) report.notes.push(packageError.message);
-
-    if (record.commands?.length)
-      report.notes.push(`These commands were ended before they finished: ${record.commands.join("; ")}`);
-
-    const loss = rewind(ledger, savedRuns, report, refusal ?? record.lossCause ?? UNKNOWN_CAUSE);
-    keeper.snapshotRuns = savedRuns;
-    keeper.update({
-      recovery: mergeRecoveries(record.recovery, loss),
-      lossCause: undefined,
-      commands: undefined,
-      savedRuns,
-    });
-    const inbox = new Inbox(kernel, mirror, keeper, this.bus);
-    const courier = new Courier(kernel, keeper, mirror, inbox);
-    const checkpointer = new Checkpointer(kernel, keeper, checkpoints, restored?.pieces);
-    return { kernel, network, mirror, inbox, courier, checkpointer, packageError };
+    const equip = (kernel: Kernel, pieces?: Piece[]): Awake => {
+      const inbox = new Inbox(kernel, mirror, keeper, this.bus);
+      const courier = new Courier(kernel, keeper, mirror, inbox);
+      const checkpointer = new Checkpointer(kernel, keeper, checkpoints, pieces);
+      return { kernel, network, mirror, inbox, courier, checkpointer };
+    };
+    return { launch, checkpoints, open, equip };
   }
 
   /** Gives `refusal` for a checkpoint that is itself unusable. Any other failure rejects, and costs nothing. */

@@ -44,7 +44,9 @@ async function checked(sandbox: Sandbox): Promise<Sandbox> {
 /** The remote client and the local host are imported separately, so that a page loads only the one that it uses. */
 async function open({ embed, packagesUrl, pypiUrl, npmUrl }: Hosting): Promise<Sandbox> {
   const options = {
+    name: "sandtab-cell",
     persist: false,
+    learn: "stored" as const,
     packagesUrl,
     ...((pypiUrl || npmUrl) && { indexes: { pypi: pypiUrl, npm: npmUrl } }),
     maxWorkers: MAX_WORKERS,

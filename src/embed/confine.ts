@@ -32,12 +32,14 @@ export async function storageName(origin: string, name: string): Promise<string>
 export async function confinedSettings(options: unknown, page: Page, sitePackages?: string): Promise<Settings> {
   const settings = readSandboxOptions(options as SandboxOptions);
   const persist = (options as SandboxOptions | undefined)?.persist ?? false;
+  const learn = settings.learn === "stored" && page.origin === OPAQUE_ORIGIN ? true : settings.learn;
   const files = [...Object.values(languages).flatMap(({ core }) => core), ...fonts];
   const core = files.map(({ url }) => new URL(url, location.href).href);
   return {
     ...settings,
     persist,
-    name: persist ? await storageName(page.origin, settings.name) : settings.name,
+    learn,
+    name: persist || learn === "stored" ? await storageName(page.origin, settings.name) : settings.name,
     packagesUrl: settings.packagesUrl ?? sitePackages,
     download: downloadFor(page.origin, sitePackages ? [...core, sitePackages] : core, page.link),
   };

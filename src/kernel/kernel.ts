@@ -1,8 +1,19 @@
+import { onAbort } from "../async/signals.js";
 import type { IsolatedWorker } from "../isolation/isolated-worker.js";
 import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
 import type { Installer, Owner } from "../packages/installer.js";
 import { SandboxError, toWireError } from "../protocol/errors.js";
-import type { Answer, GuestRequest, Piece, ProcessRequest, PythonFiles, Reply, Task } from "../protocol/kernel.js";
+import type {
+  Answer,
+  GuestRequest,
+  Piece,
+  ProcessRequest,
+  PythonFiles,
+  Reply,
+  Task,
+  TaskOutcome,
+} from "../protocol/kernel.js";
+import type { Chore, LearningRequest, Product } from "../protocol/learning.js";
 import { limits } from "../protocol/limits.js";
 import type { ScriptRequest } from "../protocol/npm.js";
 import type { PackageRequest } from "../protocol/packages.js";
@@ -54,14 +65,36 @@ export class Kernel {
     return wheels;
   }
 
+  /** All that it has been handed, the latest last. */
+  get wheels(): WheelRef[] {
+    return [...this.#wheels.values()];
+  }
+
+  /** Puts these very wheels in place, without pinning them. */
+  async install(wheels: WheelRef[]): Promise<void> {
+    const loaded = await this.packages.load(wheels, this.progress);
+    await this.prepare({ kind: "install", wheels: this.hand(loaded), requirements: [] });
+  }
+
+  /** Call it between runs. It rejects if the chore fails or is stopped. */
+  async chore(chore: Chore, timeoutMs: number, signal?: AbortSignal): Promise<Product> {
+    const { product } = await this.prepare({ kind: "chore", chore }, timeoutMs, signal);
+    if (!product) throw new Error("the worker gave nothing");
+    return product;
+  }
+
   installer(): Promise<Installer> {
     return this.packages.installerFor(this.#wheels);
   }
 
   /** `task` is the one under way. */
-  async fetchPackages(request: PackageRequest | ScriptRequest | ProcessRequest, task?: Task): Promise<Answer> {
+  async fetchPackages(
+    request: PackageRequest | ScriptRequest | ProcessRequest | LearningRequest,
+    task?: Task,
+  ): Promise<Answer> {
     const pageLines = task?.kind === "install" ? task.requirements : [];
     const asker = { progress: this.progress, pageLines, owner: this.owner };
+    if (request.kind === "bytecode" || request.kind === "lesson") return this.packages.teach(request, this.wheels);
     if (request.kind === "part") return this.packages.part(request.name);
     if (request.kind === "program") return (await import("./programs.js")).programScript(request.name);
     if (request.kind === "python") return this.pythonFiles(this.progress);
@@ -70,8 +103,8 @@ export class Kernel {
     return (await this.installer()).answer(request, asker);
   }
 
-  /** Runs a task of the host's own, before the worker is given to a context. */
-  async prepare(task: Task): Promise<void> {
+  /** Runs a task of the host's own, which changes no file in the workspace. */
+  async prepare(task: Task, timeoutMs = PREPARE_MS, signal?: AbortSignal): Promise<TaskOutcome> {
     const { worker } = this;
     this.#preparing = task;
     const signalUrl = await worker.signalUrl();
@@ -79,14 +112,17 @@ export class Kernel {
       runId: 0,
       task,
       signalUrl,
-      timeoutMs: PREPARE_MS,
+      timeoutMs,
       outputChars: 0,
       stdin: [],
       interactive: false,
       files: [],
     };
-    const { error } = await worker.call("run", request);
-    if (error) throw new SandboxError("PACKAGE_UNAVAILABLE", error.message);
+    const unsubscribe = onAbort(signal, () => worker.raise());
+    const outcome = await worker.call("run", request).finally(unsubscribe);
+    if (outcome.abortReason === "crash") worker.end(new Error("its runtime failed"));
+    if (outcome.error) throw new SandboxError("PACKAGE_UNAVAILABLE", outcome.error.message);
+    return outcome;
   }
 
   /**

@@ -67,6 +67,15 @@ export class Launcher {
     });
   }
 
+  /** Boots a Python with no packages, whatever is to be preloaded. */
+  bootBare(launch: Launch): Promise<Kernel> {
+    return this.#withBoot(launch, (boot) => this.#bootBare(boot));
+  }
+
+  bootFrom(launch: Launch, image: SharedImage): Promise<Kernel> {
+    return this.#withBoot(launch, (boot) => boot.from(image));
+  }
+
   /** All that a clean Python starts from. It starts nothing. */
   async pythonFiles(progress: Progress): Promise<PythonFiles> {
     const { label, build } = languages[DEFAULT_LANGUAGE];

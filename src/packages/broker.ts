@@ -1,4 +1,5 @@
 import { workerParts } from "../languages.js";
+import type { LearningRequest } from "../protocol/learning.js";
 import type { PartName } from "../protocol/npm.js";
 import type { WheelRef } from "../storage/records.js";
 import type { AssetCache } from "./asset-cache.js";
@@ -15,6 +16,8 @@ const loadCode = () => import("./installer.js").catch((error) => unavailable("Th
 
 /** A sandbox's way to packages. Only what a start from an image needs is here, and the rest loads when used. */
 export class PackageBroker {
+  /** A sandbox that learns its imports sets this. `wheels` are those of the worker that asks. */
+  teach: (request: LearningRequest, wheels: WheelRef[]) => Promise<Record<string, Blob> | null> = async () => null;
   #catalog: Catalog | undefined;
   #npm: NpmInstaller | undefined;
 

@@ -17,7 +17,7 @@ export { Catalog };
 /** The context that a worker belongs to. */
 export interface Owner {
   /** The wheel URLs among its `packages` are the only ones that the page will fetch. */
-  record: Pick<ContextRecord, "packages" | "pins" | "sessionId">;
+  record: Pick<ContextRecord, "packages" | "pins" | "sessionId" | "memoryLimitMb">;
   setPins(pins: Pins): Promise<void>;
 }
 

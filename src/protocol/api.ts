@@ -29,6 +29,11 @@ export interface SandboxOptions extends Policy {
   };
   /** Keep a clean Python worker ready, with these packages already imported. */
   preload?: { packages?: string[] };
+  /**
+   * Use idle time to make the imports that contexts have used faster. With "stored", what is learned is kept between
+   * visits even without `persist`. true.
+   */
+  learn?: boolean | "stored";
   /** An unused context's state is saved and its worker terminated. 600_000. */
   idleTimeoutMs?: number;
   /** A context unused for this long is stopped. Off by default. */

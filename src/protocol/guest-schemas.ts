@@ -10,6 +10,7 @@ import { normalizePath } from "./paths.js";
 
 const text = (max: number) => z.string().check(z.maxLength(max));
 const names = z.array(z.string());
+const modules = z.array(text(256)).check(z.maxLength(100));
 const versions = z.record(z.string(), z.string());
 const runError = z.object({ name: z.string(), message: z.string(), traceback: z.string() });
 const nameChanges = z.object({ bound: names, deleted: names });
@@ -92,7 +93,14 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
       z.object({ kind: z.literal("input"), prompt: z.string(), secret: z.optional(z.boolean()) }),
       z.object({ kind: z.literal("call"), name: z.string(), argsJson: z.string() }),
       z.object({ kind: z.literal("program"), name: z.string() }),
-      z.object({ kind: z.enum(["python", "pinned"]) }),
+      z.object({ kind: z.enum(["python", "pinned", "bytecode"]) }),
+      z.object({
+        kind: z.literal("lesson"),
+        sources: z.record(z.string(), z.array(z.int())),
+        sourceBytes: z.number(),
+        slow: modules,
+        opening: modules,
+      }),
       z.object({ kind: z.literal("database"), path: path.check(z.maxLength(limits.pathChars)), ticket: z.int() }),
       z.object({ kind: z.literal("part"), name: z.enum(PART_NAMES) }),
       z.object({ kind: z.literal("npm"), specs: names.check(z.maxLength(5000)), held: names, replaces: z.boolean() }),
@@ -127,6 +135,7 @@ export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply
     error: z.optional(runError),
     abortReason: z.optional(z.enum(["error", "timeout", "interrupt", "memory", "crash"])),
     names: z.optional(nameChanges),
+    product: z.optional(z.object({ json: z.string(), data: z.optional(z.instanceof(Blob)) })),
     shell: z.optional(z.object({ exitCode: z.int(), sessionJson: text(limits.shellSessionChars) })),
     usage: z.optional(z.object({ read: names, bound: names, kept: names, missing: names })),
     session: z.optional(

@@ -3,6 +3,7 @@
 
 import type { WireError } from "./errors.js";
 import type { DatabaseRequest, FileChange, GuestChange } from "./file-changes.js";
+import type { Chore, LearningRequest, Product } from "./learning.js";
 import type { NpmAnswer, ScriptRequest } from "./npm.js";
 import type { MimeBundle } from "./outputs.js";
 import type { PackageAnswer, PackageRequest, Wheel } from "./packages.js";
@@ -102,6 +103,7 @@ export type Task =
   | { kind: "install"; wheels: Wheel[]; requirements: string[] }
   /** Imports modules ahead of a shared image, or fetches a JavaScript context's pinned packages. It binds no names. */
   | { kind: "preload"; modules: string[] }
+  | { kind: "chore"; chore: Chore }
   | { kind: "session-start"; filePath: string; funcName: string; paramsJson: string }
   | { kind: "session-resume"; answersJson: string }
   | { kind: "session-cancel" };
@@ -152,6 +154,8 @@ export interface TaskOutcome {
   names?: NameChanges;
   /** For a cell with `trackNames`. */
   usage?: NameUsage;
+  /** What a chore gives. */
+  product?: Product;
   /** How an `ExecTask` ended. */
   shell?: { exitCode: number; sessionJson: string };
   /** Where a session's function now stands: paused at a `UIWindow`, or finished. */
@@ -222,6 +226,7 @@ export type GuestRequest =
   | { kind: "input"; prompt: string; secret?: boolean }
   | { kind: "call"; name: string; argsJson: string }
   | DatabaseRequest
+  | LearningRequest
   | PackageRequest
   | ProcessRequest
   | ScriptRequest;
@@ -240,6 +245,9 @@ export interface Answers {
   packages: PackageAnswer;
   modules: PackageAnswer;
   pin: null;
+  /** Packs, by archive. */
+  bytecode: Record<string, Blob> | null;
+  lesson: null;
   /** The database and its journal as they are stored, or null while another context is writing it. */
   database: FileChange[] | null;
   /** The part's script. */

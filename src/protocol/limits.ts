@@ -27,6 +27,9 @@ export const limits = {
   heapCheckpointBytes: 2048 * MB,
   /** Any other checkpoint, which is written whole each time. */
   checkpointBytes: 256 * MB,
+  /** What one sandbox keeps to make imports faster. */
+  learnedImageBytes: 400 * MB,
+  bytecodeBytes: 100 * MB,
   /** For each context. */
   undoPoints: 5,
   /** What a context's undo points add to its checkpoint. */

@@ -2,13 +2,19 @@ import { Pending } from "../async/pending.js";
 import { ignore } from "../async/signals.js";
 import { copyBlob, storable } from "./blobs.js";
 import { Checkpoints } from "./checkpoints.js";
-import type { Fence } from "./database.js";
+import type { Fence, Transaction } from "./database.js";
 import { openMemoryDb } from "./memory-db.js";
 import type { ContextRecord, SharedImage } from "./records.js";
 import { Store } from "./store.js";
 
 /** How many older shared images that no checkpoint needs are kept when a new one is stored. */
 const SPARE_IMAGES = 3;
+
+/** The ids of the shared images that checkpoints and undo points are differences from. */
+export async function basesInUse(tx: Transaction): Promise<Set<string | undefined>> {
+  const [checkpoints, points] = await Promise.all([tx.list("checkpointOutlines"), tx.list("undoPointOutlines")]);
+  return new Set([...checkpoints, ...points.map(({ checkpoint }) => checkpoint)].map((it) => it?.baseId));
+}
 
 /** Heap images. They belong to one build, and losing one costs variables or time, never files. */
 export class Images {
@@ -32,16 +38,17 @@ export class Images {
   }
 
   async getShared(id: string): Promise<SharedImage | undefined> {
-    return this.#unstored.get(id) ?? this.store.get("images", id);
+    return this.#unstored.get(id) ?? (await this.store.get("images", id)) ?? this.#volatile.get("images", id);
   }
 
   /** It can be found at once, and stays in memory if it cannot be stored. */
   async addShared(image: SharedImage): Promise<void> {
     this.#unstored.set(image.id, image);
-    const stored = this.store.write(["images", "checkpoints"], async (tx) => {
-      const inUse = new Set((await tx.list("checkpointOutlines")).map(({ baseId }) => baseId));
+    const stored = this.store.write(["images", "checkpoints", "undoPoints"], async (tx) => {
+      const inUse = await basesInUse(tx);
       const unused = (await tx.list("imageOutlines"))
-        .filter(({ id }) => !inUse.has(id))
+        // Learned images have a cap of their own.
+        .filter(({ id, build, learned }) => !inUse.has(id) && !(learned && build === image.build))
         .sort((a, b) => b.savedAt - a.savedAt);
       const kept = unused.filter(({ build }) => build === image.build).slice(0, SPARE_IMAGES);
       for (const old of unused) if (!kept.includes(old)) await tx.delete("images", old.id);

@@ -167,6 +167,10 @@ function abort(tx: Pick<RawTransaction, "abort">): boolean {
   }
 }
 
+export async function hasIndexedDb(sandbox: string): Promise<boolean> {
+  return (await indexedDB.databases()).some(({ name }) => name === databaseName(sandbox));
+}
+
 export async function deleteIndexedDb(sandbox: string): Promise<void> {
   await deleteDB(databaseName(sandbox));
   new Journal(sandbox).clear();

@@ -7,6 +7,7 @@ import type { ArchiveItem } from "../protocol/archive.js";
 import type { FileData } from "../protocol/file-data.js";
 import type { AbortReason, Piece } from "../protocol/kernel.js";
 
+import type { Study } from "../protocol/learning.js";
 import type { NpmPackage } from "../protocol/npm.js";
 import type { Wheel } from "../protocol/packages.js";
 import type { Session, UIWindow } from "../protocol/sessions.js";
@@ -183,7 +184,11 @@ export interface SharedImage extends Image {
   id: string;
   /** The hashes of the wheels that it was asked to hold. */
   packageSet: string;
+  /** Set on one that was made in idle time. `modules` are those that it was asked to import. */
+  learned?: Study & { modules: string[] };
 }
+
+export type LearnedImage = Required<SharedImage>;
 
 export interface Checkpoint extends Image {
   contextId: string;

@@ -14,16 +14,16 @@ export interface Room {
   used: number;
 }
 
-/** `free` is exact only up to `wanted`. */
-export async function measureRoom(wanted: number): Promise<Room> {
+/** `free` is known only up to `wanted`, and may be short by `precision`. */
+export async function measureRoom(wanted: number, precision = PRECISION_BYTES): Promise<Room> {
   const { usage: used = Infinity, quota } = (await navigator.storage?.estimate?.().catch(ignore)) ?? {};
   if (quota !== undefined && quota - used < wanted) return { free: quota - used, used };
   // Chromium reports a quota that it does not keep to.
-  return { free: await probe(wanted).catch(ignore), used };
+  return { free: await probe(wanted, precision).catch(ignore), used };
 }
 
 /** Finds how far a file can be stretched. That counts against the quota, writes nothing, and is undone at once. */
-async function probe(wanted: number): Promise<number> {
+async function probe(wanted: number, precision: number): Promise<number> {
   const folder = await navigator.storage.getDirectory();
   const usage = async () => (await navigator.storage.estimate()).usage ?? 0;
   async function fits(bytes: number): Promise<boolean> {
@@ -45,7 +45,7 @@ async function probe(wanted: number): Promise<number> {
   try {
     if (await fits(wanted)) return wanted;
     let [low, high] = [0, wanted];
-    while (high - low > PRECISION_BYTES) {
+    while (high - low > precision) {
       const middle = Math.floor((low + high) / 2);
       if (await fits(middle)) low = middle;
       else high = middle;

@@ -12,10 +12,13 @@ export const client = inject("remote")
     }
   : { open: createSandbox, erase: deleteSandbox };
 
-/** A sandbox of its own on the test packages. `cleanUp` is given the function that closes and erases it. */
+/**
+ * A sandbox of its own on the test packages. `cleanUp` is given the function that closes and erases it. It learns only
+ * if told to, since work in idle time would make a test depend on how long it takes.
+ */
 export async function openSandbox(options = {}, cleanUp = onTestFinished) {
   const name = options.name ?? `test-${crypto.randomUUID()}`;
-  const sandbox = await client.open({ packagesUrl: inject("packagesUrl"), ...options, name });
+  const sandbox = await client.open({ packagesUrl: inject("packagesUrl"), learn: false, ...options, name });
   cleanUp(async () => {
     await sandbox.close();
     await client.erase(name);

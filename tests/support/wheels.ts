@@ -3,6 +3,20 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildWheel } from "./build-wheel.js";
 
+/** A package of enough modules and source for a site to learn it. `start` runs as it is imported. */
+function large(name, start) {
+  const parts = Array.from({ length: 200 }, (_, index) => `part${index}`);
+  const body = (index) => `"""${"A line of text. ".repeat(20)}"""\ndef number():\n    return ${index}\n`;
+  const files = Object.fromEntries(parts.map((part, index) => [`${name}/${part}.py`, body(index)]));
+  return { files: { ...files, [`${name}/__init__.py`]: `from . import ${parts.join(", ")}\n${start}\n` } };
+}
+
+const BULKY = `
+import importlib.util, os, random
+generator, seeded = random.Random(), random.Random(1)
+HAS_FRIEND = importlib.util.find_spec("othermod") is not None
+SETTINGS = open("bulkyrc").read() if os.path.exists("bulkyrc") else None`;
+
 /** The packages of the test lock file. A name with "_" for "-" is the module, unless `files` says otherwise. */
 const packages = {
   "tiny-dep": { files: { "tiny_dep/__init__.py": "VALUE = 41\n" } },
@@ -24,6 +38,9 @@ const packages = {
     },
   },
   "pydoc-data": { files: { "pydoc_data/__init__.py": "", "pydoc_data/topics.py": "topics = {'for': 'It loops.'}\n" } },
+  bulky: { ...large("bulky", BULKY), depends: ["tiny-dep"] },
+  chatty: large("chatty", "print('Welcome')"),
+  dicey: large("dicey", "import os\nTOKEN = os.urandom(8).hex()"),
   tampered: { sha256: "0".repeat(64), files: { "tampered.py": "" } },
 };
 

@@ -114,6 +114,8 @@ export function createEngine(services: Services): Engine {
       case "install":
         await (await parts.load("node")).install(task.requirements, true);
         return {};
+      case "chore":
+        return {};
       case "preload":
         await (await parts.load("node")).install(task.modules, false);
         return {};

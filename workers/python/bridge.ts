@@ -8,6 +8,7 @@ import type { StandardLibrary } from "./files/standard-library.js";
 import { hasConsoleScript, installedVersions } from "./files/wheels.js";
 import { sendRequest, sendRequestBlocking } from "./http.js";
 import { Installer } from "./installer.js";
+import type { Lessons } from "./learning/lessons.js";
 import type { Pyodide } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
 import type { Scheduler } from "./scheduler.js";
@@ -39,14 +40,16 @@ export function createBridge(
   { output, stop, host }: Services,
   scheduler: Scheduler,
   library: StandardLibrary,
+  lessons: Lessons,
   callbacks: Callbacks,
 ) {
-  const installer = new Installer(pyodide.files, host);
+  const installer = new Installer(pyodide.files, host, lessons);
   let finishClaim: PyFunction | undefined;
   let parentRunId: number | undefined;
   output.findParent = () => parentRunId;
   return {
     ...callbacks,
+    ...lessons.bridge(pyodide.files),
     setParent(runId: number | undefined, isAside: boolean) {
       parentRunId = runId;
       output.isAside = isAside;

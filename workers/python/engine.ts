@@ -12,6 +12,7 @@ import type {
   TaskOutcome,
   Variable,
 } from "../../src/protocol/kernel.js";
+import type { Chore } from "../../src/protocol/learning.js";
 import type { Engine, EngineTask, Services, Shell } from "../shared/engine.js";
 import { shellOf } from "../system/exec.js";
 import type { OperatingSystem } from "../system/operating-system.js";
@@ -21,6 +22,8 @@ import { WORKSPACE, Workspace } from "./files/workspace.js";
 import { compareOpenFiles, rejoinWorkspace } from "./image/files.js";
 import { Installer } from "./installer.js";
 import { Interpreter } from "./interpreter.js";
+import { performChore } from "./learning/chores.js";
+import { Opening } from "./learning/opening.js";
 import { startSystem } from "./processes/context-process.js";
 import { mountedWheels } from "./processes/file-copies.js";
 
@@ -32,6 +35,7 @@ export class PythonEngine implements Engine {
   #workspace!: Workspace;
   #installer!: Installer;
   #origin!: Origin;
+  #opening!: Opening;
   #system: OperatingSystem | undefined;
   #opened = false;
 
@@ -46,7 +50,8 @@ export class PythonEngine implements Engine {
       claim: (path) => databases.claim(CONTEXT_PID, path),
       release: (path) => databases.release(CONTEXT_PID, path),
     };
-    this.#installer = new Installer(this.#python.pyodide.files, this.services.host);
+    this.#installer = new Installer(this.#python.pyodide.files, this.services.host, this.#python.lessons);
+    this.#opening = new Opening(!request.checkpoint, request.wheels.length > 0);
     this.#python.pyodide.replaceLoader(this.#installer.loader);
     this.#origin = { core: request.core, base: request.base, wheels: request.wheels };
     this.#python.onSystemCall = (...call) => {
@@ -61,6 +66,10 @@ export class PythonEngine implements Engine {
   async open({ files: entries, memoryLimitMb }: OpenRequest): Promise<OpenReport> {
     const { pyodide, savedFiles } = this.#python;
     this.#opened = true;
+    // A spare worker may have waited long, and more may have been learned since.
+    const { ready } = this.#python.lessons;
+    void this.#python.lessons.refresh();
+    await ready;
     pyodide.stringHashes.takeKey();
     pyodide.heap.limit = memoryLimitMb * MB;
     pyodide.files.raw.currentPath = WORKSPACE;
@@ -74,14 +83,35 @@ export class PythonEngine implements Engine {
   }
 
   async execute(task: EngineTask, runId: number): Promise<TaskOutcome> {
+    const startedAt = performance.now();
+    const isOpening = this.#opening.cells !== undefined;
+    const outcome = await this.#perform(task, runId);
+    this.#opening.note(task, outcome, performance.now() - startedAt);
+    this.#python.lessons.report(isOpening);
+    return outcome;
+  }
+
+  async #perform(task: EngineTask, runId: number): Promise<TaskOutcome> {
+    if (task.kind === "chore") return this.#chore(task.chore, runId);
     if (task.kind !== "install") return this.#python.run<TaskOutcome>({ ...task, runId }).catch(crash);
     const { wheels, ...job } = task;
     try {
       this.#installer.restore(wheels);
+      void this.#python.lessons.refresh();
       if (job.requirements.length === 0) return {};
       return await this.#python.run<TaskOutcome>({ ...job, runId }).catch(crash);
     } catch (error) {
       return failure("PackageError", messageOf(error), "error");
+    }
+  }
+
+  async #chore(chore: Chore, runId: number): Promise<TaskOutcome> {
+    const ask = <T>(job: object) => this.#inspect<T>({ kind: "chore", runId, job });
+    try {
+      const means = { python: this.#python, opening: this.#opening, hasWork: () => this.hasWork(), ask };
+      return { product: await performChore(chore, means) };
+    } catch (error) {
+      return failure("Error", messageOf(error), "error");
     }
   }
 
@@ -100,6 +130,7 @@ export class PythonEngine implements Engine {
   }
 
   #startSystem(): Shell {
+    if (!this.#system) this.#opening.watchFiles(this.#python.pyodide.files);
     this.#system ??= startSystem(this.#python, this.services, this.#origin);
     this.shell ??= shellOf(this.#system, this.services.output);
     return this.shell;

@@ -5,6 +5,7 @@ import type { PackageAnswer, Wheel } from "../../src/protocol/packages.js";
 import { includeFiles } from "../../src/protocol/requirements-files.js";
 import type { HostLink } from "../shared/host-link.js";
 import { installedVersions, mountWheels, removePackage } from "./files/wheels.js";
+import type { Lessons } from "./learning/lessons.js";
 import type { FileSystem } from "./pyodide/file-system.js";
 import { packageLoader } from "./pyodide/package-loader.js";
 
@@ -19,6 +20,7 @@ export class Installer {
   constructor(
     private readonly files: FileSystem,
     private readonly host: HostLink,
+    private readonly lessons: Lessons,
   ) {}
 
   /** Relative paths start from `folder`. */
@@ -71,8 +73,10 @@ export class Installer {
   async #carryOut({ wheels, pins, notes }: Exclude<PackageAnswer, { need: string }>): Promise<Report> {
     // Two requests that overlap are both sent what neither had, and the second must not undo the first.
     const installed = installedVersions(this.files);
+    const bytecode = wheels.length > 0 && this.lessons.refresh();
     const added = this.#mount(wheels.filter(({ name, version, origin }) => origin || installed[name] !== version));
     if (pins.length > 0) await this.host.request({ kind: "pin", pins, removed: [] });
+    await bytecode;
     return { added, notes };
   }
 

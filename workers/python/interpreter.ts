@@ -10,6 +10,7 @@ import { StandardStreams } from "./files/standard-streams.js";
 import type { SavedFiles } from "./image/files.js";
 import { readImage } from "./image/format.js";
 import { Snapshots } from "./image/snapshot.js";
+import { Lessons } from "./learning/lessons.js";
 import { FILE } from "./pyodide/file-system.js";
 import { Pyodide, SITE_PACKAGES } from "./pyodide/pyodide.js";
 import type { PyFunction } from "./pyodide/types.js";
@@ -56,12 +57,13 @@ export class Interpreter {
   private constructor(
     readonly pyodide: Pyodide,
     readonly library: StandardLibrary,
+    readonly lessons: Lessons,
     private readonly services: Services,
   ) {
     pyodide.onFatal((error) => this.#fail(error));
     this.#channel.port1.onmessage = () => this.#enter("tick");
     this.#streams = new StandardStreams(pyodide.files, services);
-    this.#bridge = createBridge(pyodide, services, this.#scheduler, library, {
+    this.#bridge = createBridge(pyodide, services, this.#scheduler, library, lessons, {
       startThread: (ident) =>
         this.#scheduler.enqueue(() => this.#entries.run_thread.callPromising(ident).catch((it) => this.#fail(it))),
       setAlarm: (delayMs) => this.#scheduler.setAlarm(() => this.#enter("ring"), delayMs),
@@ -93,12 +95,19 @@ export class Interpreter {
   ): Promise<Interpreter> {
     const wasm = core["pyodide.asm.wasm"];
     if (!wasm) throw new Error("The Python core is incomplete");
+    const lessons = new Lessons(services.host);
+    void lessons.refresh();
     const [pyodide, baseImage, checkpointImage] = await Promise.all([
       Pyodide.load(code ?? wasm),
       base && readImage(base),
       checkpoint && readImage(checkpoint, pieces),
     ]);
-    const interpreter = new Interpreter(pyodide, new StandardLibrary(pyodide.files, core, services.host), services);
+    const interpreter = new Interpreter(
+      pyodide,
+      new StandardLibrary(pyodide.files, core, services.host),
+      lessons,
+      services,
+    );
     if (baseImage || checkpointImage) interpreter.#snapshots.restore(baseImage, checkpointImage, wheels);
     else interpreter.#startAfresh();
     interpreter.savedFiles = checkpointImage?.manifest.files;
@@ -143,6 +152,11 @@ export class Interpreter {
     while (this.#callsUnderWay > 0 && performance.now() < until) await new Promise((resolve) => setTimeout(resolve));
     if (this.#callsUnderWay > 0) throw new Error("A background task is blocked in a synchronous wait");
     return this.snapshot(request);
+  }
+
+  /** Whether Python holds a JavaScript object that a copy of it would lack. */
+  get holdsJavaScript(): boolean {
+    return this.pyodide.references.save(this.#bridge).slots.includes("lost");
   }
 
   /** Calls that are suspended never go on in the copy. */

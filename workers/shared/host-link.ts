@@ -9,6 +9,8 @@ import type { Outputs } from "./outputs.js";
 import { SendAllowance } from "./send-allowance.js";
 import type { StopFlag } from "./stop-flag.js";
 
+/** Nothing waits for the last two, so they must not hold the clock. */
+const COUNTED: GuestRequest["kind"][] = ["call", "bytecode", "lesson"];
 const STOPPED = "The run was stopped";
 
 /** What an engine may ask of the host, and tell it. */
@@ -45,7 +47,7 @@ export class HostLink {
         this.#open.set(requestId, { kind: request.kind, settle });
         this.#post("request", { requestId, request });
       });
-    const reply = await (request.kind === "call" ? ask() : this.stop.uncounted(ask));
+    const reply = await (COUNTED.includes(request.kind) ? ask() : this.stop.uncounted(ask));
     if ("error" in reply) throw fromWireError(reply.error);
     return reply.value as Answers[R["kind"]];
   }

@@ -113,7 +113,12 @@ async function run(python: Interpreter, link: Link, launch: ChildLaunch, inherit
     updateCopy(files, news.files);
     memory.apply(news.memory);
   };
-  python.onSystemCall = guestCalls({ python, system: link, descriptors, base });
+  const call = guestCalls({ python, system: link, descriptors, base });
+  python.onSystemCall = (name, argsJson) => {
+    if (name === "exit") python.lessons.report();
+    return call(name, argsJson);
+  };
+  await python.lessons.ready;
 
   const task = "fork" in start ? { body: start.fork.body } : { command: start.command };
   const { main } = pyodide.import<"main">("_sandtab.processes.child");

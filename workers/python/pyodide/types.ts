@@ -46,6 +46,8 @@ export interface StreamOps {
 
 export interface NodeOps {
   setattr(node: FileNode, attributes: { size?: number; mtime?: number }): void;
+  /** It is asked only for a name that the folder lacks. */
+  lookup(parent: FileNode, name: string): FileNode;
   mknod(parent: FileNode, name: string, mode: number, device: number): FileNode;
   symlink(parent: FileNode, name: string, target: string): FileNode;
   rename(node: FileNode, parent: FileNode, name: string): void;

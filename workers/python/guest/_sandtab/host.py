@@ -13,6 +13,7 @@ from .parents import flush
 __all__ = ["WORKSPACE", "ask", "block_on", "call", "clear_output", "display", "flush", "send", "update_display"]
 
 WORKSPACE = "/workspace"
+ENVIRONMENT = {"PWD": WORKSPACE, "PATH": "/usr/local/bin:/usr/bin:/bin"}
 
 type Bundle = Mapping[str, object]
 

@@ -51,14 +51,18 @@ def forget_answers() -> None:
 
 async def prefetch(tree: ast.AST) -> None:
     """Fetches in one go what the code and the workspace modules under it import. A failure is left to the import."""
-    missing = set(_missing_from(tree, set()))
-    if _is_pyarrow_due(tree, missing):
-        missing.add("pyarrow")
-    if names := sorted(missing):
+    if names := missing_from(tree):
         await _fetch(names)
         if len(names) > 1 and _answers[names[0]]:  # Find out which of them failed.
             for name in names:
                 await _fetch([name])
+
+
+def missing_from(tree: ast.AST) -> list[str]:
+    missing = set(_missing_from(tree, set()))
+    if _is_pyarrow_due(tree, missing):
+        missing.add("pyarrow")
+    return sorted(missing)
 
 
 async def prefetch_source(source: str) -> None:

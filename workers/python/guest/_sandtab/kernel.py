@@ -25,6 +25,7 @@ from . import (
     introspect,
     jobs,
     late_library,
+    learning,
     listeners,
     magics,
     parents,
@@ -62,6 +63,7 @@ for _part in (
     processes,
     imports,
     late_library,
+    learning,
     rich,
     tables,
 ):
@@ -155,7 +157,8 @@ def open_context(losses_json: str) -> str:
     if losses := loads(losses_json):
         return dumps(recovery.settle_checkpoint(losses["files"], losses["objects"], losses["open"]))
     sys.path[:0] = ["", host.WORKSPACE]
-    os.environ.update(PWD=host.WORKSPACE, PATH="/usr/local/bin:/usr/bin:/bin")
+    os.environ.update(host.ENVIRONMENT)
+    learning.count_from_here()
     seeds.reseed()
     return dumps({"lostNames": [], "notes": []})
 
@@ -182,6 +185,8 @@ async def _perform(job: dict[str, Any]) -> Outcome:
             await _end_work()
         case "install":
             await import_module("_sandtab.packages").install(job["requirements"])
+        case "chore":
+            return {"value": await import_module("_sandtab.learning.chores").perform(job["job"])}
         case "preload":
             await _preload(job["modules"])
         case "rehearse":
