@@ -46,10 +46,10 @@ said`,
       "0.5",
     ],
     [
-      `try: sp.run(["git", "status"])
+      `try: sp.run(["hg", "status"])
 except FileNotFoundError as error: said = error.filename
 said`,
-      "'git'",
+      "'hg'",
     ],
     [
       `p = await asyncio.create_subprocess_shell("rev; exit 2", stdin=sp.PIPE, stdout=sp.PIPE)

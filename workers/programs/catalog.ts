@@ -25,6 +25,7 @@ export const FAMILIES = {
   awk: words("awk gawk"),
   jq: words("jq"),
   sqlite: words("sqlite3"),
+  git: words("git"),
   pdf: words("pdfinfo pdftoppm pdftotext"),
 };
 

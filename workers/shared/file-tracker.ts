@@ -27,6 +27,8 @@ export class FileTracker<Node extends object> {
   /** The stored file that each node began as. */
   readonly #origins = new WeakMap<Node, StoredFile>();
   readonly #rewritten = new WeakSet<Node>();
+  /** The version that a changed file has been given ahead of its report, and its size at the time. */
+  readonly #drafts = new WeakMap<Node, { version: string; size: number }>();
   readonly #touched = new Set<string>();
   readonly #missed = new Set<string>();
   /** The last report that named each path. */
@@ -42,6 +44,17 @@ export class FileTracker<Node extends object> {
   /** The file was changed other than by an append. */
   noteRewrite(node: Node): void {
     this.#rewritten.add(node);
+    this.#drafts.delete(node);
+  }
+
+  /** Names a file's contents as they are now. They are stored under the same name, so it outlasts the worker. */
+  versionOf(node: Node): string {
+    const [{ size }, origin] = [this.tree.describe(node), this.#origins.get(node)];
+    if (origin && !this.#rewritten.has(node) && size === sizeOfData(origin.data)) return origin.version;
+    let draft = this.#drafts.get(node);
+    if (draft?.size !== size) draft = { version: `${REALM}.${++lastVersion}`, size };
+    this.#drafts.set(node, draft);
+    return draft.version;
   }
 
   /** A new file that is moved into place is meant to be all that is there, however it was written. */
@@ -128,6 +141,7 @@ export class FileTracker<Node extends object> {
     this.#stored.set(entry.path, entry);
     if (entry.type === "file") this.#origins.set(node, entry);
     this.#rewritten.delete(node);
+    this.#drafts.delete(node);
   }
 
   #report(node: Node, path: string, replaces: string | undefined): GuestChange {
@@ -136,7 +150,7 @@ export class FileTracker<Node extends object> {
     const contents = this.tree.contentsOf(node);
     const isRewritten = this.#rewritten.has(node) || (!origin && replaces !== undefined);
     const kept = sizeOfData(origin?.data);
-    const version = origin && !isRewritten && size === kept ? origin.version : `${REALM}.${++lastVersion}`;
+    const version = this.versionOf(node);
     const written = { path, modifiedAt, version, replaces };
     if (isRewritten || !origin) {
       const data = contents.toData();

@@ -10,6 +10,8 @@ export interface FileInfo {
   /** In milliseconds since 1970. */
   mtime: number;
   ino: number;
+  /** A file of the workspace has a name for its contents, which changes with each write, whatever its time says. */
+  version?: string;
 }
 
 /** An open file, which stays the same one if it is renamed or removed. */

@@ -166,7 +166,7 @@ test.each([
   ["%load_ext autoreload", "%load_ext autoreload is unavailable in Sandtab and was ignored"],
   ["%autoreload 2", "%autoreload 2 is unavailable"],
   ["%matplotlib notebook", "Figures are shown inline"],
-  ["!git status", "git: command not found"],
+  ["!hg status", "hg: command not found"],
   ["!cat missing.txt", "missing.txt: No such file"],
   ["!cat 'open", "unexpected EOF"],
   ["!head -n x d/n.csv", "invalid number of lines"],
