@@ -136,7 +136,7 @@ test("pdftoppm writes poppler's files, of the same size and nearly the same pixe
     fc.constantFrom("-l 3", "-f 2 -l 2", "-f 3 -singlefile", "-l 4 -o", "-l 4 -e", "-f 10 -sep _"),
     fc.constantFrom("-r 72", "-r 50.5", "-rx 36 -ry 36", "-scale-to 216", "-scale-to-x 288 -scale-to-y -1"),
     fc.constantFrom("", "-gray", "-png", "-jpeg", "-jpeg -jpegopt quality=90"),
-    fc.constantFrom("", "-cropbox", "-x 5 -y 9 -W 40 -H 50"),
+    fc.constantFrom("", "-cropbox", "-x 5 -y 9 -W 60 -H 64"),
   );
   await fc.assert(
     fc.asyncProperty(options, async (given) => {

@@ -14,6 +14,8 @@ const POINTS_IN_AN_INCH = 72;
 const MOST_PIXELS = 64_000_000;
 const MOST_SIDE = 65_000;
 
+type Pair = [across: number, down: number];
+
 export async function pdftoppm(process: Process): Promise<number> {
   const command = new Command(process, SYNTAX);
   checkOperands(command.operands, 0, 2);
@@ -54,7 +56,9 @@ function formatOf(command: Command): "png" | "jpg" | "pgm" | "ppm" {
 }
 
 function drawn(page: Page, command: Command): Uint8Array {
-  const [across, down] = scalesOf(page, command);
+  // As in poppler, the options speak of the page as it is before it is turned.
+  const turned = ([a, b]: Pair): Pair => (page.rotation % 180 ? [b, a] : [a, b]);
+  const [across, down] = turned(scalesOf(turned([page.width, page.height]), command));
   // Sizes come as 32-bit numbers, whose error must not add a pixel.
   const pixels = (points: number, scale: number) => Math.ceil(points * scale * (1 - 1e-7));
   const whole = { width: pixels(page.width, across), height: pixels(page.height, down) };
@@ -76,7 +80,7 @@ function drawn(page: Page, command: Command): Uint8Array {
 }
 
 /** Pixels for each point, across and down. */
-function scalesOf({ width, height }: Page, command: Command): [number, number] {
+function scalesOf([width, height]: Pair, command: Command): Pair {
   const longest = command.number("-scale-to") ?? 0;
   if (longest > 0) return [longest / Math.max(width, height), longest / Math.max(width, height)];
   const [wide, high] = [command.number("-scale-to-x") ?? 0, command.number("-scale-to-y") ?? 0];
