@@ -10,6 +10,8 @@ import { attempt } from "../notices/notices.js";
 import { cellsForReaders } from "../transfer/export.js";
 
 const UNFINISHED = "Charts or pictures are missing here. To print them too, choose Print in the notebook's own menu.";
+/** The width of A4 between its margins, with a little to spare. Letter is wider. */
+const PAPER_PX = 660;
 
 /** Whether the reading view shows code. */
 export const readsCode = signal(false);
@@ -49,6 +51,16 @@ export async function printNotebook(notebook: NotebookDocument): Promise<void> {
   print();
 }
 
+/** Paper cannot scroll sideways, and a number must not be broken over two lines. So a wide table is made smaller. */
+function fitTables(copy: HTMLElement): void {
+  const tables = [...copy.querySelectorAll("table")];
+  for (const table of tables) table.style.zoom = "";
+  copy.style.width = `${PAPER_PX}px`;
+  const widths = tables.map((table) => table.offsetWidth);
+  copy.style.width = "";
+  for (const [index, { style }] of tables.entries()) style.zoom = `${Math.min(1, PAPER_PX / (widths[index] || 1))}`;
+}
+
 export function listenForPrinting(): void {
   addEventListener("keydown", (event) => {
     const notebook = currentDocument.peek();
@@ -63,6 +75,7 @@ export function listenForPrinting(): void {
     const { element, ready } = copyOf(notebook);
     element.dataset.note = ready ? UNFINISHED : "";
     document.body.append(element);
+    fitTables(element);
   });
   addEventListener("afterprint", () => document.querySelector("body > .printed")?.remove());
 }
