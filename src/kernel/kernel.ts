@@ -99,6 +99,7 @@ export class Kernel {
     if (request.kind === "program") return (await import("./programs.js")).programScript(request.name);
     if (request.kind === "python") return this.pythonFiles(this.progress);
     if (request.kind === "pinned") return this.#pinnedWheels();
+    if (request.kind === "release") return (await this.packages.npm()).release(request, asker);
     if (request.kind === "npm") return (await this.packages.npm()).answer(request, asker);
     return (await this.installer()).answer(request, asker);
   }

@@ -103,6 +103,7 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
       }),
       z.object({ kind: z.literal("database"), path: path.check(z.maxLength(limits.pathChars)), ticket: z.int() }),
       z.object({ kind: z.literal("part"), name: z.enum(PART_NAMES) }),
+      z.object({ kind: z.literal("release"), spec: z.string(), via: names.check(z.maxLength(limits.npmPackages)) }),
       z.object({ kind: z.literal("npm"), specs: names.check(z.maxLength(5000)), held: names, replaces: z.boolean() }),
       z.object({
         kind: z.literal("packages"),

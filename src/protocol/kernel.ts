@@ -4,7 +4,7 @@
 import type { WireError } from "./errors.js";
 import type { DatabaseRequest, FileChange, GuestChange } from "./file-changes.js";
 import type { Chore, LearningRequest, Product } from "./learning.js";
-import type { NpmAnswer, ScriptRequest } from "./npm.js";
+import type { NpmAnswer, ReleaseAnswer, ScriptRequest } from "./npm.js";
 import type { MimeBundle } from "./outputs.js";
 import type { PackageAnswer, PackageRequest, Wheel } from "./packages.js";
 
@@ -253,6 +253,7 @@ export interface Answers {
   /** The part's script. */
   part: Blob;
   npm: NpmAnswer;
+  release: ReleaseAnswer;
 }
 
 export type Answer = Answers[keyof Answers];

@@ -19,6 +19,8 @@ export const limits = {
   unpackedWheelBytes: 1024 * MB,
   /** The files of one npm package. Its tarball has the limit of a wheel. */
   unpackedNpmBytes: 256 * MB,
+  /** What a context imports, and as many again that it gets with `npm install`. */
+  npmPackages: 1000,
   /** A project's page in an index, or a wheel's metadata. */
   indexPageBytes: 32 * MB,
   /** The default of `memoryLimitMb`. */

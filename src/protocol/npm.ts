@@ -10,7 +10,16 @@ export type ScriptRequest =
    * `specs` are such as "zod" and "zod@^4". `held` are the ids of the packages that the worker has. With `replaces`,
    * each package becomes the one that its bare name means.
    */
-  | { kind: "npm"; specs: string[]; held: string[]; replaces: boolean };
+  | { kind: "npm"; specs: string[]; held: string[]; replaces: boolean }
+  /** One package, for `npm install`. `via` are the specs of those through which it is needed, the outermost first. */
+  | { kind: "release"; spec: string; via: string[] };
+
+export interface ReleaseAnswer {
+  version: string;
+  /** As the registry gives it. The tarball has been checked against it. */
+  integrity: string;
+  data: Blob;
+}
 
 /** One version of a package. Its id is `name@version`. */
 export interface NpmPackage {

@@ -95,7 +95,7 @@ class Collector extends Channel {
  * Runs one command, and then ends whatever it left running. `program` takes the place of the one that `argv` names.
  * The status is minus the signal if one ended it, as SIGKILL does when the time is up.
  */
-export async function runHere(argv, { cwd, env, stdin = "", timeoutMs = 20_000, program }) {
+export async function runHere(argv, { cwd, env, stdin = "", timeoutMs = 20_000, program, fetchRelease }) {
   const running = new Map();
   const statuses = new Map();
   const writers = new Map();
@@ -103,8 +103,9 @@ export async function runHere(argv, { cwd, env, stdin = "", timeoutMs = 20_000, 
   const tasks = new Tasks({
     files: filesUnder(cwd),
     load: loadFamily,
+    fetchRelease,
     hasConsoleScript: async () => false,
-    startPython: () => Promise.reject(new SystemError("ENOENT", "Python needs a browser")),
+    startWorker: () => Promise.reject(new SystemError("ENOENT", "Python and Node need a browser")),
     enter(parentPid, argv) {
       running.set(++lastPid, { pid: lastPid, parentPid, argv, startedAt: Date.now() });
       return lastPid;

@@ -49,6 +49,18 @@ try { require("not-declared") } catch (error) { exports.optional = error.code }`
     { name: "native", version: "1.0.0", main: "build/addon.node", scripts: { install: "node install.js" } },
     { "build/addon.node": "machine code", "install.js": 'require("fs").writeFileSync("installed", "")' },
   ],
+  [
+    {
+      name: "greeter",
+      version: "1.0.0",
+      bin: { greeter: "cli.mjs", hi: "./hi.sh" },
+      dependencies: { greet: "^2.0.0" },
+    },
+    {
+      "cli.mjs": '#!/usr/bin/env node\nimport { hello } from "greet"; console.log(hello(process.argv.slice(2)));',
+      "hi.sh": '#!/bin/sh\necho hi "$@"',
+    },
+  ],
   [{ name: "orphan", version: "1.0.0", dependencies: { nowhere: "1" } }, { "index.js": "" }],
   [{ name: "from-git", version: "1.0.0", dependencies: { x: "github:a/b" } }, { "index.js": "" }],
 ];

@@ -10,7 +10,7 @@ import { DrivenLoop } from "./driven-loop.js";
 
 /** These are large, so they are downloaded only for a cell that names them. */
 const ON_MENTION: Family[] = ["jq", "pdf", "sqlite"];
-const ALWAYS = (Object.keys(FAMILIES) as Family[]).filter((it) => it !== "network" && !ON_MENTION.includes(it));
+const ALWAYS = (Object.keys(FAMILIES) as Family[]).filter((it) => !["network", "npm", ...ON_MENTION].includes(it));
 
 export interface Waiting {
   /** Throws to give up, which ends the command. */

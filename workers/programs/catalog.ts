@@ -25,6 +25,7 @@ export const FAMILIES = {
   awk: words("awk gawk"),
   jq: words("jq"),
   sqlite: words("sqlite3"),
+  npm: words("npm npx"),
   git: words("git"),
   pdf: words("pdfinfo pdftoppm pdftotext"),
 };
@@ -41,7 +42,7 @@ export const PYTHON_MODULES: Record<string, string> = { pip: "pip", pip3: "pip",
 /** What to use in place of a program that people expect. */
 const ADVICE: [names: string, advice: string][] = [
   ["apt apt-get brew conda mamba uv yum apk", "use pip install for Python packages"],
-  ["npm npx yarn pnpm", "import a package in a JavaScript cell to install it"],
+  ["yarn pnpm", "use npm"],
   ["deno bun tsx ts-node", "use node, which runs .ts files too"],
   ["perl ruby php", "use python, awk or sed"],
   ["less more bat", "use cat, head or tail"],

@@ -1,5 +1,6 @@
 // What a program sees of the system. Text here, in arguments, variables and paths alike, is as `decode` in text.ts gives it.
 
+import type { ReleaseAnswer } from "../../src/protocol/npm.js";
 import type { FileInfo, OpenMode } from "./files.js";
 
 /** Gives its exit status. It may also throw a `Failure` or a `SystemError`, which is printed under its name. */
@@ -139,6 +140,9 @@ export interface Process {
    */
   claimDatabase(path: string): Promise<boolean>;
   releaseDatabase(path: string): void;
+
+  /** Asks the page for an npm package. src/protocol/npm.ts says what `via` is. */
+  fetchRelease(spec: string, via: string[]): Promise<ReleaseAnswer>;
 
   sleep(ms: number): Promise<void>;
   /** A loop that neither reads nor writes must check this every so many rounds, and then await `pause`. */

@@ -1,6 +1,7 @@
 import { ignore } from "../../async/signals.js";
 import { languages, workerParts } from "../../languages.js";
-import type { NpmAnswer, ScriptRequest } from "../../protocol/npm.js";
+import { limits } from "../../protocol/limits.js";
+import type { NpmAnswer, ReleaseAnswer, ScriptRequest } from "../../protocol/npm.js";
 import { refuse } from "../../protocol/packages.js";
 import type { PinnedPackage } from "../../storage/records.js";
 import type { AssetCache } from "../asset-cache.js";
@@ -8,17 +9,21 @@ import type { Progress } from "../download.js";
 import type { Asker, Owner } from "../installer.js";
 import type { PackageSettings } from "../load-wheels.js";
 import { unavailable } from "../unavailable.js";
+import type { Release } from "./listing.js";
 import { Registry } from "./registry.js";
 import { keyOf, parseSpec, type Spec } from "./spec.js";
 import { Tree } from "./tree.js";
 
 type NpmRequest = Extract<ScriptRequest, { kind: "npm" }>;
+type ReleaseRequest = Extract<ScriptRequest, { kind: "release" }>;
 
 /** Answers a sandbox's JavaScript workers when they ask for packages, and pins all that it hands them. */
 export class NpmInstaller {
   readonly #registry: Registry;
   /** The last request of each context. The next waits for it, as it starts from the pins that this one leaves. */
   readonly #latest = new WeakMap<Owner, Promise<unknown>>();
+  /** The names that each context has asked for with `npm install`, while it is awake. */
+  readonly #released = new WeakMap<Owner, Set<string>>();
 
   constructor(
     private readonly assets: AssetCache,
@@ -32,6 +37,24 @@ export class NpmInstaller {
     const answer = Promise.resolve(this.#latest.get(owner)).then(() => this.#answer(request, asker, owner));
     this.#latest.set(owner, answer.catch(ignore));
     return answer;
+  }
+
+  /** What `npm install` gets is the workspace's, so nothing is pinned. */
+  async release({ spec: text, via }: ReleaseRequest, { owner, progress }: Asker): Promise<ReleaseAnswer> {
+    if (!owner) return refuse("A worker that belongs to no context can have no packages.");
+    const spec = parseSpec(text);
+    const asked = (this.#released.get(owner) ?? new Set<string>()).add(spec.name);
+    this.#released.set(owner, asked);
+    if (asked.size > limits.npmPackages && asked.delete(spec.name))
+      refuse(`A context is limited to ${limits.npmPackages} npm packages.`);
+    await this.#checkNeeded(spec, via.map(parseSpec));
+    const release = (await this.#registry.find(spec)) as Release;
+    const { version, integrity, url } = release;
+    const sha256 = await this.#registry.store(spec.name, release, (loaded, total) =>
+      progress(spec.name, loaded, total),
+    );
+    const { data } = await this.#load({ name: spec.name, version, url, sha256, dependencies: {} }, progress);
+    return { version, integrity, data };
   }
 
   /** Stores the packages, and loads all the code that using them later could need. */
@@ -67,6 +90,18 @@ export class NpmInstaller {
       await owner.setPins({ wheels: [], packages: [], ...owner.record.pins, npm: tree.pins });
     }
     return { roots, packages };
+  }
+
+  /** A package is allowed if one that is allowed needs it, which only the registry's own word can show. */
+  async #checkNeeded(spec: Spec, via: Spec[]): Promise<void> {
+    if (!this.settings.indexes?.allow) return;
+    let needed: string[] = [];
+    for (const each of [...via, spec]) {
+      if (!needed.includes(each.name)) await this.#checkAllowed(each);
+      const { dependencies, types = [] } = (await this.#registry.find(each)) as Release;
+      const realName = ([name, range]: [string, string]) => (range.startsWith("npm:") ? parseSpec(range).name : name);
+      needed = [...Object.entries(dependencies).map(realName), ...types];
+    }
   }
 
   /** What the page has put in its own package folder is always allowed. */

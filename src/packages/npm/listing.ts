@@ -11,6 +11,8 @@ export interface Release {
   /** Ranges, by name. Its required peers are among them. */
   dependencies: Record<string, string>;
   peers: string[];
+  /** Its dependencies under "@types/", which only `npm install` wants. */
+  types?: string[];
   deprecated?: true;
 }
 
@@ -54,6 +56,7 @@ export function parseListing(json: unknown, base: string): Listing {
       integrity: dist.integrity ?? (dist.shasum ? `sha1-${hexToBase64(dist.shasum)}` : ""),
       dependencies: Object.fromEntries([...peers, ...Object.entries(dependencies)].filter(isNeeded)),
       peers: peers.map(([name]) => name),
+      types: [...Object.keys(dependencies), ...peers.map(([name]) => name)].filter((it) => it.startsWith("@types/")),
     };
     return [facts.deprecated ? { ...release, deprecated: true } : release];
   });

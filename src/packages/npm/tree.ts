@@ -1,13 +1,11 @@
 import { hasCode, messageOf } from "../../protocol/errors.js";
+import { limits } from "../../protocol/limits.js";
 import { refuse } from "../../protocol/packages.js";
 import type { NpmPins, PinnedPackage } from "../../storage/records.js";
 import type { Progress } from "../download.js";
 import { newest, type Release } from "./listing.js";
 import type { Registry } from "./registry.js";
 import { keyOf, parseDependency, type Spec } from "./spec.js";
-
-/** For one context. */
-const MAX_PACKAGES = 1000;
 
 /**
  * The packages of one context, and what each depends on. As under npm, two versions of a package can be in it at once,
@@ -93,7 +91,7 @@ export class Tree {
     const id = known ?? (neededBy && this.#fitting(spec)) ?? `${spec.name}@${release?.version}`;
     link(id);
     if (!release || this.packages.has(id)) return [];
-    if (this.packages.size >= MAX_PACKAGES) refuse(`A context is limited to ${MAX_PACKAGES} npm packages.`);
+    if (this.packages.size >= limits.npmPackages) refuse(`A context is limited to ${limits.npmPackages} npm packages.`);
     const { version, url } = release;
     const dependencies: Record<string, string> = {};
     this.packages.set(id, { name: spec.name, version, url, sha256: "", dependencies });

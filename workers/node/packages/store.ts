@@ -1,13 +1,10 @@
 // The packages that this worker holds. Each is unpacked into /node_modules/<name>@<version>, where `fs` can read it too.
 
-import { unpackTar } from "modern-tar";
 import { messageOf, SandboxError } from "../../../src/protocol/errors.js";
-import { limits } from "../../../src/protocol/limits.js";
 import type { NpmPackage } from "../../../src/protocol/npm.js";
-import { normalizePath } from "../../../src/protocol/paths.js";
+import { unpackPackage } from "../../shared/npm-tarball.js";
 import { host, outside, Pending } from "../lent.js";
 
-const { DecompressionStream, Response, TransformStream } = globalThis;
 /** Types and source maps, which are often most of a package. */
 const NEVER_READ = /\.(d\.[cm]?ts|[cm]?[jt]s\.map)$/;
 
@@ -45,33 +42,11 @@ export async function install(specs: string[], replaces: boolean): Promise<void>
   const answer = await host.request({ kind: "npm", specs, held: [...packages.keys()], replaces });
   for (const { data, ...facts } of answer.packages) {
     const id = `${facts.name}@${facts.version}`;
-    const files = await unpack(data).catch((error) => {
+    const files = await unpackPackage(data, (name) => !NEVER_READ.test(name)).catch((error) => {
       throw new SandboxError("PACKAGE_UNAVAILABLE", `The package ${id} could not be unpacked: ${messageOf(error)}`);
     });
-    for (const [path, bytes] of files) outside.putFile(`node_modules/${id}/${path}`, bytes);
+    for (const { path, bytes } of files) outside.putFile(`node_modules/${id}/${path}`, bytes);
     packages.set(id, facts);
   }
   for (const [spec, id] of Object.entries(answer.roots)) roots.set(spec, id);
-}
-
-/** As npm does, it drops the top folder whatever its name, and leaves links out. */
-async function unpack(tarball: Blob): Promise<[path: string, bytes: Uint8Array<ArrayBuffer>][]> {
-  let total = 0;
-  const limiter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, next) {
-      total += chunk.length;
-      if (total > limits.unpackedNpmBytes) next.error(new Error());
-      else next.enqueue(chunk);
-    },
-  });
-  const inflated = tarball.stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limiter);
-  const archive = await new Response(inflated).arrayBuffer().catch(() => {
-    const limit = `it is over the limit of ${limits.unpackedNpmBytes / 2 ** 20} MB`;
-    throw new Error(total > limits.unpackedNpmBytes ? limit : "it is not a whole gzip file");
-  });
-  const entries = await unpackTar(archive, { filter: ({ type, name }) => type === "file" && !NEVER_READ.test(name) });
-  return entries.map(({ header, data = new Uint8Array() }) => [
-    normalizePath(header.name.replace(/^[^/]*\/+/, "")),
-    data as Uint8Array<ArrayBuffer>,
-  ]);
 }

@@ -2,7 +2,7 @@
 
 import type { Family } from "../../programs/catalog.js";
 import type { FileCalls } from "../files.js";
-import type { Environment, ProcessInfo, Program } from "../process.js";
+import type { Environment, Process, ProcessInfo, Program } from "../process.js";
 import type { Channel, Promised } from "./channels.js";
 
 export interface Birth {
@@ -20,7 +20,8 @@ export interface TaskHost {
   files: Promised<FileCalls>;
   load(family: Family): Promise<Record<string, Program>>;
   hasConsoleScript(name: string): Promise<boolean>;
-  startPython(birth: Birth): Promise<number>;
+  /** Starts Python or Node, each of which has a worker to itself. */
+  startWorker(birth: Birth): Promise<number>;
   /** Enters a task in the table, and gives its pid. */
   enter(parentPid: number, argv: string[]): number;
   /** Takes it out. If a signal ended it, the table passes that signal on to its children. */
@@ -30,6 +31,7 @@ export interface TaskHost {
   processes(): Promise<ProcessInfo[]>;
   claimDatabase(path: string, pid: number): Promise<boolean>;
   releaseDatabase(path: string, pid: number): void;
+  fetchRelease: Process["fetchRelease"];
   /** Gives the function that cancels the call. */
   after(ms: number, callback: () => void): () => void;
   /** Resolves once waiting timers and messages have had their turn. */

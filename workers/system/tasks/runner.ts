@@ -1,5 +1,6 @@
 // Runs the commands that the system sends, one at a time, each with all the processes that it starts.
 
+import type { ReleaseAnswer } from "../../../src/protocol/npm.js";
 import { type Family, NODE_NAMES } from "../../programs/catalog.js";
 import { type CallName, type Launch, NULL_HANDLE, type Order, PID_STEP, type System } from "../calls.js";
 import { Failure, isSystemError } from "../errors.js";
@@ -43,7 +44,7 @@ export function createRunner(system: System, setting: Setting): (order: Order) =
     if (tasks.count === 0 && openBridges === 0) system.tell("rest");
   }
 
-  async function startPython({ channels, ...birth }: Birth): Promise<number> {
+  async function startWorker({ channels, ...birth }: Birth): Promise<number> {
     const [name = ""] = birth.argv;
     setting.checkCanWait?.(`${NODE_NAMES.includes(name) ? "Node" : "Python"} runs in another worker`);
     const standard = [0, 1, 2].map((fd) => channels.get(fd) ?? new Device()) as [Channel, Channel, Channel];
@@ -65,7 +66,7 @@ export function createRunner(system: System, setting: Setting): (order: Order) =
     load: async (family) => (await setting.load(family)).programs,
     // Where Python cannot run, its commands do not exist.
     hasConsoleScript: async (name) => !setting.checkCanWait && system.ask("hasConsoleScript", name),
-    startPython,
+    startWorker,
     enter(parentPid, argv) {
       nextPid += PID_STEP;
       system.tell("enter", nextPid, parentPid, argv);
@@ -88,6 +89,7 @@ export function createRunner(system: System, setting: Setting): (order: Order) =
       setting.checkCanWait?.("The right to write a database comes from the page");
       return system.ask("claimDatabase", path, pid);
     },
+    fetchRelease: async (spec, via) => (await system.ask("request", { kind: "release", spec, via })) as ReleaseAnswer,
     releaseDatabase: (path, pid) => system.tell("releaseDatabase", path, pid),
   });
 

@@ -186,7 +186,7 @@ export class Task implements Process {
     const { host } = this.tasks;
     return this.call(async () => {
       const { family, argv } = await resolve(this.finder, birth.argv, birth.env);
-      if (!family) return host.startPython({ ...birth, argv });
+      if (!family) return host.startWorker({ ...birth, argv });
       const program = (await this.call(() => host.load(family)))[argv[0] as string] as Program;
       return this.#startChild({ ...birth, argv }, program);
     });
@@ -216,6 +216,10 @@ export class Task implements Process {
 
   releaseDatabase(path: string): void {
     this.tasks.host.releaseDatabase(path, this.pid);
+  }
+
+  fetchRelease(spec: string, via: string[]): ReturnType<Process["fetchRelease"]> {
+    return this.call(() => this.tasks.host.fetchRelease(spec, via));
   }
 
   sleep(ms: number): Promise<void> {
