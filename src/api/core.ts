@@ -29,14 +29,16 @@ import { Images } from "../storage/images.js";
 import { Journal } from "../storage/journal.js";
 import { Store } from "../storage/store.js";
 import { wheelsAmongFiles } from "../storage/users-wheels.js";
-import { Workspaces } from "../storage/workspaces.js";
+import type { Workspaces } from "../storage/workspaces.js";
 import { Bus } from "../tabs/bus.js";
 import { Locks } from "../tabs/locks.js";
 import { memoryLocks } from "../tabs/memory-locks.js";
 import { Peers } from "../tabs/peers.js";
 import { Presence } from "../tabs/presence.js";
 import { fullDiskOver } from "./full-disk.js";
+import type { Keeping } from "./keeping.js";
 import type { Settings } from "./options.js";
+import { RoutedWorkspaces } from "./routed-workspaces.js";
 
 /**
  * An open sandbox, behind its public handles, and the one place where its parts are put together. Nothing here refers
@@ -48,6 +50,8 @@ export class Core {
   readonly router: Router;
   readonly directory: Directory;
   readonly moves: WorkspaceMoves;
+  /** The archive and the folders on disk, whose code loads on first use. */
+  readonly keeping: ReturnType<typeof loadOnce<Keeping>>;
   readonly #storedSessions: StoredSessions;
   readonly #store: Store;
   readonly #presence: Presence;
@@ -85,7 +89,13 @@ export class Core {
     const store = new Store(database, fullDiskOver(bus));
     const records = new ContextRecords(store, persist ? new Journal(name) : undefined);
     const images = new Images(store, persist);
-    const workspaces = new Workspaces(store, persist, (change) => bus.publish("files", change));
+    this.keeping = loadOnce(async () => {
+      const { Keeping } = await import("./keeping.js").catch(scriptsFailed);
+      return new Keeping(store, this.workspaces, bus, locks, closing);
+    });
+    const workspaces = new RoutedWorkspaces(this.keeping, settings.keepDeleted, store, persist, (change) =>
+      bus.publish("files", change),
+    );
     this.#store = store;
     this.#images = images;
     this.workspaces = workspaces;
@@ -142,6 +152,11 @@ export class Core {
     return (await this.#hasSessions()) ? (await this.sessions()).list() : [];
   }
 
+  /** It loads no code. */
+  async hasRows(table: "folders" | "archiveOutlines"): Promise<boolean> {
+    return (await this.#store.read([table], (tx) => tx.list(table, undefined, 1))).length > 0;
+  }
+
   async health(): Promise<Health> {
     const { owned } = this.#ownership;
     const measured = Promise.all([...owned.values()].map((context) => context.measure()));
@@ -169,6 +184,7 @@ export class Core {
     const inside = (await this.directory.all()).filter(({ workspace }) => workspace === name);
     await Promise.all(inside.map(({ id }) => this.directory.stop(id)));
     await this.workspaces.remove(name, "");
+    if (await this.hasRows("archiveOutlines")) await (await this.keeping()).stored.clear(name);
   }
 
   close(save = this.settings.persist, because?: string): Promise<void> {
@@ -215,6 +231,7 @@ export class Core {
     this.#peers.close();
     await Promise.all([this.#storedSessions.settled(), this.directory.settled()]);
     // Other tabs must still hear of these.
+    await this.keeping.begun()?.then((it) => it.close(), ignore);
     await this.workspaces.settled();
     if (save) await this.#assets.flush().catch(ignore);
     this.#monitor.close();

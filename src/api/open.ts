@@ -18,6 +18,7 @@ import { toolsOf } from "../tools/call-tool.js";
 import { contextHandle, type Shared } from "./context-handle.js";
 import type { Core } from "./core.js";
 import { filesHandle } from "./files-handle.js";
+import { keepingHandles } from "./keeping-handles.js";
 import { readSandboxOptions, type Settings } from "./options.js";
 import { sessionsHandle } from "./sessions-handle.js";
 
@@ -88,6 +89,7 @@ function sandboxHandle(shared: Shared, profile: Profile, onClosed: () => void): 
     deleteWorkspace: (name) => guard(() => core.deleteWorkspace(validate(workspaceSchema, name, "name"))),
     prefetch: (packages = []) => guard(() => core.prefetch(validate(packagesSchema, packages, "packages"))),
     sessions: sessionsHandle(core, guard),
+    ...keepingHandles(core, guard),
     health: () => guard(() => core.health()),
     ...toolsOf(() => sandbox, profile, grants),
     on(event, listener) {

@@ -29,6 +29,7 @@ const sandboxSchema = z.partial(
     ...policy,
     name: sandboxNameSchema,
     persist: z.boolean(),
+    keepDeleted: z.boolean(),
     assetsUrl: z.string(),
     packagesUrl: z.string(),
     indexes: z.partial(z.strictObject({ pypi: z.string(), npm: z.string(), allow: packagesSchema })),
@@ -85,6 +86,7 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
   return {
     name: given.name ?? "default",
     persist: given.persist ?? true,
+    keepDeleted: given.keepDeleted ?? false,
     assetsUrl: folderUrl(given.assetsUrl, "assetsUrl"),
     packagesUrl: folderUrl(given.packagesUrl, "packagesUrl"),
     indexes: given.indexes && {

@@ -39,6 +39,8 @@ export class Server {
         return invoke(this.#sandbox, request.method, args);
       case "sessions":
         return invoke(this.#sandbox.sessions, request.method, args);
+      case "archive":
+        return invoke(this.#sandbox.archive, request.method, args);
       case "files":
         return invoke(this.#sandbox.files(request.workspace), request.method, args);
       case "createContext":

@@ -2,7 +2,9 @@
 
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import type { Archive } from "./archive.js";
 import type { Files } from "./files.js";
+import type { FolderInfo, Folders } from "./folders.js";
 import type { DescribedFunction } from "./functions.js";
 import type { Alert, Health, HealthRules } from "./health.js";
 import type { AbortReason, Completion, Help, NameUsage, RunError, Variable } from "./kernel.js";
@@ -46,6 +48,8 @@ export interface SandboxOptions extends Policy {
   safeDirs?: string[];
   /** The most that a context may ask for in `network`, which is then only the default. `network` by default. */
   maxNetwork?: string[] | "*";
+  /** Files that guest code deletes go to the bin of `archive`, as they always do in a folder on disk. false. */
+  keepDeleted?: boolean;
   health?: Partial<HealthRules>;
   /** Callable from every run that this sandbox object starts. A context's own function of the same name wins. */
   functions?: Record<string, HostFunction>;
@@ -69,11 +73,13 @@ export interface Sandbox extends AsyncDisposable {
   listContexts(): Promise<ContextInfo[]>;
   /** The files of a workspace, "default" unless named. */
   files(workspace?: string): Files;
-  /** Stops its contexts and erases its files. */
+  /** Stops its contexts and erases its files, with their history and bin. A folder on disk is only forgotten. */
   deleteWorkspace(name: string): Promise<void>;
   /** Stores the Python core and these packages, with what they depend on, for use offline. */
   prefetch(packages?: string[]): Promise<void>;
   readonly sessions: Sessions;
+  readonly archive: Archive;
+  readonly folders: Folders;
   health(): Promise<Health>;
   /** Name, description and JSON Schemas of each tool, ready for an LLM's tool list. */
   readonly tools: readonly ToolDefinition[];
@@ -98,6 +104,10 @@ export interface SandboxEvents {
   /** A session changed in another way, in any tab: a running step gave output, or it was superseded or deleted. */
   sessionUpdate: { sessionId: string };
   alert: Alert;
+  /** Something came into the archive or left it, in any tab. */
+  archive: { workspace: string };
+  /** A folder on disk was opened or closed, in any tab, or this tab found that its status had changed. */
+  folder: FolderInfo;
   /** The disk was full, and these were deleted to make room, in any tab. */
   eviction: Eviction;
 }
@@ -109,6 +119,8 @@ export interface Eviction {
   undoPoints: string[];
   /** The ids of the contexts that lost their saved variables. One that is awake still has them in its worker. */
   variables: string[];
+  /** Present if the oldest items of the archive went. */
+  archive?: true;
 }
 
 /** Open to new members. */

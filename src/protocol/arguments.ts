@@ -32,6 +32,8 @@ export const eventSchema = z.enum([
   "sessionUpdate",
   "alert",
   "eviction",
+  "archive",
+  "folder",
 ] satisfies (keyof SandboxEvents)[]);
 
 const buffersSchema = z.array(

@@ -7,7 +7,7 @@ export interface Folders {
   list(): Promise<FolderInfo[]>;
   /** Asks the person for access again, and so must be called from a click. */
   reconnect(workspace: string): Promise<FolderInfo>;
-  /** One level of it, sorted by path, which is quick however much lies below. `limit` is 200 by default. */
+  /** One level of it, folders first and then by name. It is quick however much lies below. `limit` is 200 by default. */
   browse(workspace: string, options?: { folder?: string; limit?: number }): Promise<FolderListing>;
 }
 

@@ -14,6 +14,7 @@ export const greeting: z.infer<typeof greetingSchema> = { sandtab: PROTOCOL_VERS
 export const methods = {
   sandbox: ["listContexts", "deleteWorkspace", "prefetch", "health", "close"],
   sessions: ["start", "resume", "cancel", "delete", "get", "list", "invalidateCache"],
+  archive: ["list", "read", "keep", "discard", "restore", "remove", "move"],
   files: ["write", "read", "readText", "readBlob", "list", "makeFolder", "move", "remove"],
   context: [
     "info",
@@ -39,6 +40,7 @@ export const requestSchema = z.discriminatedUnion("to", [
   z.object({ to: z.enum(["open", "delete"]), args }),
   z.object({ to: z.literal("sandbox"), method: z.enum(methods.sandbox), args }),
   z.object({ to: z.literal("sessions"), method: z.enum(methods.sessions), args }),
+  z.object({ to: z.literal("archive"), method: z.enum(methods.archive), args }),
   z.object({ to: z.literal("files"), method: z.enum(methods.files), workspace: z.optional(z.string()), args }),
   z.object({ to: z.literal("contextFiles"), method: z.enum(methods.files), handle, args }),
   z.object({ to: z.literal("context"), method: z.enum(methods.context), handle, args }),

@@ -1,6 +1,7 @@
 import { asyncDispose, warnOnFailure } from "../async/dispose.js";
 import type { Profile, Sandbox } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, eventSchema, workspaceSchema } from "../protocol/arguments.js";
+import { SandboxError } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { toolsOf } from "../tools/call-tool.js";
 import { forward, type Remote, send, subscribe } from "./calls.js";
@@ -21,6 +22,8 @@ export function remoteSandbox(remote: Remote, profile: Profile, close: () => Pro
     },
     prefetch: (packages) => plain.prefetch(urls.offerPackages(packages)),
     sessions: { ...sessions, start: (request) => sessions.start(urls.offer(request)) },
+    archive: forward(methods.archive, (method, args) => send(remote, { to: "archive", method }, args)),
+    folders: { ...forward(["open", "reconnect", "browse"], refuseFolders), list: async () => [] },
     ...toolsOf(() => sandbox, profile, remote.grants),
     on(event, listener) {
       validate(eventSchema, event, "event");
@@ -31,4 +34,9 @@ export function remoteSandbox(remote: Remote, profile: Profile, close: () => Pro
     [asyncDispose]: () => warnOnFailure(close()),
   };
   return sandbox;
+}
+
+async function refuseFolders(): Promise<never> {
+  const message = "A folder on disk needs createSandbox, since browsers let no other origin use a page's handle";
+  throw new SandboxError("UNSUPPORTED_ENVIRONMENT", message);
 }

@@ -71,6 +71,7 @@ await sandbox.files().write("loads.csv", "1\\n");
 const context = await sandbox.createContext({ name: "docs", functions });
 const file = new File(['{"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []}'], "a.ipynb");
 const runButton = document.createElement("button");
+globalThis.showDirectoryPicker = () => navigator.storage.getDirectory();
 Object.assign(globalThis, { createSandbox, sandbox, context, functions, file, runButton, code: "print(1)", checks: [] });`;
 
 function asModule({ language, code }) {

@@ -6,7 +6,7 @@ import type { Files } from "../../src/protocol/files.js";
 import { limits } from "../../src/protocol/limits.js";
 import { guestPath } from "../../src/protocol/mount.js";
 import { ancestorsOf, normalizePath, parentOf, relativePath } from "../../src/protocol/paths.js";
-import { Contents } from "../shared/contents.js";
+import { Contents, offDisk } from "../shared/contents.js";
 import { FileTracker } from "../shared/file-tracker.js";
 
 interface Inode {
@@ -130,7 +130,7 @@ export class FileMirror {
     checkPlace(path, this.typeAt, "file");
     this.makeFolder(parentOf(path));
     const isNew = !this.#entries.has(path);
-    const file = this.#fill(path, new Contents(data), Date.now());
+    const file = this.#fill(path, new Contents(offDisk(data)), Date.now());
     if (data || !isNew) this.#tracker.noteRewrite(file);
     this.#touch(file);
     return file;
@@ -187,6 +187,7 @@ export class FileMirror {
   /** The second half of `move`. It is public because Node's volume has its own copy of this class. */
   adopt(entry: Entry, path: string, isFromHere: boolean): void {
     entry.path = path;
+    if (!isFromHere && entry.type === "file") entry.contents.leaveDisk();
     // What was done to it in another volume is not known here.
     if (isFromHere) this.#tracker.noteMove(entry);
     else this.#tracker.noteRewrite(entry);

@@ -1,4 +1,5 @@
 import { asBlob, type FileData, joinData } from "../../src/protocol/file-data.js";
+import { limits } from "../../src/protocol/limits.js";
 
 /** Each read of a Blob is a round trip to the browser, so it takes this much at a time. */
 const WINDOW_BYTES = 4 * 2 ** 20;
@@ -13,6 +14,18 @@ type Bytes = Uint8Array<ArrayBuffer>;
 
 export function readBlob(blob: Blob): Bytes {
   return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
+}
+
+/**
+ * A File lies in a folder on disk, and can be read only until it changes or moves there. This gives the same bytes in a
+ * form that outlasts that. What is too large for memory, or is past reading already, is left as it is.
+ */
+export function offDisk<T>(data: T, mostBytes = limits.fileBytes): T | Blob {
+  try {
+    return data instanceof File && data.size <= mostBytes ? new Blob([readBlob(data)]) : data;
+  } catch {
+    return data;
+  }
 }
 
 /**
@@ -105,6 +118,11 @@ export class Contents {
       pages[index] = grown;
     }
     this.#size = size;
+  }
+
+  /** For a file that leaves the workspace, where nothing would renew it. */
+  leaveDisk(): void {
+    if (this.#head instanceof File) this.#setHead(offDisk(this.#head));
   }
 
   /** The whole in the form that is stored, which then takes the place of the pages. */

@@ -58,15 +58,20 @@ export class Workspace implements Watcher {
 
   onAdd(parent: FileNode, name: string, node?: FileNode | "link"): void {
     const folder = this.pathOf(parent);
-    if (folder === undefined) return;
+    if (folder === undefined) {
+      if (typeof node === "object")
+        this.#walk(node, "", (_, { source }) => source instanceof Contents && source.leaveDisk());
+      return;
+    }
     if (typeof node === "object" && this.pathOf(node) === undefined) this.#grow(this.#bytesIn(node));
     const check = (path: string, each?: FileNode | "link") => {
       if (path.length > limits.pathChars) throw this.files.error("ENAMETOOLONG");
-      if (typeof each === "object" && each.usedBytes > limits.fileBytes) throw this.files.error("EFBIG");
+      const isFromOutside = typeof each === "object" && this.pathOf(each) === undefined;
+      if (isFromOutside && each.usedBytes > limits.fileBytes) throw this.files.error("EFBIG");
       this.#tracker.touch(path);
       if (typeof each !== "object") return;
       // What comes from outside may have been reported as deleted, and so starts afresh.
-      if (this.pathOf(each) === undefined) this.#tracker.noteRewrite(each);
+      if (isFromOutside) this.#tracker.noteRewrite(each);
       else this.#tracker.noteMove(each);
     };
     const path = folder === "" ? name : `${folder}/${name}`;
