@@ -7,7 +7,7 @@ import { sessions } from "../sessions/sessions.js";
 /** The workspace of whatever the page shows. */
 export const currentWorkspace = computed(() => {
   const shown = route.value;
-  if (shown.view === "file") return shown.workspace;
+  if (shown.view === "file" || shown.view === "files") return shown.workspace;
   if (shown.view === "notebook")
     return notebooks.value.find((it) => it.id === shown.id)?.workspace ?? DEFAULT_WORKSPACE;
   if (shown.view === "session") {

@@ -45,6 +45,7 @@ export async function moveEntry(workspace: string, from: string, to: string): Pr
     await sandbox.files(workspace).move(from, to);
     otherTabs.postMessage(move);
     followMove(move);
+    await sandbox.archive.move(workspace, { from, to }).catch(() => {});
     const all = await listNotebooks();
     for (const entry of all) {
       const path = movedTo(move, entry);

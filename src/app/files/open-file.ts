@@ -1,11 +1,13 @@
 import { signal } from "@preact/signals";
 import { toEditorText, toFileText } from "../editor/line-ends.js";
+import { keepVersion, VersionKeeper } from "../history/versions.js";
 import { readBlob } from "../notebook/links.js";
-import { freePath } from "../notebook/names.js";
 import { notify } from "../notices/notices.js";
 import { plainMessage } from "../notices/plain-words.js";
 import { sandbox, unlessMissing } from "../sandbox/sandbox.js";
+import { noteFilesChanged } from "../saving/copy-times.js";
 import { coalesce } from "../storage/coalesce.js";
+import { freePathIn } from "./free-path.js";
 import { withFileLock } from "./notebook-file.js";
 
 export const MOST_EDITABLE_BYTES = 10 * 2 ** 20;
@@ -21,6 +23,7 @@ export class OpenFile {
   readonly failure = signal<string>();
   /** Where someone else's version went, when it arrived during an edit. */
   readonly setAside = signal<string>();
+  readonly versions = new VersionKeeper(() => this);
   #stored?: string | Blob;
   #timer?: ReturnType<typeof setTimeout>;
   readonly #unsubscribe;
@@ -30,9 +33,7 @@ export class OpenFile {
       await (this.isEdited.value ? withFileLock(() => this.#save()) : this.#load());
       this.failure.value = undefined;
     } catch (error) {
-      this.failure.value = this.isEdited.value
-        ? `Your edits are not saved. ${plainMessage(error)}`
-        : plainMessage(error);
+      this.failure.value = this.isEdited.value ? await this.#keepUnsaved(error) : plainMessage(error);
     }
   });
 
@@ -48,6 +49,27 @@ export class OpenFile {
     this.sync();
   }
 
+  /** As the file is to hold it. */
+  get text(): string | undefined {
+    const content = this.content.value;
+    return typeof content === "string" ? toFileText(content, this.#stored as string) : undefined;
+  }
+
+  /** Puts back an earlier version, to the byte. What it replaces becomes a version too. */
+  async restore(text: string): Promise<void> {
+    await this.sync();
+    await this.versions.flush();
+    const files = sandbox.files(this.workspace);
+    await withFileLock(async () => {
+      const present = await files.readBlob(this.path).catch(unlessMissing);
+      if (present) await keepVersion(this, present);
+      await files.write(this.path, text);
+    });
+    noteFilesChanged(this.workspace);
+    this.isEdited.value = false;
+    await this.sync();
+  }
+
   edit(text: string): void {
     if (text === this.content.value) return;
     this.content.value = text;
@@ -61,7 +83,17 @@ export class OpenFile {
     clearTimeout(this.#timer);
     if (this.isEdited.value) await this.sync();
     if (this.isEdited.value) notify({ text: `${this.path}: ${this.failure.value}`, isError: true });
+    await this.versions.flush();
     openFiles.value = openFiles.value.filter((file) => file !== this);
+  }
+
+  /** A folder on disk may be out of reach for longer than this page is open. Gives what to tell the person. */
+  #keepUnsaved(error: unknown): Promise<string> {
+    const message = `Your edits are not saved. ${plainMessage(error)}`;
+    return keepVersion(this, this.text ?? "").then(
+      () => `${message} They are in the file's history.`,
+      () => message,
+    );
   }
 
   async #decode(blob: Blob): Promise<string | Blob> {
@@ -91,11 +123,17 @@ export class OpenFile {
     const edited = this.content.value as string;
     const mine = toFileText(edited, this.#stored as string);
     if (theirs !== undefined && theirs !== this.#stored && theirs !== mine) {
-      const aside = freePath(this.path, new Set((await files.list()).map((it) => it.path)));
+      const aside = await freePathIn(files, this.path);
       await files.write(aside, theirs);
       this.setAside.value = aside;
     }
     await files.write(this.path, mine);
+    const before = this.#stored as string;
+    this.versions.noteChange(
+      () => before,
+      () => mine,
+    );
+    noteFilesChanged(this.workspace);
     this.#stored = mine;
     this.isEdited.value = this.content.value !== edited;
   }

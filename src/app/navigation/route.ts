@@ -11,6 +11,8 @@ export type Route =
   | { view: "home" }
   | ({ view: "notebook"; id: string } & Manner)
   | { view: "file"; workspace: string; path: string }
+  /** The files of a folder on disk, or those of the default workspace. */
+  | { view: "files"; workspace: string }
   | { view: "session"; id: string }
   | ({ view: "share"; payload: string } & Manner)
   /** A file or folder of the default workspace, which may still be on the site. */
@@ -82,6 +84,7 @@ function readRoute(): Route {
   if (view === "notebook" && id) return { view, id, ...manner };
   if (view === "session" && id) return { view, id };
   if (view === "file" && workspace && path) return { view, workspace, path };
+  if (view === "files" && workspace) return { view, workspace };
   if (view === "share") return { view, payload: payload ?? "", ...manner };
   if (view === "path") return { view, path: path ?? "" };
   if (view === "web") return { view, urls: urls ?? "" };

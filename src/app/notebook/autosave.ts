@@ -14,6 +14,9 @@ export interface Saveable {
   replaceCells(cells: Cell[]): void;
   /** Stores the whole notebook again, at revision 0. */
   restore(cells: Cell[]): Promise<void>;
+  /** This tab's changes have been stored. */
+  onSaved(before: readonly Cell[], after: readonly Cell[]): void;
+  onFailed(error: unknown): void;
 }
 
 /** Keeps an open notebook and the database in step, in both directions. */
@@ -47,6 +50,7 @@ export class Autosave {
       } catch (error) {
         this.failure.value = plainMessage(error);
         this.#schedule(RETRY_MS);
+        this.target.onFailed(error);
       }
     });
     return this.#turn;
@@ -80,7 +84,10 @@ export class Autosave {
       return true;
     }
     this.#stored.value = answer.version;
-    if (answer.outcome === "saved") return true;
+    if (answer.outcome === "saved") {
+      if (answer.version !== base) this.target.onSaved(base.cells, answer.version.cells);
+      return true;
+    }
     const merged = mergeCells(base.cells, cells, answer.version.cells);
     this.target.replaceCells(merged.cells);
     if (merged.conflicted) this.conflicted.value = true;

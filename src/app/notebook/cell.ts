@@ -79,7 +79,7 @@ export class CellModel {
   /** The same content as a new cell. */
   copy(): CellModel {
     const copy = new CellModel({ ...this.data.value, id: crypto.randomUUID() });
-    copy.#disownValues();
+    copy.disownValues();
     return copy;
   }
 
@@ -96,7 +96,7 @@ export class CellModel {
     if (type === cell_type) return;
     this.#formerly.set(cell_type, this.data.value);
     this.data.value = { ...(this.#formerly.get(type) ?? { ...createCell(type), metadata }), id, source };
-    this.#disownValues();
+    this.disownValues();
     this.isEditing.value = true;
   }
 
@@ -156,7 +156,7 @@ export class CellModel {
   }
 
   /** For notes that have been out of the notebook's reach, and so may have missed a run. */
-  #disownValues(): void {
+  disownValues(): void {
     if (this.notes.value.held) this.note({ held: {} });
   }
 

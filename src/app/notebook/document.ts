@@ -1,8 +1,9 @@
 import { computed, signal } from "@preact/signals";
 import type { Completion, Context, ContextInfo, Help, Language } from "sandtab";
-import type { Notebook } from "sandtab/notebook";
+import { type Cell, type Notebook, serializeNotebook } from "sandtab/notebook";
 import { hasCode } from "../../protocol/errors.js";
 import { fetchAfterError, fetchForCode } from "../contents/for-code.js";
+import { giveWayIfFull, subjectOf, VersionKeeper } from "../history/versions.js";
 import { attempt } from "../notices/notices.js";
 import { contexts, sandbox } from "../sandbox/sandbox.js";
 import type { NotebookEntry, NotebookRecord, NotebookShell } from "../storage/database.js";
@@ -22,6 +23,7 @@ export class NotebookDocument {
   readonly cells: CellList;
   readonly runner: Runner;
   readonly autosave: Autosave;
+  readonly versions: VersionKeeper;
   readonly loss = new Loss();
   readonly isStarting = signal(false);
   readonly contextInfo = computed((): ContextInfo | undefined =>
@@ -59,12 +61,16 @@ export class NotebookDocument {
       onError: (error) => attempt(() => fetchAfterError(record.workspace, error)),
       onLoss: (recovery) => this.loss.report(recovery),
     });
+    this.versions = new VersionKeeper(() => subjectOf(this.entry.value), record.updatedAt);
+    const textOf = (kept: readonly Cell[]) => () => serializeNotebook({ ...this.shell, cells: [...kept] });
     this.autosave = new Autosave(
       {
         id: this.id,
         cells: () => this.cells.snapshot(),
         replaceCells: (merged) => this.cells.replace(merged),
         restore: (kept) => addNotebook(this.entry.value, { ...this.shell, cells: kept }),
+        onSaved: (before, after) => this.versions.noteChange(textOf(before), textOf(after)),
+        onFailed: (error) => giveWayIfFull(error, () => JSON.stringify(this.cells.snapshot()).length).catch(() => {}),
       },
       { revision: record.revision, cells },
     );
@@ -78,6 +84,14 @@ export class NotebookDocument {
 
   toNotebook(): Notebook {
     return { ...this.shell, cells: this.cells.snapshot() };
+  }
+
+  /** Puts back cells of an earlier version. Those that are not here now have no claim on today's variables. */
+  restoreCells(cells: Cell[]): void {
+    const present = new Set(this.cells.snapshot());
+    this.runner.stop();
+    this.cells.replace(cells);
+    for (const cell of this.cells.all.value) if (!present.has(cell.data.value)) cell.disownValues();
   }
 
   update(changes: Partial<NotebookEntry>): Promise<void> {

@@ -24,7 +24,7 @@ import {
   updateEntry,
 } from "../storage/notebooks.js";
 import { NotebookDocument } from "./document.js";
-import { DEFAULT_WORKSPACE, freeName } from "./names.js";
+import { DEFAULT_WORKSPACE, freeName, isFromLink } from "./names.js";
 import { recordPins } from "./pins.js";
 
 export const WELCOME_ID = "welcome";
@@ -121,25 +121,32 @@ export async function forkNotebook(original: NotebookDocument): Promise<void> {
 /** Its file goes with it. So do its own context and workspace, unless another notebook uses them. */
 export async function deleteNotebook(entry: NotebookEntry): Promise<void> {
   const { id, workspace, path } = entry;
+  await forgetNotebook(id, () => path && removeIfThere(workspace, path));
+  if (isFromLink(workspace) && !notebooks.value.some((it) => it.workspace === workspace)) {
+    await sandbox.deleteWorkspace(workspace);
+  }
+}
+
+/** Removes a notebook and its own context. If `removeFile` fails, the notebook stays. */
+export async function forgetNotebook(id: string, removeFile?: () => unknown): Promise<void> {
   const open = documents.value.get(id);
-  if (open) await close(open);
+  open?.runner.stop();
   await withFileLock(async () => {
+    await removeFile?.();
+    if (open) await close(open);
     await removeNotebook(id);
-    if (path) await removeIfThere(workspace, path);
   });
   await refresh();
   if (route.value.view === "notebook" && route.value.id === id) navigate({ view: "home" }, { replace: true });
   for (const own of contexts.value.filter(({ key }) => key === id || key?.startsWith(`${id} after `))) {
     if (!notebooks.value.some((it) => it.contextId === own.id)) await (await sandbox.getContext(own.id)).stop();
   }
-  if (workspace !== DEFAULT_WORKSPACE && !notebooks.value.some((it) => it.workspace === workspace)) {
-    await sandbox.deleteWorkspace(workspace);
-  }
 }
 
 async function close(open: NotebookDocument): Promise<void> {
   open.runner.stop();
   await open.autosave.abandon();
+  await open.versions.flush();
   documents.value = new Map([...documents.value].filter(([id]) => id !== open.id));
 }
 

@@ -1,4 +1,11 @@
+import { isFolderWorkspace } from "../../protocol/folders.js";
+
 export const DEFAULT_WORKSPACE = "default";
+
+/** A link's notebooks have a workspace to themselves. */
+export function isFromLink(workspace: string): boolean {
+  return workspace !== DEFAULT_WORKSPACE && !isFolderWorkspace(workspace);
+}
 
 /** Leaves room under the library's 200 for a number. */
 export const MAX_NAME_CHARS = 180;

@@ -16,13 +16,19 @@ export const isReadyOffline = computed(() => siteIsStored.value && pythonIsStore
 export const offlineProblem = signal<string>();
 /** Switches this tab to the new version. Set while there is one. */
 export const applyUpdate = signal<() => void>();
-export const isPersistent = signal(false);
+/** Undefined until the browser has said. */
+export const isPersistent = signal<boolean>();
 
 export function prepareForOffline(): void {
   navigator.storage?.persisted().then((granted) => {
     isPersistent.value = granted;
   });
-  sandbox.on("eviction", ({ downloads }) => {
+  sandbox.on("eviction", ({ downloads, archive }) => {
+    if (archive)
+      notify({
+        text: "The browser's storage was full, so the oldest of the history and the bin were deleted.",
+        isLasting: true,
+      });
     if (!downloads) return;
     const text =
       "The browser's storage was full, so downloads were deleted to make room. Python or its packages may need a connection again.";

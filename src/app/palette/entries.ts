@@ -1,6 +1,8 @@
 // What the palette offers. It has no commands of its own: they are those of the keys, the menus and the panels.
 
 import { languageNames, languages } from "../../protocol/languages.js";
+import { canOpenFolders, openFolder } from "../folders/folders.js";
+import { showBin } from "../history/open.js";
 import { navigate, type PanelName, panel } from "../navigation/route.js";
 import { commands, menuItemOf } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
@@ -21,6 +23,8 @@ export function paletteEntries(): MenuItem[] {
       action: () => createNotebookIn(name),
     })),
     ...PANELS.map((name) => ({ label: `Show ${name}`, action: () => (panel.value = name) })),
+    { label: "Show the bin", action: showBin },
+    { label: "Open a folder", disabled: !canOpenFolders(), action: openFolder },
     ...notebooks.value
       .filter(({ id }) => id !== notebook?.id)
       .map(({ id, name, path }) => ({

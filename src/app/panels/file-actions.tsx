@@ -5,33 +5,35 @@ import { createCell, createNotebook, serializeNotebook } from "sandtab/notebook"
 import { fetchPublished } from "../contents/fetch.js";
 import { withAbsentFiles } from "../contents/marks.js";
 import { contentsOf } from "../files/contents.js";
+import { typeAt } from "../files/free-path.js";
 import { deleteEntry, moveEntry, notebooksWithin } from "../files/move.js";
 import { openFile, readBlob } from "../notebook/links.js";
-import { baseName, encodePath, freePath, isNotebookPath, joinPath, resolveLink } from "../notebook/names.js";
+import { baseName, encodePath, isNotebookPath, joinPath, resolveLink } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { saveEverything } from "../saving/unsaved-work.js";
-import { download } from "../transfer/download.js";
-import { zipNameOf } from "../transfer/entries.js";
+import { download, downloadZip } from "../transfer/download.js";
 import { confirm, DialogForm, showDialog } from "../ui/dialog.js";
 
 export async function downloadEntry(workspace: string, { path, type }: FileInfo): Promise<void> {
   await Promise.all([saveEverything(), fetchPublished(workspace, path)]);
   if (type === "file") return download(baseName(path), await readBlob(workspace, path));
-  const { writeZip } = await import("../transfer/zip.js");
-  const taken = new Set<string>();
-  const entries = (await contentsOf(sandbox.files(workspace), path)).map((inner) => {
-    const name = freePath(zipNameOf(baseName(path) + inner.path.slice(path.length)), taken);
-    taken.add(name);
-    return { ...inner, path: name };
-  });
-  download(`${baseName(path)}.zip`, await writeZip(entries));
+  const inner = await contentsOf(sandbox.files(workspace), path);
+  await downloadZip(
+    baseName(path),
+    inner.map((it) => ({ ...it, path: baseName(path) + it.path.slice(path.length) })),
+  );
 }
 
 export async function askToDelete(workspace: string, { path, type }: FileInfo): Promise<void> {
-  const what = type === "folder" ? "The folder and all that it holds go for good." : "The file goes for good.";
+  const what =
+    type === "folder"
+      ? "The folder goes to the bin for 30 days, with all that it holds."
+      : "The file goes to the bin for 30 days.";
   const names = notebooksWithin(workspace, path).map(({ name }) => `“${name}”`);
-  const text = names.length > 0 ? `${what} That includes the cells and variables of ${names.join(", ")}.` : what;
-  if (await confirm({ title: `Delete ${path}?`, text, action: "Delete" })) await deleteEntry(workspace, path);
+  const text =
+    names.length > 0 ? `${what} That includes the cells of ${names.join(", ")}, but not the variables.` : what;
+  if (!(await confirm({ title: `Delete ${path}?`, text, action: "Delete" }))) return;
+  if (await (await import("../history/deleting.js")).binEntry(workspace, path)) await deleteEntry(workspace, path);
 }
 
 /** A path that ends in a slash makes a folder, and one that ends in .ipynb a notebook. */
@@ -43,7 +45,7 @@ export function askForNewFile(workspace: string): Promise<void> {
     hint: "End it with / for a folder, or .ipynb for a notebook.",
   };
   return askForPath(question, async (path, isFolder) => {
-    if (withAbsentFiles(workspace, await files.list()).some((it) => it.path === path))
+    if ((path && (await typeAt(files, path))) || withAbsentFiles(workspace, []).some((it) => it.path === path))
       throw new Error(`There is already a ${path}.`);
     if (isFolder) return files.makeFolder(path);
     const notebook = { ...createNotebook(), cells: [createCell("code")] };
@@ -55,8 +57,7 @@ export function askForNewFile(workspace: string): Promise<void> {
 export function askToMove(workspace: string, { path: from }: FileInfo): Promise<void> {
   const hint = "Type a new name, or a folder to move it into. Missing folders are made.";
   return askForPath({ title: `Rename or move ${from}`, action: "Move", hint, start: from }, async (path, isFolder) => {
-    const there = (await sandbox.files(workspace).list()).find((it) => it.path === path);
-    const isInto = path !== from && (isFolder || there?.type === "folder");
+    const isInto = path !== from && (isFolder || (await typeAt(sandbox.files(workspace), path)) === "folder");
     await moveEntry(workspace, from, isInto ? joinPath(path, baseName(from)) : path);
   });
 }

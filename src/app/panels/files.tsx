@@ -1,5 +1,6 @@
 import { useComputed, useSignal } from "@preact/signals";
 import {
+  ArchiveRestore,
   Download,
   Ellipsis,
   File,
@@ -14,14 +15,19 @@ import {
 } from "lucide";
 import { useEffect } from "preact/hooks";
 import type { FileInfo } from "sandtab";
+import { isFolderWorkspace } from "../../protocol/folders.js";
 import { siteSettings } from "../../protocol/site-settings.js";
 import { DeletedFiles, markOf, publishedActions, StoreAll, withAbsentFiles } from "../contents/marks.js";
 import { currentWorkspace } from "../files/current-workspace.js";
 import { MOST_EDITABLE_BYTES } from "../files/open-file.js";
+import { PlaceMenu } from "../folders/controls.js";
+import { folderAt } from "../folders/folders.js";
+import { useListing } from "../folders/listing.js";
+import { showBin } from "../history/open.js";
 import { route } from "../navigation/route.js";
 import { currentDocument } from "../notebook/library.js";
 import { openFile } from "../notebook/links.js";
-import { baseName, DEFAULT_WORKSPACE } from "../notebook/names.js";
+import { baseName, DEFAULT_WORKSPACE, isFromLink } from "../notebook/names.js";
 import { sandbox } from "../sandbox/sandbox.js";
 import { coalesce } from "../storage/coalesce.js";
 import { isTableFile, VIEW_AS_TABLE, viewFile } from "../table/open.js";
@@ -52,9 +58,17 @@ export function FilesPanel() {
         </>
       }
     >
-      {workspace !== DEFAULT_WORKSPACE && <p class="hint">A notebook from a link has these files to itself.</p>}
+      <div class="panel-tools">
+        <PlaceMenu />
+        <Button icon={ArchiveRestore} label="Bin" action={showBin} />
+      </div>
+      {isFromLink(workspace) && <p class="hint">A notebook from a link has these files to itself.</p>}
       {siteSettings.hasContents && workspace === DEFAULT_WORKSPACE && <StoreAll />}
-      <Tree key={workspace} workspace={workspace} />
+      {isFolderWorkspace(workspace) ? (
+        <DiskTree key={workspace} workspace={workspace} />
+      ) : (
+        <Tree key={workspace} workspace={workspace} />
+      )}
       {siteSettings.hasContents && workspace === DEFAULT_WORKSPACE && <DeletedFiles />}
     </Panel>
   );
@@ -92,14 +106,27 @@ function Tree({ workspace }: { workspace: string }) {
   );
 }
 
+/** A folder on disk is read one level at a time, as each is opened. */
+function DiskTree({ workspace }: { workspace: string }) {
+  if (folderAt(workspace)?.status !== "open") return <p class="hint">This folder is out of reach just now.</p>;
+  return (
+    <ul class="file-tree" aria-label="Files">
+      <Entries workspace={workspace} folder="" />
+    </ul>
+  );
+}
+
 interface TreeProps {
   workspace: string;
-  byFolder: ByFolder;
+  /** Missing for a folder on disk. */
+  byFolder?: ByFolder;
 }
 
 function Entries({ folder, ...tree }: TreeProps & { folder: string }) {
   const shown = useSignal(PAGE);
-  const entries = tree.byFolder.get(folder) ?? [];
+  const listing = useListing(tree.workspace, folder.slice(0, -1), shown.value);
+  const entries = listing?.entries ?? tree.byFolder?.get(folder) ?? [];
+  const total = listing?.total ?? entries.length;
   const showMore = () => {
     shown.value += PAGE;
   };
@@ -108,9 +135,9 @@ function Entries({ folder, ...tree }: TreeProps & { folder: string }) {
       {entries.slice(0, shown.value).map((info) => (
         <Entry key={info.path} info={info} {...tree} />
       ))}
-      {entries.length > shown.value && (
+      {total > shown.value && (
         <li>
-          <Button label={`Show more of ${count(entries.length, "item")}`} action={showMore} />
+          <Button label={`Show more of ${count(total, "item")}`} action={showMore} />
         </li>
       )}
     </>

@@ -1,8 +1,13 @@
-import { FolderOpen, Plus, Trash2 } from "lucide";
+import { ArchiveRestore, FolderOpen, Plus, Trash2 } from "lucide";
 import type { Language } from "sandtab";
 import { createCell, createNotebook } from "sandtab/notebook";
+import { isFolderWorkspace } from "../../protocol/folders.js";
 import { languageNames, languages } from "../../protocol/languages.js";
 import { examples } from "../examples/index.js";
+import { currentWorkspace } from "../files/current-workspace.js";
+import { withFileLock, writeCopyBeside } from "../files/notebook-file.js";
+import { folderAt } from "../folders/folders.js";
+import { showBin } from "../history/open.js";
 import { navigate } from "../navigation/route.js";
 import {
   currentDocument,
@@ -12,7 +17,7 @@ import {
   openDocument,
   storeNotebook,
 } from "../notebook/library.js";
-import { DEFAULT_WORKSPACE } from "../notebook/names.js";
+import { isFromLink, joinPath } from "../notebook/names.js";
 import type { NotebookEntry } from "../storage/database.js";
 import { pickFiles } from "../transfer/download.js";
 import { fromPicker, receive } from "../transfer/receive.js";
@@ -22,8 +27,22 @@ import { Menu } from "../ui/menu.js";
 import { ExampleList } from "./examples.js";
 import { Panel, Row } from "./panel.js";
 
+const emptyNotebook = (language: Language) => ({ ...createNotebook(language), cells: [createCell("code")] });
+
 export async function createNotebookIn(language: Language, entry: NewEntry = { name: "Untitled" }): Promise<void> {
-  const id = await storeNotebook({ ...createNotebook(language), cells: [createCell("code")] }, entry);
+  await showNew(await storeNotebook(emptyNotebook(language), entry));
+}
+
+/** In a folder on disk, a notebook is a file from the start. */
+export async function createNotebookAmong(workspace: string, language: Language): Promise<void> {
+  if (!isFolderWorkspace(workspace)) return createNotebookIn(language);
+  const notebook = emptyNotebook(language);
+  const store = async () =>
+    storeNotebook(notebook, { workspace, ...(await writeCopyBeside(workspace, "", "Untitled", notebook)) });
+  await showNew(await withFileLock(store));
+}
+
+async function showNew(id: string): Promise<void> {
   const cells = (await openDocument(id))?.cells;
   cells?.focus(cells.selected.value, { on: "editor" });
   navigate({ view: "notebook", id });
@@ -32,9 +51,10 @@ export async function createNotebookIn(language: Language, entry: NewEntry = { n
 export async function askToDeleteNotebook(entry: NotebookEntry): Promise<void> {
   const { path } = entry;
   const stay = path ? `So does its file, ${path}. Your other files stay.` : "Your files stay.";
-  const files = entry.workspace === DEFAULT_WORKSPACE ? stay : "So do the files that it has to itself.";
-  const text = `Its cells, outputs and variables go for good. ${files}`;
-  if (await confirm({ title: `Delete “${entry.name}”?`, text, action: "Delete" })) await deleteNotebook(entry);
+  const files = isFromLink(entry.workspace) ? "So do the files that it has to itself." : stay;
+  const text = `It goes to the bin for 30 days, without its variables. ${files}`;
+  if (!(await confirm({ title: `Delete “${entry.name}”?`, text, action: "Delete" }))) return;
+  if (await (await import("../history/deleting.js")).binNotebook(entry)) await deleteNotebook(entry);
 }
 
 export function NotebooksPanel() {
@@ -43,13 +63,19 @@ export function NotebooksPanel() {
     label: `${languages[language].label} notebook`,
     action: () => createNotebookIn(language),
   }));
+  const folder = folderAt(currentWorkspace.value);
+  const inFolder = languageNames.map((language) => ({
+    label: `${languages[language].label} notebook in this folder`,
+    action: () => createNotebookAmong(currentWorkspace.value, language),
+  }));
   return (
     <Panel
       title="Notebooks"
       actions={
         <>
+          <Button look="icon" icon={ArchiveRestore} label="Bin" action={showBin} />
           <Button look="icon" icon={FolderOpen} label="Open an .ipynb file" action={open} />
-          <Menu look="outline" icon={Plus} label="New" groups={[creations]} />
+          <Menu look="outline" icon={Plus} label="New" groups={folder ? [inFolder, creations] : [creations]} />
         </>
       }
     >
@@ -62,8 +88,8 @@ export function NotebooksPanel() {
             detail={
               <>
                 <Age of={entry.updatedAt} />
-                {entry.workspace !== DEFAULT_WORKSPACE && " · from a link"}
-                {entry.path && ` · ${entry.path}`}
+                {isFromLink(entry.workspace) && " · from a link"}
+                {entry.path && ` · ${joinPath(folderAt(entry.workspace)?.name ?? "", entry.path)}`}
               </>
             }
             isCurrent={entry.id === currentDocument.value?.id}

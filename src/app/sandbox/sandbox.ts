@@ -38,6 +38,7 @@ export async function openSandbox(): Promise<void> {
     preload: savesData() ? undefined : {},
     // A person may open one context to the network. Notebooks, sessions and agents start with none.
     maxNetwork: "*",
+    keepDeleted: true,
     sessionTimeoutMs: Number.POSITIVE_INFINITY,
     health: { reasons: FAULT_REASONS },
   });

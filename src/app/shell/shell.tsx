@@ -26,6 +26,8 @@ import { StatusBar } from "./status-bar.js";
 const PathView = lazy(async () => (await import("../contents/path-view.js")).PathView);
 const ReadingView = lazy(async () => (await import("../report/reading-view.js")).ReadingView);
 
+const PlaceView = lazy(async () => (await import("../folders/place-view.js")).PlaceView);
+
 /** The outline has no button of its own on the rail: a notebook's menu and a key open it. */
 const OutlinePanel = lazy(async () => (await import("../outline/panel.js")).OutlinePanel);
 
@@ -84,6 +86,8 @@ function RoutedView() {
       return <NotebookView key={shown.id} id={shown.id} />;
     case "file":
       return <FileView key={`${shown.workspace}/${shown.path}`} workspace={shown.workspace} path={shown.path} />;
+    case "files":
+      return <PlaceView key={shown.workspace} workspace={shown.workspace} />;
     case "session":
       return <SessionView key={shown.id} id={shown.id} />;
     case "share":

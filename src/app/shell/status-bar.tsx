@@ -4,6 +4,7 @@ import { applyUpdate, isReadyOffline, offlineProblem } from "../offline/offline.
 import { progress } from "../sandbox/sandbox.js";
 import { isUnsaved, saveEverything } from "../saving/unsaved-work.js";
 import { Button, Dot, Icon, Progress } from "../ui/controls.js";
+import { CopyState } from "./copy-state.js";
 
 export function StatusBar() {
   async function update() {
@@ -27,13 +28,14 @@ export function StatusBar() {
         )}
       </span>
       {applyUpdate.value && <Button look="primary" label="New version: reload" action={update} />}
+      <CopyState />
       <span class="state">
         {isUnsaved.value ? <Dot tone="off" /> : <Icon of={Check} />}
         {isUnsaved.value ? "Saving" : "Saved"}
       </span>
       <span class="state" role="status" title={isReadyOffline.value ? undefined : offlineProblem.value}>
         <Icon of={isReadyOffline.value ? CloudCheck : CloudOff} />
-        {offline}
+        <span>{offline}</span>
       </span>
     </footer>
   );

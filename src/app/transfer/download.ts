@@ -1,3 +1,6 @@
+import { freePath } from "../notebook/names.js";
+import { type Entry, zipNameOf } from "./entries.js";
+
 const KEPT_MS = 60_000;
 
 export function download(name: string, content: Blob | string): void {
@@ -5,6 +8,17 @@ export function download(name: string, content: Blob | string): void {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+}
+
+export async function downloadZip(name: string, entries: Entry[]): Promise<void> {
+  const { writeZip } = await import("./zip.js");
+  const taken = new Set<string>();
+  const safe = entries.map((entry) => {
+    const path = freePath(zipNameOf(entry.path), taken);
+    taken.add(path);
+    return { ...entry, path };
+  });
+  download(`${name}.zip`, await writeZip(safe));
 }
 
 /** Opens the system's file picker. Gives nothing when it is cancelled. */

@@ -8,6 +8,7 @@ import { DEFAULT_WORKSPACE, isNotebookPath, joinPath, stem } from "../notebook/n
 import { attempt, notify, whileShowing } from "../notices/notices.js";
 import { requestPersistence } from "../offline/offline.js";
 import { sandbox } from "../sandbox/sandbox.js";
+import { noteFilesChanged } from "../saving/copy-times.js";
 import { confirm } from "../ui/dialog.js";
 import { count } from "../ui/format.js";
 import { importEverything } from "./backup.js";
@@ -125,6 +126,7 @@ async function addToWorkspace({ workspace, folder }: Destination, given: Entry[]
     }),
   );
   await whileShowing("Adding files…", adding);
+  if (added > 0) noteFilesChanged(workspace);
   panel.value = "files";
   notify({ text: `Added ${count(added, "file")}${folder && ` to ${folder}, beside the notebook`}.` });
   if (renamed.length === 0) return;

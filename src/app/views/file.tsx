@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
-import { Calculator, CircleAlert, Download, File, Play, Table2, TriangleAlert } from "lucide";
+import { Calculator, CircleAlert, Download, File, FileClock, Play, Table2, TriangleAlert } from "lucide";
 import { useEffect, useMemo } from "preact/hooks";
 import { languageOfPath } from "../../protocol/languages.js";
 import { Editor } from "../editor/editor.js";
 import { OpenFile } from "../files/open-file.js";
+import { showFileHistory } from "../history/open.js";
 import { readBlob } from "../notebook/links.js";
 import { baseName } from "../notebook/names.js";
 import { attempt } from "../notices/notices.js";
@@ -67,6 +68,9 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
           )}
           {isTableFile(path) && (
             <Button look="primary" icon={Table2} label={VIEW_AS_TABLE} action={() => viewFile(workspace, path)} />
+          )}
+          {typeof content === "string" && (
+            <Button look="collapsing" icon={FileClock} label="History" action={() => showFileHistory(file)} />
           )}
           <Button look="collapsing" icon={Download} label="Download" action={save} />
         </>

@@ -5,6 +5,7 @@ import {
   Download,
   Eraser,
   FastForward,
+  FileClock,
   GitFork,
   History,
   Keyboard,
@@ -17,6 +18,7 @@ import {
   Undo2,
 } from "lucide";
 import { languages } from "../../protocol/languages.js";
+import { showNotebookHistory } from "../history/open.js";
 import { navigate } from "../navigation/route.js";
 import { commands, menuItemOf } from "../notebook/commands.js";
 import type { NotebookDocument } from "../notebook/document.js";
@@ -59,6 +61,7 @@ export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
       { label: "Clear all outputs", icon: Eraser, action: () => cells.clearOutputs() },
     ],
     [
+      { label: "History", icon: FileClock, action: () => showNotebookHistory(notebook) },
       { label: "Download as .ipynb", icon: Download, action: () => downloadIpynb(notebook) },
       { label: `Download as .${languages[language].extensions[0]}`, action: () => downloadScript(notebook) },
       { label: "Download as HTML", action: () => downloadHtml(notebook, { code: true }) },

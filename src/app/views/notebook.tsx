@@ -7,7 +7,7 @@ import type { CellType } from "../notebook/cell.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { obeyKey } from "../notebook/keys.js";
 import { currentDocument, notebooks, openDocument } from "../notebook/library.js";
-import { DEFAULT_WORKSPACE } from "../notebook/names.js";
+import { isFromLink } from "../notebook/names.js";
 import { attempt } from "../notices/notices.js";
 import { downloadIpynb } from "../transfer/export.js";
 import { Banner, Button, Empty } from "../ui/controls.js";
@@ -135,7 +135,7 @@ function Banners({ notebook }: { notebook: NotebookDocument }) {
           <strong>{lost.title}</strong> {lost.message}
         </Banner>
       )}
-      {notebook.entry.value.workspace !== DEFAULT_WORKSPACE && !hasRun && (
+      {isFromLink(notebook.entry.value.workspace) && !hasRun && (
         <Banner icon={Link}>
           <strong>This notebook came from a link.</strong> Nothing has run. When you run it, it gets files of its own
           and no network.

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { siteSettings } from "../../protocol/site-settings.js";
 import { NewVersionBanner } from "../contents/marks.js";
+import { FolderBanner } from "../folders/controls.js";
 
 interface PageProps {
   title: string;
@@ -24,6 +25,7 @@ export function Page({ title, toolbar, actions, banners, children }: PageProps) 
       </div>
       <div class="banners">
         {siteSettings.hasContents && <NewVersionBanner />}
+        <FolderBanner />
         {banners}
       </div>
       <div class="page">{children}</div>

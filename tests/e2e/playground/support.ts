@@ -30,10 +30,11 @@ export function buildSite(packages = "", contents = "") {
   return folder;
 }
 
+export const LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+
 /** It resolves no host name unless allowed, so nothing can reach the default CDN. */
 export function launchBrowser({ mayUseInternet = false } = {}) {
-  const loopbackOnly = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
-  const args = [...chromiumArgs, ...(mayUseInternet ? [] : loopbackOnly)];
+  const args = [...chromiumArgs, ...(mayUseInternet ? [] : LOOPBACK_ONLY)];
   return chromium.launch({ executablePath: findChromium(), args });
 }
 
