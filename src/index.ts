@@ -10,5 +10,6 @@ export type { DescribedFunction, FunctionCall } from "./protocol/functions.js";
 export type * from "./protocol/health.js";
 export type { AbortReason, Completion, Help, NameUsage, RunError, Variable } from "./protocol/kernel.js";
 export type { MimeBundle, Output, OutputEdit } from "./protocol/outputs.js";
+export type { RunEvent } from "./protocol/run-event.js";
 export type * from "./protocol/sessions.js";
 export { connectSandbox, deleteRemoteSandbox } from "./remote/connect.js";

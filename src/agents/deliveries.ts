@@ -1,12 +1,12 @@
 // A call can be delivered twice: a stream is resumed, a page is reloaded, or two tabs show one chat. It must run once.
 
 import { Queue } from "../async/queue.js";
+import { callMarksOf } from "../protocol/call-marks.js";
 import type { ToolResult } from "../tools/result.js";
 import type { Call } from "./dialects/dialect.js";
 
 const REMEMBERED_RESULTS = 100;
 const REMEMBERED_MARKS = 500;
-const MARKS = "sandtab:tool-calls";
 /** The key of the marks in their cache. It is never fetched. */
 const MARKS_URL = "/sandtab-tool-calls";
 /** A piece of an id that holds no randomness: a word or two, a counter, or both. */
@@ -27,6 +27,9 @@ export class Deliveries {
   /** By id, name and arguments, oldest first. */
   readonly #results = new Map<string, Promise<ToolResult>>();
 
+  /** `sandbox` is the name under which the sandbox is stored. One that is not stored ends with its page. */
+  constructor(private readonly sandbox: string | undefined) {}
+
   /**
    * Gives the result of the first delivery. `target` is the id of the context or session in which the call runs code:
    * these outlive the page, so such a call is also marked where later pages and other tabs can see it.
@@ -40,7 +43,11 @@ export class Deliveries {
     const isUnique = hasRandomId(call);
     const mark = isUnique && typeof target === "string" && JSON.stringify([target, id, request]);
     const result = this.#queue
-      .add(async () => (!mark || (await claim(mark)) ? perform() : ALREADY_STARTED), signal)
+      .add(
+        async () =>
+          !mark || !this.sandbox || (await claim(callMarksOf(this.sandbox), mark)) ? perform() : ALREADY_STARTED,
+        signal,
+      )
       .catch((error) => {
         this.#results.delete(key);
         throw signal?.aborted ? new Error("The call was cancelled before it began") : error;
@@ -60,13 +67,13 @@ function hasRandomId({ id, name }: Call): boolean {
 }
 
 /** Marks a call, and says whether it was new. Only a hash is stored. Where storage is refused, every call is new. */
-async function claim(call: string): Promise<boolean> {
+async function claim(cacheName: string, call: string): Promise<boolean> {
   try {
     const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(call));
     const mark = btoa(String.fromCharCode(...new Uint8Array(digest, 0, 15)));
-    return await navigator.locks.request(MARKS, async () => {
+    return await navigator.locks.request(cacheName, async () => {
       // Unlike localStorage, a cache is the same in all tabs at every moment.
-      const cache = await caches.open(MARKS);
+      const cache = await caches.open(cacheName);
       const marks = (await (await cache.match(MARKS_URL))?.text())?.split(" ") ?? [];
       if (marks.includes(mark)) return false;
       await cache.put(MARKS_URL, new Response([...marks, mark].slice(-REMEMBERED_MARKS).join(" ")));

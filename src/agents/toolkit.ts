@@ -54,7 +54,7 @@ export interface Toolkit {
 export function toolkit(from: Sandbox | Context, options: ToolkitOptions = {}): Toolkit {
   const source = sourceOf(from);
   const tools = selectTools(source.tools, options.tools ?? source.usualTools);
-  const deliveries = new Deliveries();
+  const deliveries = new Deliveries(from.profile.storedAs);
   const instructions = (tools.some(({ name }) => name === "bash") && source.shell) || "";
 
   /** A provider's own tools have no argument for a context, so a sandbox's stay functions. */

@@ -58,7 +58,7 @@ export async function contextHandle(
   return {
     id,
     files: filesHandle(core.workspaces, guard, () => core.moves.workspaceOf(record), id),
-    profile: profileOf({ ...record, network }, core.settings.indexes, offer),
+    profile: profileOf({ ...record, network }, core.settings, offer),
     info: () => guard(() => directory.info(id)),
     run: (code, options) =>
       guard(() =>

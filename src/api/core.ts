@@ -93,8 +93,13 @@ export class Core {
       const { Keeping } = await import("./keeping.js").catch(scriptsFailed);
       return new Keeping(store, this.workspaces, bus, locks, closing);
     });
-    const workspaces = new RoutedWorkspaces(this.keeping, settings.keepDeleted, store, persist, (change) =>
-      bus.publish("files", change),
+    const workspaces = new RoutedWorkspaces(
+      this.keeping,
+      settings.keepDeleted,
+      store,
+      persist,
+      (change) => bus.publish("files", change),
+      settings.maxWorkspaceMb,
     );
     this.#store = store;
     this.#images = images;
@@ -125,6 +130,7 @@ export class Core {
     this.#ownership = new Ownership(this.#presence, locks, bus, records, openContext, closing);
     this.router = new Router(this.#ownership, this.#peers, settings.maxNetwork, closing);
     this.router.onIdle = () => slots.rebalance();
+    this.router.onRun = (event) => bus.emit("run", event);
     this.moves = new WorkspaceMoves(this.router, bus);
     this.directory = new Directory(this.router, this.#ownership.owned, records, images, workspaces, locks, {
       tabId,

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { notify } from "../async/emitter.js";
 import type { RunOrder, RunReport } from "../context/caller.js";
 import type { ExecOptions, ExecResult } from "../protocol/api.js";
+import { askForInput } from "../protocol/arguments.js";
 import { SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import { durationSchema, functionSchema, signalSchema, validate } from "../protocol/validate.js";
@@ -16,6 +17,7 @@ const optionsSchema = z.partial(
     timeoutMs: durationSchema,
     signal: signalSchema,
     maxOutputChars: count(0),
+    onInput: functionSchema<NonNullable<ExecOptions["onInput"]>>(),
     onOutput: functionSchema<NonNullable<ExecOptions["onOutput"]>>(),
   }),
 );
@@ -28,7 +30,7 @@ export async function exec(
   command: string,
   options: ExecOptions = {},
 ): Promise<ExecResult> {
-  const { stdin, timeoutMs, signal, maxOutputChars, onOutput } = validate(optionsSchema, options, "options");
+  const { stdin, timeoutMs, signal, maxOutputChars, onInput, onOutput } = validate(optionsSchema, options, "options");
   const bytes = typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin?.slice();
   if (bytes && bytes.length > limits.messageBytes) {
     const message = `options.stdin: over the limit of ${limits.messageBytes / 2 ** 20} MB. Put it in a file instead.`;
@@ -36,12 +38,17 @@ export async function exec(
   }
   const callbacks: Callbacks = {
     signal,
+    ask:
+      onInput && ((question) => (question.kind === "input" ? askForInput(onInput, question) : Promise.resolve(null))),
     onOutput:
       onOutput &&
       ((output) => output.output_type === "stream" && notify(onOutput, { name: output.name, text: output.text })),
   };
   const task = { kind: "exec", command: readCode(command, "command"), stdin: bytes } as const;
-  const { result, exitCode } = await send({ task, timeoutMs, maxOutputChars }, callbacks);
+  const { result, exitCode } = await send(
+    { task, timeoutMs, maxOutputChars, interactive: onInput !== undefined },
+    callbacks,
+  );
   const { stdout, stderr, files, durationMs, truncated, recovery, conflicts, abortReason } = result;
   const facts = {
     stdout,

@@ -10,6 +10,7 @@ import { profileOf } from "../functions/profile.js";
 import { checkEnvironment, checkPagePolicy } from "../isolation/page-policy.js";
 import type { Profile, Sandbox, SandboxOptions } from "../protocol/api.js";
 import { DEFAULT_WORKSPACE, eventSchema, sandboxNameSchema, workspaceSchema } from "../protocol/arguments.js";
+import { deleteCallMarks } from "../protocol/call-marks.js";
 import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
 import { functionSchema, validate } from "../protocol/validate.js";
 import { deleteIndexedDb, openIndexedDb } from "../storage/indexed-db.js";
@@ -31,7 +32,7 @@ export async function createSandbox(options?: SandboxOptions): Promise<Sandbox> 
 /** @internal Also for embed.html, which confines the settings that a page gives it. */
 export async function openSandbox(settings: Settings, grants = new Grants()): Promise<Sandbox> {
   checkPagePolicy();
-  const profile = profileOf(settings, settings.indexes, await grants.offer());
+  const profile = profileOf(settings, settings, await grants.offer());
   const core = await openCore(settings);
   // Every handle holds the guard, so it is collected only when all of them are.
   const guard = createGuard(core.closing);
@@ -44,6 +45,7 @@ export async function deleteSandbox(name: string): Promise<void> {
   validate(sandboxNameSchema, name, "name");
   try {
     await deleteIndexedDb(name);
+    await deleteCallMarks(name);
   } catch (cause) {
     throw new SandboxError("STORAGE_FAILED", `The sandbox could not be deleted: ${messageOf(cause)}`, { cause });
   }

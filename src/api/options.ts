@@ -39,6 +39,7 @@ const sandboxSchema = z.partial(
     expireAfterMs: durationSchema,
     sessionTimeoutMs: durationSchema,
     maxWorkers: count(1),
+    maxWorkspaceMb: policy.memoryLimitMb,
     safeDirs: z.array(z.string()),
     maxNetwork: networkSchema,
     functions: functionsSchema,
@@ -104,6 +105,7 @@ export function readSandboxOptions(options: SandboxOptions = {}): Settings {
     expireAfterMs: given.expireAfterMs ?? Infinity,
     sessionTimeoutMs: given.sessionTimeoutMs ?? 3_600_000,
     maxWorkers: given.maxWorkers ?? 8,
+    maxWorkspaceMb: given.maxWorkspaceMb ?? Infinity,
     safeDirs: (given.safeDirs ?? [""]).map((path) => normalizePath(path)),
     health: {
       abortsPerHour: given.health?.abortsPerHour ?? 3,

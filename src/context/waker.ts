@@ -100,6 +100,7 @@ export class Waker {
     const { record } = keeper;
     const { id, language, workspace, memoryLimitMb } = record;
     const launch: Launch = { language, network, progress: this.bus.progressOf(id), signal: life };
+    const workspaceLimitMb = this.workspaces.limitMb;
     const author = { contextId: id, fence: keeper.fence };
     const mirror = new Mirror(this.workspaces, this.bus, workspace, author, new DatabaseLocks(this.locks));
     life.addEventListener("abort", () => mirror.close());
@@ -110,7 +111,13 @@ export class Waker {
       kernel.progress = launch.progress;
       kernel.owner = ownerOf(keeper);
       try {
-        const request = { language, files: await kernel.worker.sendAhead(await files), memoryLimitMb, network };
+        const request = {
+          language,
+          files: await kernel.worker.sendAhead(await files),
+          memoryLimitMb,
+          workspaceLimitMb,
+          network,
+        };
         return { kernel, savedRuns, report: await kernel.worker.call("open", request) };
       } catch (error) {
         kernel.worker.end(new Error("it could not start"));

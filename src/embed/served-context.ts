@@ -39,8 +39,8 @@ export class ServedContext {
     }
   }
 
-  exec(command: unknown, options: unknown, { note }: Required<Exchange>): Promise<ExecResult> {
-    attach(options, () => note);
+  exec(command: unknown, options: unknown, { note, ask }: Required<Exchange>): Promise<ExecResult> {
+    attach(options, (name) => (name === "onInput" ? () => ask(null) : note));
     return this.#context.exec(command as string, options as ExecOptions);
   }
 }

@@ -5,10 +5,11 @@ type Facts = Pick<Profile, "language" | "timeoutMs"> & Required<Pick<Policy, "ne
 
 export function profileOf(
   { language, timeoutMs, network, memoryLimitMb }: Facts,
-  indexes: SandboxOptions["indexes"],
+  { indexes, name, persist }: Pick<SandboxOptions, "indexes" | "name" | "persist">,
   offer: Offer | undefined,
 ): Profile {
   return {
+    ...(persist && { storedAs: name ?? "default" }),
     language,
     ...(language && { timeoutMs }),
     network: structuredClone(network),

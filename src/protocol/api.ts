@@ -9,6 +9,7 @@ import type { DescribedFunction } from "./functions.js";
 import type { Alert, Health, HealthRules } from "./health.js";
 import type { AbortReason, Completion, Help, NameUsage, RunError, Variable } from "./kernel.js";
 import type { Output, OutputEdit } from "./outputs.js";
+import type { RunEvent } from "./run-event.js";
 import type { Session, Sessions } from "./sessions.js";
 
 export interface SandboxOptions extends Policy {
@@ -44,6 +45,8 @@ export interface SandboxOptions extends Policy {
   sessionTimeoutMs?: number;
   /** Live workers; past it the least recently used idle context sleeps, else the call waits. 8. */
   maxWorkers?: number;
+  /** The most that the files of any one workspace may take. A write past it is refused. No limit by default. */
+  maxWorkspaceMb?: number;
   /** Workspace folders that sessions may load from. The whole workspace by default. */
   safeDirs?: string[];
   /** The most that a context may ask for in `network`, which is then only the default. `network` by default. */
@@ -81,6 +84,7 @@ export interface Sandbox extends AsyncDisposable {
   readonly archive: Archive;
   readonly folders: Folders;
   health(): Promise<Health>;
+  readonly profile: Profile;
   /** Name, description and JSON Schemas of each tool, ready for an LLM's tool list. */
   readonly tools: readonly ToolDefinition[];
   /** snake_case in and out. Never throws: a failure is `{ error, code }`. */
@@ -93,6 +97,8 @@ export interface Sandbox extends AsyncDisposable {
 
 export interface SandboxEvents {
   context: ContextInfo;
+  /** A run, command, install or session step has ended. Only the sandbox object that asked for it is told. */
+  run: RunEvent;
   /** Output of a timer, task or listener whose run is over. `executionCount` is that of the cell that started it. */
   output: { contextId: string; output: Output | OutputEdit; executionCount?: number };
   files: { workspace: string; paths: string[] };
@@ -154,6 +160,8 @@ export type HostFunction = ((args: any) => unknown) | DescribedFunction;
 
 /** What the description of `run_code` is made from. It does not change in a handle's life. */
 export interface Profile extends Required<Pick<Policy, "network" | "memoryLimitMb">> {
+  /** The name of the sandbox, if that is stored. */
+  storedAs?: string;
   /** Absent for a whole sandbox. */
   language?: Language;
   /** The longest that a tool lets a run last. Absent for a whole sandbox, whose contexts each have their own. */
@@ -310,6 +318,8 @@ export interface RunResult {
 
 export interface ExecOptions extends Pick<RunOptions, "timeoutMs" | "signal" | "maxOutputChars"> {
   stdin?: string | Uint8Array;
+  /** Without `stdin`, it is asked for a line whenever the command reads one. null is end of file. */
+  onInput?(): string | null | Promise<string | null>;
   /** Called while the command is still running. */
   onOutput?(output: { name: "stdout" | "stderr"; text: string }): void;
 }

@@ -24,6 +24,7 @@ export const sandboxNameSchema = z.string().check(z.minLength(1));
 export const topicSchema = z.string().check(z.maxLength(limits.nameChars));
 export const eventSchema = z.enum([
   "context",
+  "run",
   "output",
   "files",
   "conflict",

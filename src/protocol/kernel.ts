@@ -64,6 +64,7 @@ export interface OpenRequest {
   /** The whole workspace. */
   files: FileChange[];
   memoryLimitMb: number;
+  workspaceLimitMb: number;
   /** What the frame's policy allows. The worker needs it only to explain a refusal. */
   network: string[] | "*";
 }

@@ -15,7 +15,7 @@ export interface Remote {
   guard: Guard;
   urls: OfferedUrls;
   grants: Grants;
-  indexes: SandboxOptions["indexes"];
+  settings: Pick<SandboxOptions, "indexes" | "name" | "persist">;
 }
 
 /** A request, less the given fields. */

@@ -6,6 +6,7 @@ import { Grants } from "../functions/grants.js";
 import { profileOf } from "../functions/profile.js";
 import { checkEnvironment } from "../isolation/page-policy.js";
 import type { Sandbox, SandboxOptions } from "../protocol/api.js";
+import { deleteCallMarks } from "../protocol/call-marks.js";
 import { hasCode, SandboxError } from "../protocol/errors.js";
 import { limits } from "../protocol/limits.js";
 import { Connection } from "./connection.js";
@@ -36,9 +37,10 @@ export async function open(target: EmbedTarget, options: SandboxOptions | undefi
   // Every handle holds the guard, so it is collected only when all of them are.
   const guard = createGuard(closing.signal);
   const onClosed = freeWhenCollected(guard, "sandbox", close);
-  const { indexes, network = [], memoryLimitMb = limits.defaultMemoryMb } = options ?? {};
-  const profile = profileOf({ network, memoryLimitMb }, indexes, offer);
-  return remoteSandbox({ connection, guard, urls, grants, indexes }, profile, () => {
+  const { indexes, name, persist, network = [], memoryLimitMb = limits.defaultMemoryMb } = options ?? {};
+  const settings = { indexes, name, persist };
+  const profile = profileOf({ network, memoryLimitMb }, settings, offer);
+  return remoteSandbox({ connection, guard, urls, grants, settings }, profile, () => {
     onClosed();
     return close();
   });
@@ -49,6 +51,7 @@ export async function erase(target: EmbedTarget, name: string): Promise<void> {
   const connection = await Connection.open(target, ignore);
   try {
     await connection.call({ to: "delete", args: pack([name]).packed });
+    await deleteCallMarks(name);
   } finally {
     connection.end(closed());
   }

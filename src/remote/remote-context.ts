@@ -45,7 +45,7 @@ export async function remoteContext(
   const info: ContextInfo = await send(remote, { to: "context", method: "info", ...twin }, []);
   return {
     id,
-    profile: profileOf(info, remote.indexes, offer),
+    profile: profileOf(info, remote.settings, offer),
     files: forward(methods.files, (method, args) => send(remote, { to: "contextFiles", method, ...twin }, args)),
     ...forward(methods.context, (method, args) => send(remote, { to: "context", method, ...twin }, args)),
     async run(code, options) {
@@ -62,6 +62,7 @@ export async function remoteContext(
     exec: (command, options) =>
       send(remote, { to: "exec", ...twin }, [command, options], {
         note: (output) => notify(options?.onOutput, output as never),
+        ask: () => askForInput(options?.onInput, { prompt: "" }),
       }),
     send: (topic, data, buffers) =>
       guard(() => connection.call({ to: "send", ...twin, ...readMessage(topic, data, buffers) })),

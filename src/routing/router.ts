@@ -1,12 +1,14 @@
 import { abortable, ignore } from "../async/signals.js";
-import type { Caller } from "../context/caller.js";
+import type { Caller, RunReport } from "../context/caller.js";
 import { abandonedRun, collectorFor } from "../context/results.js";
 import type { Network } from "../isolation/network.js";
 import { hasCode, OwnershipLost, SandboxError } from "../protocol/errors.js";
 import type { Question } from "../protocol/kernel.js";
 import type { Exchange } from "../protocol/link.js";
 import type { Output } from "../protocol/outputs.js";
+import type { RunEvent } from "../protocol/run-event.js";
 import { type Peers, TabSilent } from "../tabs/peers.js";
+import { audit } from "./audit.js";
 import { type Command, type CommandResult, dispatch } from "./commands.js";
 import { Lane } from "./lane.js";
 import type { Ownership } from "./ownership.js";
@@ -33,6 +35,7 @@ export type Callbacks = Pick<Caller, "signal" | "onStart" | "onOutput" | "ask">;
 export class Router {
   /** Called when this tab has no more commands for some context. */
   onIdle: (() => void) | undefined;
+  onRun: ((event: RunEvent) => void) | undefined;
   readonly #lanes = new Map<string, Lane>();
 
   constructor(
@@ -54,7 +57,9 @@ export class Router {
     const deliver = (ordered: Command, signal?: AbortSignal) =>
       this.#deliver(id, ordered, { ...callbacks, signal, maxNetwork: this.maxNetwork });
     try {
-      return (await lane.add(command, callbacks.signal, deliver)) as CommandResult<C>;
+      const done = lane.add(command, callbacks.signal, deliver);
+      if (command.type === "run" && this.onRun) audit(id, command, done as Promise<RunReport>, this.onRun);
+      return (await done) as CommandResult<C>;
     } finally {
       if (lane.isEmpty && this.#lanes.get(id) === lane) {
         this.#lanes.delete(id);

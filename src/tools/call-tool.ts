@@ -9,9 +9,14 @@ import { asFailure, type ToolResult } from "./result.js";
 const loadTable = loadOnce(() => import("./table.js"));
 
 /** The `tools` and `callTool` of a sandbox, local or remote. `self` gives the finished sandbox object. */
-export function toolsOf(self: () => Sandbox, profile: Profile, grants: Grants): Pick<Sandbox, "tools" | "callTool"> {
+export function toolsOf(
+  self: () => Sandbox,
+  profile: Profile,
+  grants: Grants,
+): Pick<Sandbox, "profile" | "tools" | "callTool"> {
   const getContext = (id: string) => self().getContext(id, { functions: grants.lastGiven(id) });
   return {
+    profile,
     tools: toolDefinitions.map((it) => withProfile(it, profile)),
     callTool: (name, args, options) => callTool({ ...self(), getContext }, name, args, options),
   };

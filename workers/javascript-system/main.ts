@@ -43,7 +43,7 @@ const system = new OperatingSystem({
 
 export default {
   system,
-  shell: shellOf(system, output),
+  shell: shellOf(system, output, host),
   synchronous: new Synchronous(system, (script, promise) =>
     (evaluate(script) as (globals: object) => unknown)({ ...pristine, Promise: promise }),
   ),

@@ -126,9 +126,10 @@ export function createEngine(services: Services): Engine {
     async boot({ checkpoint }) {
       image = checkpoint && (await readImage(checkpoint));
     },
-    async open({ files, language, memoryLimitMb }) {
+    async open({ files, language, memoryLimitMb, workspaceLimitMb }) {
       environment.settings.memoryLimitMb = memoryLimitMb;
       isTypeScript = language === "typescript";
+      mirror.sizeLimit.limitMb = workspaceLimitMb;
       mirror.apply(files);
       const report = image ? await checkpoints.restore(image) : { lostNames: [], notes: [] };
       image = undefined;

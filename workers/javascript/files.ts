@@ -8,6 +8,8 @@ import { guestPath } from "../../src/protocol/mount.js";
 import { ancestorsOf, normalizePath, parentOf, relativePath } from "../../src/protocol/paths.js";
 import { Contents, offDisk } from "../shared/contents.js";
 import { FileTracker } from "../shared/file-tracker.js";
+import { SizeLimit } from "../shared/size-limit.js";
+import { SystemError } from "../system/errors.js";
 
 interface Inode {
   path: string;
@@ -35,6 +37,7 @@ export class FileMirror {
   folder = "";
   /** Hears of each change, with how many of the first bytes at the path are as they were. */
   watcher: ((path: string, kept: number) => void) | undefined;
+  readonly sizeLimit = new SizeLimit(() => totalOf([...this.#entries.values()]));
   readonly #entries = new Map<string, Entry>();
   /** By the path of their folder. An empty folder has no set. */
   readonly #children = new Map<string, Set<Entry>>();
@@ -83,6 +86,7 @@ export class FileMirror {
   /** Takes in changes made outside this context. */
   apply(changes: FileChange[]): void {
     this.#tracker.apply(changes);
+    if (changes.length > 0) this.sizeLimit.recount();
   }
 
   /** What the guest has changed since this was last called. */
@@ -128,9 +132,11 @@ export class FileMirror {
   /** Makes a file and the folders above it, or replaces its contents. Without `data` it is a new file to append to. */
   putFile(path: string, data?: FileData | Uint8Array<ArrayBuffer>): FileEntry {
     checkPlace(path, this.typeAt, "file");
+    const contents = new Contents(offDisk(data));
+    this.reserve(contents.size - totalOf(this.tree(path)));
     this.makeFolder(parentOf(path));
     const isNew = !this.#entries.has(path);
-    const file = this.#fill(path, new Contents(offDisk(data)), Date.now());
+    const file = this.#fill(path, contents, Date.now());
     if (data || !isNew) this.#tracker.noteRewrite(file);
     this.#touch(file);
     return file;
@@ -148,6 +154,7 @@ export class FileMirror {
 
   /** Without a position it appends, and others' changes to the file are then no conflict. */
   write(file: FileEntry, bytes: Uint8Array, position?: number): void {
+    this.reserve(bytes.length + (position === undefined ? 0 : position - file.contents.size));
     this.watcher?.(file.path, position ?? file.contents.size);
     file.contents.write(bytes, position ?? file.contents.size);
     if (position !== undefined) this.#tracker.noteRewrite(file);
@@ -155,6 +162,7 @@ export class FileMirror {
   }
 
   resize(file: FileEntry, size: number): void {
+    this.reserve(size - file.contents.size);
     this.watcher?.(file.path, Math.min(size, file.contents.size));
     file.contents.resize(size);
     this.#tracker.noteRewrite(file);
@@ -179,6 +187,7 @@ export class FileMirror {
   move(from: string, to: string, target: FileMirror = this): void {
     const tree = this.tree(from);
     const paths = tree.map(({ path }) => normalizePath(to + path.slice(from.length)));
+    if (target !== this) target.reserve(totalOf(tree));
     this.remove(from);
     target.remove(to);
     for (const [index, entry] of tree.entries()) target.adopt(entry, paths[index] as string, target === this);
@@ -197,6 +206,11 @@ export class FileMirror {
   #stored(path: string): Entry | undefined {
     const entry = this.#entries.get(path);
     return entry?.type === "link" ? undefined : entry;
+  }
+
+  /** Throws unless the files may grow by this much. It is public for the same reason. */
+  reserve(bytes: number): void {
+    if (!this.sizeLimit.allows(bytes)) throw new SystemError("ENOSPC");
   }
 
   #touch({ path }: Entry): void {
@@ -227,6 +241,10 @@ export class FileMirror {
     siblings?.delete(entry);
     if (siblings?.size === 0) this.#children.delete(parent);
   }
+}
+
+function totalOf(entries: Entry[]): number {
+  return entries.reduce((sum, entry) => sum + sizeOf(entry), 0);
 }
 
 export function sizeOf(entry: Entry): number {

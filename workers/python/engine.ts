@@ -63,7 +63,7 @@ export class PythonEngine implements Engine {
     if (!request.checkpoint) await this.#python.run({ kind: "rehearse" });
   }
 
-  async open({ files: entries, memoryLimitMb }: OpenRequest): Promise<OpenReport> {
+  async open({ files: entries, memoryLimitMb, workspaceLimitMb }: OpenRequest): Promise<OpenReport> {
     const { pyodide, savedFiles } = this.#python;
     this.#opened = true;
     // A spare worker may have waited long, and more may have been learned since.
@@ -73,6 +73,7 @@ export class PythonEngine implements Engine {
     pyodide.stringHashes.takeKey();
     pyodide.heap.limit = memoryLimitMb * MB;
     pyodide.files.raw.currentPath = WORKSPACE;
+    this.#workspace.sizeLimit.limitMb = workspaceLimitMb;
     this.#workspace.apply(entries);
     const losses = savedFiles && {
       files: rejoinWorkspace(pyodide.files, savedFiles),
@@ -132,7 +133,7 @@ export class PythonEngine implements Engine {
   #startSystem(): Shell {
     if (!this.#system) this.#opening.watchFiles(this.#python.pyodide.files);
     this.#system ??= startSystem(this.#python, this.services, this.#origin);
-    this.shell ??= shellOf(this.#system, this.services.output);
+    this.shell ??= shellOf(this.#system, this.services.output, this.services.host);
     return this.shell;
   }
 

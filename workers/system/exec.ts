@@ -4,6 +4,7 @@ import { messageOf } from "../../src/protocol/errors.js";
 import type { ExecTask } from "../../src/protocol/kernel.js";
 import { limits } from "../../src/protocol/limits.js";
 import type { Shell } from "../shared/engine.js";
+import type { HostLink } from "../shared/host-link.js";
 import type { Outputs } from "../shared/outputs.js";
 import type { StopReason } from "../shared/stop-flag.js";
 import type { StandardHandles } from "./calls.js";
@@ -12,7 +13,7 @@ import type { OperatingSystem, SessionCall } from "./operating-system.js";
 import type { ShellSession } from "./process.js";
 import { DEFAULT_PATH } from "./resolve.js";
 import { shellStatus } from "./signals.js";
-import { handleWith, newHandle, printerTo } from "./streams.js";
+import { askingHandle, handleWith, newHandle, printerTo } from "./streams.js";
 
 const CANNOT_RUN = 126;
 
@@ -27,16 +28,24 @@ const STOPPED = {
   interrupt: { name: "InterruptError", message: "The command was interrupted" },
 };
 
-export function shellOf(system: OperatingSystem, output: Outputs): Shell {
-  return { exec: (task, runId) => exec(system, output, task, runId), commands: () => system.commands };
+export function shellOf(system: OperatingSystem, output: Outputs, host: HostLink): Shell {
+  return { exec: (task, runId) => exec(system, output, host, task, runId), commands: () => system.commands };
 }
 
-function exec(system: OperatingSystem, output: Outputs, task: ExecTask, runId: number): ReturnType<Shell["exec"]> {
+function exec(
+  system: OperatingSystem,
+  output: Outputs,
+  host: HostLink,
+  task: ExecTask,
+  runId: number,
+): ReturnType<Shell["exec"]> {
   const { direct, table } = system;
   const warn = (message: string) => output.write("stderr", `bash: ${message}\n`, runId);
   let session = task.sessionJson ? (JSON.parse(task.sessionJson) as ShellSession) : FIRST_SESSION;
   const stopping = new AbortController();
   let abortReason: StopReason | undefined;
+  // A job that outlives the command must not ask the caller of a later run.
+  let isOver = false;
   const call: SessionCall = {
     // Those of an earlier worker are gone.
     jobs: session.jobs.filter(({ pid }) => table.knows(pid)),
@@ -52,7 +61,9 @@ function exec(system: OperatingSystem, output: Outputs, task: ExecTask, runId: n
       session = { ...session, cwd: FIRST_SESSION.cwd };
       return 1;
     }
-    const stdio: StandardHandles = [handleWith(direct, task.stdin), newHandle(), newHandle()];
+    const ask = async () => (isOver ? null : host.request({ kind: "input", prompt: "" }));
+    const input = host.interactive && !task.stdin ? askingHandle(direct, ask) : handleWith(direct, task.stdin);
+    const stdio: StandardHandles = [input, newHandle(), newHandle()];
     direct.lend(stdio[1], printerTo(output, "stdout", runId));
     direct.lend(stdio[2], printerTo(output, "stderr", runId));
     const { cwd, env } = session;
@@ -65,6 +76,7 @@ function exec(system: OperatingSystem, output: Outputs, task: ExecTask, runId: n
     // A stop does not wait for the shell's download.
     await Promise.race([started, new Promise((resolve) => stopping.signal.addEventListener("abort", resolve))]);
     const status = (await direct.ask("wait", pid, null)) as number;
+    isOver = true;
     if (table.count > 0) system.noteJobsLeft();
     return shellStatus(status);
   }

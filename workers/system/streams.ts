@@ -18,6 +18,22 @@ export function handleWith(system: System, bytes: Uint8Array | undefined): Handl
   return read;
 }
 
+/** A handle to read that asks for a line only when a reader waits for one. */
+export function askingHandle(system: System, ask: () => Promise<string | null>): Handle {
+  const [read, write] = [newHandle(), newHandle()];
+  system.tell("pipe", read, write, false);
+  async function feed(): Promise<void> {
+    while (await system.ask("wanted", write)) {
+      const line = await ask();
+      if (line === null) return;
+      system.tell("write", write, new TextEncoder().encode(`${line}\n`));
+    }
+  }
+  const close = () => system.tell("close", write);
+  feed().then(close, close);
+  return read;
+}
+
 /** What a process prints belongs to the run that started it, whichever is under way. */
 export function printerTo(
   output: Pick<Outputs, "write">,

@@ -47,6 +47,17 @@ describe.for(["python", "javascript"])("in a %s context", (language) => {
     expect((await shell.exec("echo $PWD $A")).stdout).toBe("/workspace\n");
   });
 
+  test("onInput is asked for a line only when the command reads one, and null ends the input", async () => {
+    const shell = await context(language);
+    const lines = ["é", "2", "3", null];
+    const onInput = () => lines.shift();
+    expect((await shell.exec("echo none", { onInput })).stdout).toBe("none\n");
+    expect((await shell.exec('read a; echo "$a!"; wc -l', { onInput })).stdout).toBe("é!\n2\n");
+    const stop = new AbortController();
+    const never = () => new Promise(() => stop.abort());
+    expect(await shell.exec("cat", { onInput: never, signal: stop.signal })).toMatchObject({ exitCode: 130 });
+  });
+
   test("a job outlives its call and later timeouts, which end only what they started", async () => {
     const shell = await context(language);
     const { stdout: pid } = await shell.exec("(until [ -e go ]; do sleep 0.02; done; echo done > log) & echo $!");
