@@ -18,6 +18,7 @@ import { catchUpWith, guardWork } from "./saving/unsaved-work.js";
 import { watchSessions } from "./sessions/sessions.js";
 import { theme } from "./settings/settings.js";
 import { Shell } from "./shell/shell.js";
+import { listenForTerminal } from "./terminal/opening.js";
 import { Button, Empty } from "./ui/controls.js";
 
 const root = document.getElementById("app") as HTMLElement;
@@ -34,6 +35,7 @@ async function start(): Promise<void> {
   guardWork();
   listenForPalette();
   listenForPrinting();
+  listenForTerminal();
   followWebMcpSwitch();
   prepareForOffline();
   await afterFirstRun();

@@ -14,6 +14,7 @@ import { SettingsPanel } from "../panels/settings.js";
 import { VariablesPanel } from "../panels/variables.js";
 import { health } from "../sandbox/sandbox.js";
 import { isNarrow } from "../settings/settings.js";
+import { showsTerminal } from "../terminal/opening.js";
 import { Button, Dot, Icon } from "../ui/controls.js";
 import { lazy } from "../ui/lazy.js";
 import { Home, LinkArrival, receiveFromWeb, receiveShared } from "../views/arrival.js";
@@ -27,6 +28,7 @@ const PathView = lazy(async () => (await import("../contents/path-view.js")).Pat
 const ReadingView = lazy(async () => (await import("../report/reading-view.js")).ReadingView);
 
 const PlaceView = lazy(async () => (await import("../folders/place-view.js")).PlaceView);
+const TerminalDock = lazy(async () => (await import("../terminal/dock.js")).TerminalDock);
 
 /** The outline has no button of its own on the rail: a notebook's menu and a key open it. */
 const OutlinePanel = lazy(async () => (await import("../outline/panel.js")).OutlinePanel);
@@ -62,6 +64,7 @@ export function Shell() {
       {OpenPanel && <OpenPanel />}
       <main ref={main} tabIndex={-1} inert={isNarrow.value && OpenPanel !== undefined}>
         <RoutedView />
+        {showsTerminal.value && !isReading.value && <TerminalDock />}
       </main>
       <StatusBar />
       <Notices />

@@ -1,8 +1,10 @@
-import { Check, CloudCheck, CloudOff } from "lucide";
+import { Check, CloudCheck, CloudOff, SquareTerminal } from "lucide";
+import { isReading } from "../navigation/route.js";
 import { documents } from "../notebook/library.js";
 import { applyUpdate, isReadyOffline, offlineProblem } from "../offline/offline.js";
 import { progress } from "../sandbox/sandbox.js";
 import { isUnsaved, saveEverything } from "../saving/unsaved-work.js";
+import { showsTerminal, toggleTerminal } from "../terminal/opening.js";
 import { Button, Dot, Icon, Progress } from "../ui/controls.js";
 import { CopyState } from "./copy-state.js";
 
@@ -20,6 +22,17 @@ export function StatusBar() {
       : "Preparing for offline";
   return (
     <footer class="status-bar">
+      {!isReading.value && (
+        <Button
+          id="terminal-toggle"
+          look="collapsing"
+          icon={SquareTerminal}
+          label="Terminal"
+          keys="Ctrl+`"
+          aria-expanded={showsTerminal.value}
+          action={toggleTerminal}
+        />
+      )}
       <span class="status-main">
         {progress.value ? (
           <Progress {...progress.value} />

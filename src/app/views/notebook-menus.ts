@@ -13,6 +13,7 @@ import {
   Redo2,
   RotateCcw,
   Search,
+  SquareTerminal,
   TableOfContents,
   Trash2,
   Undo2,
@@ -27,6 +28,7 @@ import { askToRestart } from "../notebook/restart.js";
 import { notify } from "../notices/notices.js";
 import { askToDeleteNotebook } from "../panels/notebooks.js";
 import { printNotebook } from "../report/printing.js";
+import { toggleTerminal } from "../terminal/opening.js";
 import { downloadHtml, downloadIpynb, downloadScript } from "../transfer/export.js";
 import type { MenuItem } from "../ui/menu.js";
 import { showShortcuts } from "./shortcuts.js";
@@ -48,6 +50,7 @@ export function notebookMenu(notebook: NotebookDocument): MenuItem[][] {
     [
       { ...menuItemOf(commands.find, notebook), icon: Search },
       { ...menuItemOf(commands.outline, notebook), icon: TableOfContents },
+      { label: "Terminal", icon: SquareTerminal, keys: "Ctrl+`", action: toggleTerminal },
       { label: "Reading view", icon: BookOpen, action: () => navigate({ view: "notebook", id, as: "report" }) },
     ],
     [
