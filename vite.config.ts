@@ -10,6 +10,8 @@ import { siteTemplate, TEMPLATE_MODE } from "./scripts/vite/site-template.js";
 /** Whether a chunk is stored for offline use only once needed: Brotli, PDFium, and live outputs (src/render's subfolders). */
 function isLiveChunk(moduleIds: string[]): boolean {
   if (moduleIds.some((id) => id === "\0virtual:worker/brotli" || id === "\0virtual:worker-programs/pdf")) return true;
+  // A first course needs no download, so its drawings and steps are stored with the site.
+  if (moduleIds.some((id) => /\/src\/render\/(drawing|steps)\//.test(id))) return false;
   const own = moduleIds.filter((id) => /\/src\/|virtual:frame/.test(id) && !id.includes("/node_modules/"));
   return own.length > 0 && own.every((id) => /\/src\/render\/\w+\/|virtual:frame/.test(id));
 }

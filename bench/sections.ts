@@ -5,4 +5,5 @@ export { javascript } from "./javascript.js";
 export { profileStarts as profile } from "./profile.js";
 export { scale, size } from "./size.js";
 export { arrays, slider, steady, threads } from "./steady.js";
+export { turtle } from "./turtle.js";
 export { pandas, playground, start } from "./visits.js";

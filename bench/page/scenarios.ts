@@ -12,4 +12,5 @@ export * from "./shell.js";
 export * from "./speed.js";
 export * from "./state.js";
 export * from "./tables.js";
+export * from "./turtle.js";
 export * from "./widgets.js";

@@ -1,11 +1,14 @@
 // Recognises the outputs that move or respond. What shows them loads only once there is one.
 
 import { provenanceOf } from "../outputs/provenance.js";
+import { drawingIn } from "../protocol/drawings.js";
 import { messageOf } from "../protocol/errors.js";
 import { isRecord, joinLines } from "../protocol/nbformat.js";
+import type { Output } from "../protocol/outputs.js";
 import { WIDGET_STATE, widgetIn } from "../protocol/widgets.js";
 import { chartIn } from "./charts/kinds.js";
 import { h, note } from "./dom.js";
+import type { DrawingView } from "./drawing/view.js";
 import type { ViewOptions } from "./options.js";
 
 type Bundle = Record<string, unknown>;
@@ -96,6 +99,30 @@ export function liveView(
     const views = viewer(item, options);
     if (views) return views;
   }
+}
+
+/** A turtle's drawing stays in place from one frame to the next, with its focus. */
+export function liveDrawing(first: Output, options: ViewOptions) {
+  if (options.whole || !drawingIn(first)) return;
+  let latest = first;
+  let view: DrawingView | undefined;
+  const update = (output: Output) => {
+    const drawing = drawingIn(output);
+    if (!drawing || drawing.id !== drawingIn(first)?.id) return false;
+    latest = output;
+    view?.show(drawing, "data" in output && provenanceOf(output.data).isFresh);
+    return true;
+  };
+  const content = load(
+    import("./drawing/view.js"),
+    (it) => {
+      view = new it.DrawingView(options.context);
+      update(latest);
+      return view.element;
+    },
+    options,
+  );
+  return { content, update };
 }
 
 function load<Module>(

@@ -106,6 +106,7 @@ export class OutputArea {
     // A live widget follows its context, so a newer saved look is no reason to start its frame again.
     const widget = this.#options.context && widgetIdOf(output);
     if (drawn && widget && widget === widgetIdOf(drawn.output)) return drawn;
+    if (drawn?.update?.(output)) return { ...drawn, output };
     const added = drawn?.stream && addedText(drawn.output, output);
     if (!drawn || added === undefined) return { ...outputView(output, this.#options), output };
     drawn.stream?.write(added);

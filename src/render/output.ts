@@ -3,6 +3,7 @@ import { joinLines } from "../protocol/nbformat.js";
 import type { Output } from "../protocol/outputs.js";
 import { bundleView } from "./bundle.js";
 import { note } from "./dom.js";
+import { liveDrawing } from "./live.js";
 import type { RenderOptions, ViewOptions } from "./options.js";
 import { TextView } from "./text.js";
 import { block } from "./theme.js";
@@ -11,6 +12,8 @@ export interface OutputView {
   element: HTMLElement;
   /** Present when the output is a stream, which later chunks continue. */
   stream?: TextView;
+  /** Shows a later state of the output in the same element. False if it cannot. */
+  update?(output: Output): boolean;
 }
 
 function draw(output: Output, options: ViewOptions): OutputView {
@@ -27,6 +30,8 @@ function draw(output: Output, options: ViewOptions): OutputView {
     }
     case "display_data":
     case "execute_result": {
+      const drawing = liveDrawing(output, options);
+      if (drawing) return { element: block("display", ...drawing.content), update: drawing.update };
       const footer = options.footerOf?.(output);
       const content = bundleView(output.data, output.metadata, options);
       return { element: block("display", ...content, ...(footer ? [footer] : [])) };

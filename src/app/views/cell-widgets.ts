@@ -1,15 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Context, Output } from "sandtab";
-import { type RenderOptions, widgetIdOf, withWidgetState } from "sandtab/render";
+import { needsContext, type RenderOptions, widgetIdOf, withWidgetState } from "sandtab/render";
 import type { CellProps } from "./cell-props.js";
 
 /**
- * Makes a cell's widgets live, and keeps their latest look in the cell. It gives undefined until their context has been
+ * Makes a cell's widgets and drawings live, and keeps their latest look in the cell. It gives undefined until their context has been
  * looked up, since without one they would say that the cell needs running. Other cells never wait for that.
  */
 export function useWidgetOptions({ cell, notebook }: CellProps, outputs: readonly Output[]): RenderOptions | undefined {
   const [found, setFound] = useState<{ context?: Context }>();
-  const wanted = outputs.some((output) => widgetIdOf(output) !== undefined) && notebook.contextStamp.value;
+  const wanted = outputs.some(needsContext) && notebook.contextStamp.value;
 
   useEffect(() => {
     if (wanted)

@@ -1,9 +1,9 @@
 // Judges a program by what it prints for a given input.
 
 import type { Context, RunResult } from "../../protocol/api.js";
+import { say } from "../../render/words.js";
 import type { Verdict } from "../events.js";
 import type { CellMarkup } from "../markup.js";
-import { say } from "../words.js";
 import echo from "./guest/echo.py?raw";
 import { defineModule, runIfAwake } from "./python-module.js";
 import { failed, verdictOnAnswer } from "./verdicts.js";

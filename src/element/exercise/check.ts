@@ -17,6 +17,8 @@ const ASSERT = `(condition, message = "") => {
 
 const REAL_EXIT = 'process[Symbol.for("sandtab.exit")]';
 
+type Judged = { result: RunResult; verdict: Verdict };
+
 export interface Attempt {
   context: Context;
   markup: CellMarkup;
@@ -27,7 +29,18 @@ export interface Attempt {
 }
 
 /** Runs an answer, once for each of its cases, and then the check. It stops at the first failure. */
-export async function judgeAttempt(attempt: Attempt): Promise<{ result: RunResult; verdict: Verdict }> {
+export async function judgeAttempt(attempt: Attempt): Promise<Judged> {
+  if (attempt.markup.language !== "python") return judgeCases(attempt);
+  // A turtle that crawls would use up the time limit, and one that waits for keys would never be judged.
+  await attempt.context.run('__import__("os").environ["SANDTAB_TURTLE"] = "instant"');
+  try {
+    return await judgeCases(attempt);
+  } finally {
+    await runIfAwake(attempt.context, '__import__("os").environ.pop("SANDTAB_TURTLE", None);');
+  }
+}
+
+async function judgeCases(attempt: Attempt): Promise<Judged> {
   const { cases } = attempt.markup;
   for (let index = 0; ; index++) {
     const given = cases[index];

@@ -1,8 +1,8 @@
 // What the reader is told. It never holds a traceback, which would quote the check.
 
 import type { RunResult } from "../../protocol/api.js";
+import { say } from "../../render/words.js";
 import type { Verdict } from "../events.js";
-import { say } from "../words.js";
 
 /** What guest/judge.py found. */
 interface Report {

@@ -4,14 +4,15 @@ import ast
 import dis
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source
 from itertools import accumulate, takewhile
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import _sandtab_js as js
 
@@ -27,7 +28,11 @@ _GO_BETWEENS = (
 )
 # The parts of the standard library that Pyodide keeps in packages.
 _STANDARD_PACKAGES = ("pydoc_data", "tzdata")
-_STANDARD_MODULES = sys.stdlib_module_names.difference(_STANDARD_PACKAGES)
+_STANDARD_MODULES = sys.stdlib_module_names.difference(_STANDARD_PACKAGES, ["turtle"])
+_NO_TKINTER = (
+    "Tk needs a desktop's windows, which a browser tab cannot open. To draw or to make a game, use turtle. "
+    "For buttons and sliders, use ipywidgets, and to ask a question, input()."
+)
 # pandas settles what it can do with pyarrow as it is imported, so a cell that will need it gets it first.
 _NEEDS_PYARROW = frozenset({"read_feather", "read_orc", "read_parquet", "to_feather", "to_orc", "to_parquet"})
 # These modules fail without another, which their package does not list as a dependency.
@@ -35,6 +40,9 @@ _ALSO_NEEDS = {"plotly.express": "numpy", "plotly.figure_factory": "numpy", "tqd
 
 # What the page said in this run about each module: why it could not be fetched, or nothing.
 _answers: dict[str, str | None] = {}
+
+on_scan: list[Callable[[list[str]], object]] = []
+"""Each is told the modules that a cell or a script imports, before it runs."""
 
 
 def install() -> None:
@@ -51,6 +59,8 @@ def forget_answers() -> None:
 
 async def prefetch(tree: ast.AST) -> None:
     """Fetches in one go what the code and the workspace modules under it import. A failure is left to the import."""
+    for listener in on_scan:
+        listener(list(imported_by(tree)))
     if names := missing_from(tree):
         await _fetch(names)
         if len(names) > 1 and _answers[names[0]]:  # Find out which of them failed.
@@ -73,7 +83,10 @@ async def prefetch_source(source: str) -> None:
 
 async def _fetch(names: list[str]) -> None:
     try:
-        await wheels.install_modules(names)
+        if "turtle" in names:
+            await wheels.install_part("turtles")
+        if packaged := [name for name in names if name != "turtle"]:
+            await wheels.install_modules(packaged)
         _answers.update(dict.fromkeys(names))
     except wheels.PackageError as error:
         _answers.update(dict.fromkeys(names, str(error)))
@@ -156,6 +169,9 @@ class _Fetcher:
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name == "tkinter" and not _is_probe(list(frames.outward(sys._getframe(1)))):
+            # With a `name`, Pyodide would add a note of its own.
+            raise ModuleNotFoundError(f"No module named 'tkinter'. {_NO_TKINTER}")
         if path is not None or name in _STANDARD_MODULES:
             return None
         stack = list(frames.outward(sys._getframe(1)))
@@ -171,6 +187,8 @@ class _Fetcher:
                 )
         if (failure := _answers[name]) and not _is_probe(stack):
             raise ModuleNotFoundError(f"No module named {name!r}. {failure}", name=name)
+        if name == "turtle" and not failure:
+            return cast(ModuleSpec, import_module("_sandtab.parts.turtles").spec())
         return PathFinder.find_spec(name)
 
 

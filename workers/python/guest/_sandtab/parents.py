@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 
@@ -11,6 +12,8 @@ run_id: ContextVar[int | None] = ContextVar("run_id", default=None)
 """Tasks and callbacks inherit it from the cell that made them."""
 
 latest: int | None = None
+before_flush: list[Callable[[], object]] = []
+"""For whatever else holds output back."""
 # The worker takes None for the latest run, so nothing is switched while only that run has work.
 _printing_for: tuple[int | None, bool] = (None, False)
 
@@ -36,6 +39,8 @@ def switch_to(parent: int | None, *, is_aside: bool = False) -> None:
 
 def flush() -> None:
     """Sends on what the standard streams hold, so that what follows comes after it."""
+    for send in before_flush:
+        send()
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):  # User code may have closed or replaced either.
             stream.flush()

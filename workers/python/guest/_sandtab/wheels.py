@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 from contextvars import ContextVar
 from importlib.machinery import PathFinder
 from json import dumps, loads
+from pathlib import Path
 from typing import Any, TypedDict
 
 import _sandtab_js as js
@@ -41,6 +42,16 @@ async def install(lines: list[str]) -> Report:
 async def install_modules(names: list[str]) -> None:
     """Installs whichever packages are known to provide these top-level modules."""
     await _ask(js.installModules(dumps(names)))
+
+
+async def install_part(name: str) -> None:
+    """Fetches one of our own packages in `parts`, unless it is there."""
+    folder = Path(__file__).parent / "parts" / name
+    if not folder.is_dir():
+        files = loads(await _ask(js.fetchPart(name)))
+        folder.mkdir(exist_ok=True)
+        for file_name, source in files.items():
+            (folder / file_name).write_text(source, encoding="utf-8")
 
 
 async def uninstall(names: list[str]) -> list[str]:
