@@ -2,7 +2,6 @@
 // SANDTAB_REFERENCE_PYTHON names another interpreter than `python3`.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { loadPyodide } from "pyodide";
 import { expect, test } from "vitest";
@@ -26,9 +25,12 @@ function onDesktop(setUp, inputs) {
 
 const pyodide = await loadPyodide();
 
+pyodide.FS.mkdir("_sandtab");
+pyodide.FS.mount(pyodide.FS.filesystems.NODEFS, { root: "workers/python/guest/_sandtab" }, "_sandtab");
+pyodide.runPython("import sys; sys.dont_write_bytecode = True");
+
 function inPyodide(module, setUp, inputs) {
-  pyodide.FS.writeFile(`${module}.py`, readFileSync(`workers/python/guest/_sandtab/${module}.py`));
-  return JSON.parse(pyodide.runPython(`import ${module}\n${program(setUp, inputs)}answers`));
+  return JSON.parse(pyodide.runPython(`from _sandtab import ${module}\n${program(setUp, inputs)}answers`));
 }
 
 function expectSame(inputs, ours, theirs) {
@@ -117,4 +119,47 @@ test.runIf(isSqliteNew)("SQLite's newer functions answer as in SQLite 3.50", () 
 answer = lambda query: repr(db.execute("select " + query).fetchall())`;
   const adapted = `sqlite_functions.adapt(sqlite3)\n${answer}`;
   expectSame(inputs, inPyodide("sqlite_functions", adapted, inputs), onDesktop(answer, inputs));
+});
+
+test.runIf(isSqliteNew)("SQLite's newer date codes and modifiers answer as in SQLite 3.50", () => {
+  const number = (min, max) => fc.noBias(fc.integer({ min, max })).map((it) => String(it).padStart(2, "0"));
+  const [dash, sign] = [fc.constant("-"), fc.constantFrom("+", "-")];
+  const day = joined(number(1990, 2030), dash, number(1, 12), dash, fc.oneof(number(1, 28), number(28, 31)));
+  const time = joined(day, fc.constantFrom("", " 00:00", " 12:30:01.5", "T23:59:59.999", " 07:08:09+02:00"));
+  const newer = fc.oneof(
+    fc.constantFrom("floor", "ceiling", "subsec", "SUBSECOND"),
+    joined(
+      sign,
+      fc.constant("000"),
+      fc.nat(9),
+      dash,
+      number(0, 12),
+      dash,
+      number(0, 31),
+      fc.constantFrom("", " 01:02"),
+    ),
+  );
+  const older = fc.oneof(
+    joined(sign, number(0, 14), fc.constantFrom("", "", ".5"), fc.constantFrom(" months", " year", " days", " hours")),
+    fc.constantFrom("start of month", "weekday 2", "+01:30", "nonsense"),
+  );
+  const modifiers = fc.tuple(
+    fc.array(older, { maxLength: 2 }),
+    newer,
+    fc.array(fc.oneof(older, newer), { maxLength: 2 }),
+  );
+  const code = fc.constantFrom(..."deFfGgHIjJklmMpPRsSTuUVwWY%x").map((it) => `%${it} `);
+  const name = fc.constantFrom("date", "time", "datetime", "julianday", "unixepoch");
+  const query = fc.oneof(
+    fc.tuple(name, time, modifiers).map(([it, ...rest]) => `${it}('${rest.flat(2).join("','")}')`),
+    fc.tuple(joined(code, code), time, modifiers).map((all) => `strftime('${all.flat(2).join("','")}')`),
+    fc.tuple(joined(code, code), fc.noBias(fc.nat())).map(([it, at]) => `strftime('${it}', ${at}, 'unixepoch')`),
+  );
+  const inputs = sample(fc.tuple(query), 4000);
+  const answer = (prepare) => `def answer(query):
+    db = sqlite3.connect(":memory:")
+    ${prepare}
+    return repr(db.execute("select " + query).fetchall())`;
+  const prepare = "if sqlite_dates.may_need_newer(query): sqlite_dates.add_functions(db)";
+  expectSame(inputs, inPyodide("sqlite_dates", answer(prepare), inputs), onDesktop(answer(""), inputs));
 });

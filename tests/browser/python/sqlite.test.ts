@@ -118,3 +118,14 @@ test("after an undo, an open file writes its buffered line once, and goes on fro
   const texts = await Promise.all(["a", "w", "kept"].map((path) => python.files.readText(path)));
   expect(texts).toEqual(["1\n2\n3\n", "1\n2\n3\n", "page\n1\n3\n"]);
 });
+
+test("newer date codes and modifiers work when written out, as parameters, and in a stored view", async () => {
+  const code = `import sqlite3
+def ask(sql, *values): return sqlite3.connect("dates.db").execute(sql, values).fetchone()
+ask("create view due as select date('2024-01-31', '+1 month', 'floor')")
+(ask("select strftime('%F %T', 0, 'unixepoch')"), ask("select time('01:02:03.5', ?)", "subsec"), ask("select * from due"),
+  ask("select strftime(?, '2024-01-31'), date('never')", "%Y"))`;
+  expect(await evaluate(await context("python"), code)).toBe(
+    "(('1970-01-01 00:00:00',), ('01:02:03.500',), ('2024-02-29',), ('2024', None))",
+  );
+});

@@ -1,5 +1,6 @@
 """The functions that SQLite has gained since 3.39, which is the release in Pyodide."""
 
+import _sqlite3
 import functools
 import re
 from collections.abc import Callable
@@ -13,12 +14,8 @@ _MOST_IIF_ARGUMENTS = 21
 _escape = re.compile(r"\\(?:\\|u?([0-9a-fA-F]{4})|\+([0-9a-fA-F]{6})|U([0-9a-fA-F]{8})|(.?))", re.DOTALL)
 _json_token = re.compile(r'"(?:[^"\\]|\\.)*"|\[\]|\{\}|[][{},:]')
 
-_connect: Callable[..., Any]
-
 
 def adapt(dbapi: ModuleType) -> None:
-    global _connect
-    _connect = dbapi.Connection
     connect = dbapi.connect
 
     @functools.wraps(connect)
@@ -39,17 +36,17 @@ def add_functions(connection: Any) -> None:
 
 @functools.cache
 def _plain_connection() -> Any:
-    return _connect(":memory:", check_same_thread=False)
+    return _sqlite3.Connection(":memory:", check_same_thread=False)
 
 
-def _evaluate(expression: str, *values: Value) -> Any:
+def evaluate(expression: str, *values: Value) -> Any:
     """Leaves conversions to SQLite, whose rules are its own."""
     return _plain_connection().execute(f"select {expression}", values).fetchone()[0]
 
 
 def _text(value: Value) -> str:
     if isinstance(value, float | bytes):
-        value = _evaluate("cast(? as text)", value)
+        value = evaluate("cast(? as text)", value)
     return "" if value is None else str(value)
 
 
@@ -72,7 +69,7 @@ def _unhex(digits: Value, ignored: Value = "") -> bytes | None:
 
 def _iif(*values: Value) -> Value:
     for condition, value in zip(values[::2], values[1::2], strict=False):
-        if _evaluate("? is true", condition) if isinstance(condition, str | bytes) else condition:
+        if evaluate("? is true", condition) if isinstance(condition, str | bytes) else condition:
             return value
     return values[-1] if len(values) % 2 else None
 
@@ -97,12 +94,12 @@ def _json_pretty(value: Value, indent: Value = None) -> str | None:
             return f"{token}\n{step * depth}"
         return f"\n{step * depth}{token}" if token in ("]", "}") else ": " if token == ":" else token
 
-    return None if value is None else _json_token.sub(lay_out, _evaluate("json(?)", value))
+    return None if value is None else _json_token.sub(lay_out, evaluate("json(?)", value))
 
 
 def _timediff(end_value: Value, start_value: Value) -> str | None:
     """Whole months go first. A day that a month lacks runs over into the next, as in SQLite's date arithmetic."""
-    texts = [_evaluate("strftime('%Y-%m-%d %H:%M:%f', ?)", value) for value in (end_value, start_value)]
+    texts = [evaluate("strftime('%Y-%m-%d %H:%M:%f', ?)", value) for value in (end_value, start_value)]
     if None in texts:
         return None
     end, start = map(datetime.fromisoformat, texts)

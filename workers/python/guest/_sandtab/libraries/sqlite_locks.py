@@ -11,7 +11,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
-from functools import wraps
+from functools import lru_cache, partial, wraps
 from itertools import chain
 from types import ModuleType
 from typing import Any
@@ -19,7 +19,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import _sandtab_js as js
 
-from .. import open_files, scheduler
+from .. import open_files, scheduler, sqlite_dates
 from ..event_loop import can_block
 
 _Connection: Any = _sqlite3.Connection
@@ -27,6 +27,7 @@ _Cursor: Any = _sqlite3.Cursor
 
 _POLL_SECONDS = 0.02
 _SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?\*/|;""", re.DOTALL)
+_FIRST_WORD = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/)*+(\w+)", re.DOTALL)
 
 _answers: dict[str, list[Callable[[bool], None]]] = {}
 _connections: WeakSet[Any] = WeakSet()
@@ -137,13 +138,45 @@ def _statements(script: str) -> Iterator[str]:
     yield script[start:]
 
 
+def _update_dates(connection: Any, sql: object) -> None:
+    """Adds the newer date functions if the statement may need them, or a view or trigger that was stored before."""
+    if getattr(connection, "_has_newer_dates", True) or not isinstance(sql, str):
+        return
+    is_needed, first_word = _read_statement(sql)
+    if first_word == "attach":
+        connection._has_unread_schema = True
+    # A pragma may have to come before the schema is read, and to begin or end a transaction must take no lock.
+    elif connection._has_unread_schema and first_word in ("select", "with", "insert", "replace", "update", "delete"):
+        with suppress(_sqlite3.Error):
+            is_needed |= any(map(sqlite_dates.may_need_newer, _stored_statements(connection)))
+            connection._has_unread_schema = False
+    if is_needed:
+        sqlite_dates.add_functions(connection)
+        connection._has_newer_dates = True
+
+
+@lru_cache(256)
+def _read_statement(sql: str) -> tuple[bool, str]:
+    first = _FIRST_WORD.match(sql)
+    return sqlite_dates.may_need_newer(sql), first[1].lower() if first else ""
+
+
+def _stored_statements(connection: Any) -> Iterator[str]:
+    ask = partial(_patiently, connection, _ask, connection)
+    for _, name, _ in ask("PRAGMA database_list"):
+        schema = os.fsdecode(name).replace('"', '""')
+        yield from (os.fsdecode(sql) for (sql,) in ask(f'SELECT sql FROM "{schema}".sqlite_master WHERE sql NOT NULL'))
+
+
 class Cursor(_Cursor):  # type: ignore[misc]
     __slots__ = ()
 
     def execute(self, sql: str, parameters: Any = (), /) -> Any:
+        _update_dates(self.connection, sql)
         return _patiently(self.connection, _Cursor.execute, self, sql, parameters)
 
     def executemany(self, sql: str, seq_of_parameters: Iterable[Any], /) -> Any:
+        _update_dates(self.connection, sql)
         rest = iter(seq_of_parameters)
         last: list[Any] = [rest]
 
@@ -169,6 +202,7 @@ class Cursor(_Cursor):  # type: ignore[misc]
             connection.autocommit = True
         try:
             for statement in _statements(sql_script):
+                _update_dates(connection, statement)
                 _patiently(connection, _Cursor.executescript, self, statement)
         finally:
             if commits_first:
@@ -177,6 +211,9 @@ class Cursor(_Cursor):  # type: ignore[misc]
 
 
 class Connection(_Connection):  # type: ignore[misc]
+    _has_newer_dates = False
+    _has_unread_schema = True
+
     def __init__(self, *args: Any, **options: Any) -> None:
         js.sqlite("enable")
         super().__init__(*args, **options)
@@ -187,6 +224,7 @@ class Connection(_Connection):  # type: ignore[misc]
 
     def execute(self, sql: str, parameters: Any = (), /) -> Any:
         cursor = _Connection.cursor(self, Cursor)
+        _update_dates(self, sql)
         return _patiently(self, _Cursor.execute, cursor, sql, parameters)
 
     def executemany(self, sql: str, parameters: Iterable[Any], /) -> Any:
