@@ -102,6 +102,19 @@ async with httpx.AsyncClient() as client:
   }
 });
 
+test("micropip heeds constraints, given to the call or set beforehand", async () => {
+  await using other = await sandbox.createContext({ name: "constrained" });
+  await evaluate(other, "import micropip");
+  for (const code of [
+    `await micropip.install("tabulate", constraints=["tabulate<0.1"])`,
+    `micropip.set_constraints(["tabulate<0.1"])\nawait micropip.install("tabulate")`,
+  ]) {
+    expect((await other.run(code)).error.message).toContain("<0.1");
+  }
+  await evaluate(other, `await micropip.install("tabulate", constraints=["tabulate>0.1", "mdurl==0.1.2"])`);
+  expect((await other.info()).pins.map(({ name }) => name)).toEqual(["tabulate"]);
+});
+
 test("micropip installs through the page, again after an uninstall, and from no index of its own", async () => {
   const own = testIndex();
   await using other = await sandbox.createContext({ name: "micropip", network: [new URL(own.url).origin] });

@@ -22,11 +22,22 @@ async def install(lines: list[str]) -> list[str]:
 def route_micropip(micropip: ModuleType) -> None:
     """micropip has no lock file here, and would look for numpy on an index that the guest cannot reach."""
 
+    import inspect
+    import tempfile
+
+    signature, defaults = inspect.signature(micropip.install), micropip.install.__self__
+    defaults.index_urls = []
+
     @functools.wraps(micropip.install)
-    async def routed(requirements: str | list[str], *_flags: bool, deps: bool = True, **options: Any) -> None:
-        flags = {"--no-deps": not deps, "--pre": options.get("pre")}
-        indexes = [f"--index-url {url}" for url in _listed(options.get("index_urls") or [])]
-        await install([*_listed(requirements), *indexes, *(flag for flag, is_on in flags.items() if is_on)])
+    async def routed(*args: Any, **options: Any) -> None:
+        given = signature.bind(*args, **options).arguments
+        flags = {"--no-deps": not given.get("deps", True), "--pre": given.get("pre")}
+        indexes = [f"--index-url {url}" for url in _listed(given.get("index_urls") or defaults.index_urls)]
+        constraints = defaults.constraints if given.get("constraints") is None else given["constraints"]
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="constraints-") as file:
+            print(*_listed(constraints), sep="\n", file=file, flush=True)
+            lines = [*_listed(given["requirements"]), *indexes, f"--constraint {file.name}"]
+            await install([*lines, *(flag for flag, is_on in flags.items() if is_on)])
 
     @functools.wraps(uninstall := micropip.uninstall)
     def unpinned(packages: str | list[str], **options: Any) -> None:
