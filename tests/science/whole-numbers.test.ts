@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import cases from "../fixtures/numbers/cases.json";
 import desktop from "../fixtures/numbers/desktop.json";
+import libraries from "../fixtures/numbers/libraries.json";
 import setup from "../fixtures/numbers/setup.py?raw";
 import { runCase } from "../support/cases.js";
 import { realPackages } from "../support/package-index.js";
@@ -10,8 +11,8 @@ const sandbox = await openSandbox(realPackages(), afterAll);
 const python = await sandbox.createContext({ name: "numbers" });
 await evaluate(python, setup);
 
-async function answers(context) {
-  const code = `print(json.dumps({code: repr(eval(code)) for code in ${JSON.stringify(Object.keys(desktop))}}))`;
+async function answers(context, expected = desktop) {
+  const code = `print(json.dumps({code: repr(eval(code)) for code in ${JSON.stringify(Object.keys(expected))}}))`;
   const { stdout, stderr } = await context.run(code);
   expect(stderr).toBe("");
   return JSON.parse(stdout);
@@ -65,12 +66,27 @@ test.for([
   ["np.repeat([1, 2], wide + 2**32)", "IndexError", "32 bits"],
   ["np.bincount(wide + 2**32)", "IndexError", "32 bits"],
   ["np.random.geometric(1e-15, 9)", "OverflowError", "default_rng"],
-  ["with np.errstate(divide='raise'): np.array([1.0]) / 0", "NotImplementedError", "WebAssembly has no flags"],
-  ["np.seterr('raise')", "NotImplementedError", "WebAssembly has no flags"],
+  ["np.ones(2)[wide + 2**32]", "IndexError", "4294967297 is out of bounds"],
+  ["with np.errstate(divide='raise'): np.array([1.0]) / 0", "FloatingPointError", "divide by zero"],
 ])("%s is refused with the cause", async ([code, name, cause]) => {
   const { error } = await python.run(code);
   expect(error).toMatchObject({ name, message: expect.stringContaining(cause) });
   expect(error.traceback).not.toContain("whole_numbers");
+});
+
+test("seterr holds in later cells and after a restore, until it is set back", async () => {
+  await evaluate(python, "before = np.seterr(all='raise')");
+  await using copy = await python.fork();
+  for (const context of [python, copy]) {
+    expect((await context.run("np.log(0)")).error).toMatchObject({ name: "FloatingPointError" });
+    expect(await evaluate(context, "np.seterr(**before)\nnp.log(0)")).toBe("np.float64(-inf)");
+  }
+});
+
+test("a library of pure Python gets int64 from a list, and a compiled one keeps 32 bits", async () => {
+  const code = `import dateutil
+[eval(compile("np.array([1]).dtype.name", each.__file__, "eval")) for each in (dateutil, pd)]`;
+  expect(await evaluate(python, code)).toBe("['int64', 'int32']");
 });
 
 test("errstate may silence errors, and a library may ask for anything", async () => {
@@ -95,4 +111,8 @@ print(signal.peak_widths([0, 2, 0], wide[1:], 0.5, (np.array([2.0]), wide[:1], w
     stdout: "[0 0 1 1] [[2, 0], [0, 4]]\n[3 3 4 4] [2.]\n[1.] [1. 4.]\n",
     stderr: "",
   });
+});
+
+test("scipy and scikit-learn hand back what they do on a desktop", { timeout: 200_000 }, async () => {
+  expect(await answers(python, libraries)).toEqual(libraries);
 });

@@ -36,6 +36,16 @@ _ADAPTERS = {
     "sqlite3.dbapi2": ".sqlite_locks:adapt",
     "sympy.interactive.printing": ".sympy_printing:adapt",
 }
+_HAND_OVER_INDICES = {
+    "scipy": "linalg ndimage optimize signal sparse spatial stats stats.contingency",
+    "sklearn": """cluster covariance datasets ensemble feature_selection impute metrics metrics.pairwise mixture
+        model_selection naive_bayes neighbors preprocessing svm tree""",
+}
+_ADAPTERS |= {
+    f"{library}.{module}": ".whole_numbers.handovers:adapt"
+    for library, modules in _HAND_OVER_INDICES.items()
+    for module in modules.split()
+}
 
 
 def install() -> None:

@@ -3,57 +3,49 @@
 import dis
 import pkgutil
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from enum import IntFlag
+from functools import lru_cache
 from importlib import import_module
 from sys import _getframe
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-from _sandtab.frames import SITE_PACKAGES, STANDARD_LIBRARY
 from _sandtab.lookup import Veil
 
-from .compiled import set_on_type
+from .compiled import hasten, set_on_type
+from .owners import HANDLERS, is_users
 
 type Function = Callable[..., Any]
 type Rule = Callable[[Any], Any]
 
-_LIBRARIES = (SITE_PACKAGES, STANDARD_LIBRARY, "<frozen ")
 _FETCHES = frozenset(dis.opmap[name] for name in ("LOAD_ATTR", "LOAD_SUPER_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1"))
-_HANDLERS = ("__array_ufunc__", "__array_function__")
-
-# The latest that needed no closer look. It spares a loop the same questions in every round.
-_plain_users_code: CodeType | None = None
 
 
-def is_users(frame: FrameType | None) -> bool:
-    """Code that is run from a string belongs to whatever ran it, unless it is the main program."""
-    while frame and frame.f_code.co_filename == "<string>" and frame.f_globals.get("__name__") != "__main__":
-        frame = frame.f_back
-    return frame is not None and not frame.f_code.co_filename.startswith(_LIBRARIES)
+class First(IntFlag):
+    """What a call's first argument is."""
+
+    INT = 1
+    WIDE_ARRAY = 2
+    OTHER = 4
+    ANY = 7
+
+
+class Bypass(NamedTuple):
+    """The calls that a rule would leave alone, and so need not see. Any `dtype` of theirs is a class, and not `int`."""
+
+    first: First = First(0)
+    dtype_place: int = 0
 
 
 def _is_fetched_by_user(frame: FrameType, also: tuple[str, ...]) -> bool:
     """Compiled code has no frame, so what it fetches seems to come from its caller, which is then in mid-call."""
-    global _plain_users_code
     code = frame.f_code
-    if code is _plain_users_code:
-        return code.co_code[frame.f_lasti] in _FETCHES
-    if (filename := code.co_filename).startswith(SITE_PACKAGES):
-        return filename.startswith(also)
     if not is_users(frame):
-        return code is pkgutil.resolve_name.__code__  # It is unpickling a StandIn.
-    is_handler, has_getattr = code.co_name in _HANDLERS, "getattr" in code.co_names
-    if not (is_handler or has_getattr):
-        _plain_users_code = code
+        return code.co_filename.startswith(also) or code is pkgutil.resolve_name.__code__  # It unpickles a StandIn.
     if code.co_code[frame.f_lasti] in _FETCHES:
         # numpy hands its own functions to a handler, which may compare them by `is`.
-        return not (is_handler and _is_before_identity_test(code, frame.f_lasti))
-    return has_getattr and frame.f_lasti in _calls_of_getattr(code)
-
-
-def _is_called_by_user(frame: FrameType, _also: tuple[str, ...]) -> bool:
-    """For a special method, which the interpreter calls with no instruction to fetch it."""
-    return is_users(frame)
+        return not (code.co_name in HANDLERS and _is_before_identity_test(code, frame.f_lasti))
+    return "getattr" in code.co_names and frame.f_lasti in _calls_of_getattr(code)
 
 
 @lru_cache(64)
@@ -75,10 +67,17 @@ def _calls_of_getattr(code: CodeType) -> set[int]:
     return offsets
 
 
-class StandIn:
+class _Routed:
+    """Its one slot is where hooks.wat can find it."""
+
+    __slots__ = ("_route",)
+    _route: tuple[Any, ...]
+
+
+class StandIn(_Routed):
     """Passes for a function, ufunc or class in everything but `is`, and is called in its place.
 
-    The attributes of `call` stand in for the original's methods of those names.
+    `call` may have a `bypass`. Its other attributes stand in for the original's methods of those names.
     """
 
     __slots__ = ("__call__", "__dict__", "__weakref__", "_address")
@@ -89,7 +88,9 @@ class StandIn:
         self.__wrapped__ = original
         self.__doc__ = original.__doc__
         self.__module__ = getattr(original, "__module__", "numpy")
-        for name, method in vars(call).items():
+        methods = vars(call).copy()
+        self._route = (original, *methods.pop("bypass", Bypass()))
+        for name, method in methods.items():
             setattr(self, name, StandIn(getattr(original, name), method, f"{address}.{name}"))
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -140,54 +141,85 @@ class _ClassStandIn(StandIn):
         return other | self.__wrapped__
 
 
+class _Split(_Routed, Veil):
+    """hooks.wat answers the usual fetch from `_route`, and leaves the rest to `__get__`."""
+
+    def __init__(self, original: Any, rule: Rule, also: tuple[str, ...], address: str, *place: object) -> None:
+        self.original = original
+        self._route = (original, None, *place)
+        self._rule = rule
+        self._also = also
+        self._address = address
+
+    def _for_users(self, function: Any) -> Any:
+        if self._route[1] is None:
+            made = self._rule(function)
+            if isinstance(made, FunctionType):
+                kind = _ClassStandIn if isinstance(function, type) else StandIn
+                made = _stand_ins.setdefault((function, self._rule), kind(function, made, self._address))
+            self._route = (self.original, made, *self._route[2:])
+        return self._route[1]
+
+
+class _ModuleAttribute(_Split):
+    def __get__(self, module: ModuleType | None, owner: type | None = None) -> Any:
+        if module is None:
+            return self
+        original, _, names, name = self._route
+        if (value := names.get(name)) is not original:
+            return value if name in names else names["__getattr__"](name)
+        return self._for_users(original) if _is_fetched_by_user(_getframe(1), self._also) else original
+
+    def __set__(self, module: ModuleType, value: object) -> None:
+        """A user who patched the name puts back what they read, which libraries must not get."""
+        original, _, names, name = self._route
+        names[name] = original if value is self._for_users(original) else value
+
+    def __delete__(self, module: ModuleType) -> None:
+        del vars(module)[self._route[3]]
+
+
+class _Method(_Split):
+    def __init__(self, cls: type, name: str, rule: Rule, also: tuple[str, ...]) -> None:
+        super().__init__(vars(cls)[name], rule, also, f"{cls.__module__}:{cls.__name__}.{name}")
+        self._function = self.original.__get__(None, cls)
+        self._is_special = name.startswith("__")
+        self.__doc__ = self._function.__doc__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        # The interpreter calls a special method with no instruction to fetch it.
+        if is_users(_getframe(1)) if self._is_special else _is_fetched_by_user(_getframe(1), self._also):
+            for_users = self._for_users(self._function)
+            return for_users if instance is None else MethodType(for_users, instance)
+        return self.original.__get__(instance, owner)
+
+
+hasten([_ModuleAttribute, _Method], [StandIn, _ClassStandIn])
+
 # Two names of one function, such as `abs` and `absolute`, share a stand-in.
 _stand_ins: dict[tuple[object, Rule], StandIn] = {}
+
+
+def by_name(table: dict[Rule, str]) -> dict[str, Rule]:
+    return {name: rule for rule, names in table.items() for name in names.split()}
 
 
 def split_module(module: ModuleType, rules: dict[str, Rule], also: dict[Rule, tuple[str, ...]]) -> None:
     """Splits those of the names that the module has. `also` gives the files of libraries that a rule serves too."""
     names = vars(module)
     members: dict[str, object] = {
-        name: _module_attribute(module, name, rule, also.get(rule, ())) for name, rule in rules.items() if name in names
+        name: _ModuleAttribute(names[name], rule, also.get(rule, ()), f"{module.__name__}:{name}", names, name)
+        for name, rule in rules.items()
+        if name in names
     }
     members |= {"__module__": "builtins", "__reduce__": lambda self: (import_module, (self.__name__,))}
-    module.__class__ = type("module", (ModuleType,), members)
+    module.__class__ = type("module", (type(module),), members)
 
     def refuse(name: str) -> None:
         raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}", name=name, obj=module)
 
-    # Where a module has no such function, the interpreter lets a hot loop read its dictionary, past any property.
+    # Where a module has no such function, the interpreter lets a hot loop read its dictionary, past any descriptor.
     names.setdefault("__getattr__", refuse)
-
-
-class _ModuleAttribute(property, Veil):
-    pass
-
-
-def _module_attribute(module: ModuleType, name: str, rule: Rule, also: tuple[str, ...]) -> property:
-    names = vars(module)
-    original = names[name]
-
-    @cache
-    def for_users() -> Any:
-        made = rule(original)
-        if not isinstance(made, FunctionType):
-            return made
-        kind = _ClassStandIn if isinstance(original, type) else StandIn
-        return _stand_ins.setdefault((original, rule), kind(original, made, f"{module.__name__}:{name}"))
-
-    def get(_module: ModuleType) -> Any:
-        if (value := names.get(name)) is not original:
-            return value if name in names else names["__getattr__"](name)
-        return for_users() if _is_fetched_by_user(_getframe(1), also) else original
-
-    def put(_module: ModuleType, value: object) -> None:
-        """A user who patched the name puts back what they read, which libraries must not get."""
-        names[name] = original if value is for_users() else value
-
-    attribute = _ModuleAttribute(get, put, lambda _module: names.__delitem__(name))
-    attribute.original = original
-    return attribute
 
 
 def split_class(cls: type, rules: dict[str, Rule], also: dict[Rule, tuple[str, ...]]) -> None:
@@ -195,24 +227,3 @@ def split_class(cls: type, rules: dict[str, Rule], also: dict[Rule, tuple[str, .
     for name, rule in rules.items():
         if name in vars(cls):
             set_on_type(cls, name, _Method(cls, name, rule, also.get(rule, ())))
-
-
-class _Method(Veil):
-    def __init__(self, cls: type, name: str, rule: Rule, also: tuple[str, ...]) -> None:
-        self._function = getattr(cls, name)
-        self.original = vars(cls)[name]
-        self._bind = self.original.__get__
-        self._rule = rule
-        self._also = also
-        self._is_for_user = _is_called_by_user if name.startswith("__") else _is_fetched_by_user
-        self._address = f"{cls.__module__}:{cls.__name__}.{name}"
-        self.__doc__ = self._function.__doc__
-
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        if self._is_for_user(_getframe(1), self._also):
-            return self._for_users if instance is None else MethodType(self._for_users, instance)
-        return self._bind(instance, owner)
-
-    @cached_property
-    def _for_users(self) -> StandIn:
-        return StandIn(self._function, self._rule(self._function), self._address)

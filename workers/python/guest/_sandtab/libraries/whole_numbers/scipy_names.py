@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .callers import Function, split_module
-from .rules import converting
+from .rules import converting, counting
 from .values import NARROW, narrowed
 
 
@@ -19,7 +19,7 @@ def adapt_peaks(finding: Any) -> None:
 def adapt_special(special: Any) -> None:
     """Given an order in int64, a function such as `eval_legendre` would fall back on a less exact loop for floats."""
     names = [name for name, value in vars(special).items() if isinstance(value, np.ufunc) and _order_places(value)]
-    split_module(special, dict.fromkeys(names, _narrowing_orders), {})
+    split_module(special, dict.fromkeys(names, _narrowing_orders) | {"factorial": counting, "factorialk": counting}, {})
 
 
 def _order_places(ufunc: Any) -> set[int]:

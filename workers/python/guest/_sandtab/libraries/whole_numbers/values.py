@@ -1,23 +1,27 @@
 """Turns single arguments and results into what they would be on a desktop, and indices back."""
 
+import re
 from collections import deque
 from typing import Any
 
 import numpy as np
-from numpy import asarray, generic, int64, intp, ndarray, uint64
+from numpy import asarray, generic, int64, intp
 
 NARROW = np.dtype(intp)
 SEQUENCES = (list, tuple, range, deque)
 
-# A desktop casts each of these to an index: int64, and both of C's unsigned 32-bit types.
-_WIDER_THAN_INDEX = "qIL"
-_SPELLINGS = {int: int64, "int": int64, "int_": int64, "long": int64, "uint": uint64, "ulong": uint64}
+# A desktop casts each of these to an index: both 64-bit types, and both of C's unsigned 32-bit ones.
+_WIDER_THAN_INDEX = "qQIL"
+# One may follow a byte order and a shape, and be one of several fields.
+_SPELLING = re.compile(r"(?<![^\s,<>=|\d)])(?:(int[_p]?|long|[lnp])|uintp?|ulong|[LNP])(?![^\s,])")
 
 
 def wide_type(spec: Any) -> Any:
-    """Reads `int` as int64, also among the fields of a structured type."""
-    if type(spec) is type or type(spec) is str:
-        return _SPELLINGS.get(spec, spec)
+    """Reads `int` and its other names as int64, also among the fields of a structured type."""
+    if type(spec) is type:
+        return int64 if spec is int else spec
+    if type(spec) is str:
+        return _SPELLING.sub(lambda found: "q" if found[1] else "Q", spec)
     match spec:
         case list():
             return [(each[0], wide_type(each[1]), *each[2:]) if _is_field(each) else wide_type(each) for each in spec]
@@ -34,40 +38,20 @@ def _is_field(entry: object) -> bool:
     return isinstance(entry, tuple) and len(entry) > 1
 
 
-def has_python_int(value: object) -> bool:
-    """Whether a desktop would make int64 of it, where 32 bits here might also be those of an array in it."""
-    return any(map(has_python_int, value)) if isinstance(value, SEQUENCES) else _is_python_int(value)
-
-
-def _is_python_int(value: object) -> bool:
-    return isinstance(value, int) and type(value) is not bool
-
-
-def wide_operand(value: Any) -> Any:
-    """Makes the array that numpy is about to make of a whole number, or of a list that starts with one."""
-    if type(value) is ndarray:
-        return value
-    if _is_python_int(value):
-        return int64(value) if -(2**63) <= value < 2**63 else value
-    first = value
-    while isinstance(first, SEQUENCES) and first:
-        first = first[0]
-    if first is value or not (isinstance(first, int | generic) or type(first) is ndarray):
-        return value
-    array = asarray(value)
-    return array.astype(int64) if array.dtype is NARROW and has_python_int(value) else array
-
-
 def widened(result: Any) -> Any:
     """Widens an array, scalar or Series, or each of a tuple of them."""
+    if type(result) is intp:
+        return int64(int(result))
     if isinstance(result, tuple):
         return rebuilt(result, [*map(widened, result)])
     return result.astype(int64) if getattr(result, "dtype", None) is NARROW else result
 
 
 def rebuilt(original: tuple[Any, ...], items: list[Any]) -> tuple[Any, ...]:
-    """Keeps the names of a named tuple."""
-    return tuple.__new__(type(original), items)
+    """Keeps the names of a named tuple, and the further attributes that scipy's results have."""
+    made = tuple.__new__(type(original), items)
+    getattr(made, "__dict__", {}).update(getattr(original, "__dict__", {}))
+    return made
 
 
 def narrowed(indices: Any) -> Any:
@@ -85,3 +69,18 @@ def narrowed(indices: Any) -> Any:
     except ValueError:
         largest = max(int(array.min()), int(array.max()), key=abs)
         raise IndexError(f"{largest} is out of bounds for an index or a count, which has 32 bits here") from None
+
+
+def narrowed_key(key: Any) -> Any:
+    """As `narrowed`, for whatever a subscript may hold."""
+    if isinstance(key, tuple):
+        return tuple(map(_narrowed_part, key))
+    return _narrowed_part(key)
+
+
+def _narrowed_part(part: Any) -> Any:
+    """A single index stays as it is, since an array in its place would make a copy of what should be a view."""
+    if isinstance(part, int | generic):
+        narrowed(asarray(part))
+        return part
+    return narrowed(part)

@@ -1,4 +1,4 @@
-"""WebAssembly has no floating-point status flags, which is how numpy learns of a division by zero or a failed solve."""
+"""WebAssembly has no floating-point status flags, which is how numpy learns of a failed solve."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -16,21 +16,6 @@ _FAILURES = {
     "cholesky_lo": _NOT_DEFINITE,
     "cholesky_up": _NOT_DEFINITE,
 }
-
-
-def refusing_traps(function: Function) -> Function:
-    """For `errstate` and `seterr`. Code that asks to be told of an error would never hear of one."""
-
-    def call(*args: Any, **options: Any) -> Any:
-        for action in (*args, *options.values()):
-            if isinstance(action, str) and action in ("raise", "call", "log"):
-                raise NotImplementedError(
-                    f"numpy cannot {action!r} on a floating-point error here, as WebAssembly has no flags to detect "
-                    "one by. Check the result with numpy.isfinite instead."
-                )
-        return function(*args, **options)
-
-    return call
 
 
 def report_failed_solves(linalg: Any) -> None:
