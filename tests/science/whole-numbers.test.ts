@@ -55,9 +55,8 @@ test("the editor's help and completion are about numpy's own functions", async (
   expect((await python.complete("wide.cums", 9)).matches).toEqual([{ text: "cumsum", kind: "function" }]);
 });
 
-test("a library keeps numpy's own functions and 32-bit indices", async () => {
-  const code = `library = compile("np.arange(2).dtype, mask.nonzero()[0].dtype, type(np.array)", np.__file__, "eval")
-eval(library)`;
+test("a compiled library keeps numpy's own functions and 32-bit indices", async () => {
+  const code = `eval(compile("np.arange(2).dtype, mask.nonzero()[0].dtype, type(np.array)", pd.__file__, "eval"))`;
   expect(await evaluate(python, code)).toBe("(dtype('int32'), dtype('int32'), <class 'builtin_function_or_method'>)");
 });
 

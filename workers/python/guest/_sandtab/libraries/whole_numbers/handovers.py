@@ -69,10 +69,11 @@ def _each(classes: str, methods: str) -> str:
 _SPARSE = "bsr_array coo_array csr_array dia_array dok_array lil_array"
 _CLUSTERS = "AffinityPropagation AgglomerativeClustering Birch DBSCAN HDBSCAN MeanShift OPTICS SpectralClustering"
 _SPLITTERS = """GroupKFold GroupShuffleSplit KFold LeaveOneGroupOut LeaveOneOut LeavePGroupsOut PredefinedSplit
-    RepeatedKFold ShuffleSplit StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit"""
+    RepeatedKFold RepeatedStratifiedKFold ShuffleSplit StratifiedGroupKFold StratifiedKFold StratifiedShuffleSplit
+    TimeSeriesSplit"""
 _NAMES: dict[str, dict[Rule, str]] = {
     "scipy.linalg": {counting_in(slice(2, None)): "ldl", counting: "hadamard"},
-    "scipy.ndimage": {_giving: "histogram value_indices"},
+    "scipy.ndimage": {_giving: "histogram maximum_position minimum_position value_indices"},
     "scipy.optimize": {_giving: "isotonic_regression linear_sum_assignment lsq_linear quadratic_assignment"},
     "scipy.signal": {_giving: "argrelextrema argrelmax argrelmin find_peaks find_peaks_cwt peak_prominences"},
     "scipy.sparse": {
