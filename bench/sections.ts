@@ -1,5 +1,6 @@
 // Each export is a section of `npm run bench`: a function that takes a `Bench` and prints tables.
 
+export { csv, products } from "./data-work.js";
 export { files } from "./files.js";
 export { javascript } from "./javascript.js";
 export { profileStarts as profile } from "./profile.js";

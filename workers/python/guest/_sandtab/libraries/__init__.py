@@ -51,6 +51,7 @@ _ADAPTERS |= {
 def install() -> None:
     for module_name, adapter in _ADAPTERS.items():
         hooks.after_import(module_name, _lazily(*adapter.split(":")))
+    hooks.after_import("numpy", _lazily(".products", "adapt"))
     # Its monitor only hurries a bar that has stalled, and would be named as a lost thread after every reload.
     hooks.after_import("tqdm.std", lambda module: setattr(module.tqdm, "monitor_interval", 0))
     hooks.after_import("tqdm.contrib.concurrent", _map_serially_without_threads)

@@ -1,0 +1,24 @@
+// Matrix products and CSV files, with the same code in Sandtab and in stock Pyodide.
+
+import { openSandbox, quiet, repeat, type Side, sandtabRunner, stockRunner, time } from "./runners.js";
+
+/** The best of three rounds for each piece of code, in milliseconds. */
+export async function sameWork(packages: string[], setup: string, works: string[]): Promise<Record<Side, number>[]> {
+  await using sandbox = await openSandbox();
+  const runners = { sandtab: await sandtabRunner(sandbox), stock: stockRunner("python", packages) };
+  await Promise.all([runners.sandtab.run(setup), runners.stock.run(setup)]);
+  await quiet();
+  const results = [];
+  for (const code of works) {
+    const best = { sandtab: Infinity, stock: Infinity };
+    for (const side of ["stock", "sandtab"] as const) {
+      await repeat(3, async () => {
+        best[side] = Math.min(best[side], await time(() => runners[side].run(code)));
+      });
+    }
+    results.push(best);
+    await quiet(1000);
+  }
+  await Promise.all([runners.sandtab.stop(), runners.stock.stop()]);
+  return results;
+}

@@ -1,0 +1,306 @@
+;; Multiplies matrices of float64 or float32 with SIMD, in blocks that stay in the processor's cache.
+;; Each element is added up in the order of numpy's own loop, so the results are the same to the bit.
+(module
+  (import "env" "memory" (memory 0))
+  (import "env" "__indirect_function_table" (table 0 funcref))
+  (import "env" "__memory_base" (global $base i32))
+  (import "env" "free" (func $free (param i32)))
+  (import "env" "malloc" (func $malloc (param i32) (result i32)))
+  (import "env" "Py_DecRef" (func $release (param i32)))
+  (import "env" "PyErr_CheckSignals" (func $PyErr_CheckSignals (result i32)))
+  (import "env" "PyErr_Occurred" (func $PyErr_Occurred (result i32)))
+  (import "env" "PyGILState_Ensure" (func $PyGILState_Ensure (result i32)))
+  (import "env" "PyGILState_Release" (func $PyGILState_Release (param i32)))
+  (import "env" "PyMethod_New" (func $PyMethod_New (param i32 i32) (result i32)))
+  (import "env" "PyObject_Vectorcall" (func $PyObject_Vectorcall (param i32 i32 i32 i32) (result i32)))
+  (import "env" "PyType_IsSubtype" (func $PyType_IsSubtype (param i32 i32) (result i32)))
+  (import "GOT.mem" "_Py_NotImplementedStruct" (global $NotImplemented (mut i32)))
+
+  (type $loop (func (param i32 i32 i32 i32)))
+  (type $builtIn (func (param i32 i32 i32 i32) (result i32)))
+
+  ;; The variables, as offsets in this library's part of the heap.
+  (global $ndarray (export "sandtab_array_type") i32 (i32.const 0))
+  (global $largeDot (export "sandtab_large_dot") i32 (i32.const 4))
+  (global $nextDoubles (export "sandtab_next_doubles") i32 (i32.const 8))
+  (global $nextSingles (export "sandtab_next_singles") i32 (i32.const 12))
+  (global $nextDot (export "sandtab_next_dot") i32 (i32.const 16))
+  (global $nextDotMethod (export "sandtab_next_dot_method") i32 (i32.const 20))
+
+  ;; A tile of the result is 4 rows of 32 bytes. A block of the right matrix is 256 rows of 32 tiles' width.
+  (global $TILE_ROWS i32 (i32.const 4))
+  (global $TILE_WIDTH i32 (i32.const 32))
+  (global $TILE_BYTES i32 (i32.const 128))
+  (global $BLOCK_DEPTH i32 (i32.const 256))
+  (global $BLOCK_WIDTH i32 (i32.const 1024))
+  ;; The room to work in holds a tile, four rows of the left matrix and a block of the right.
+  (global $LEFT_BYTES i32 (i32.const 8192))
+  (global $ROOM_BYTES i32 (i32.const 270464))
+
+  (func $get (param $variable i32) (result i32) (i32.load (i32.add (global.get $base) (local.get $variable))))
+  (func $min (param $a i32) (param $b i32) (result i32)
+    (select (local.get $a) (local.get $b) (i32.lt_s (local.get $a) (local.get $b))))
+  (func $at (param $start i32) (param $row i32) (param $rowStep i32) (param $column i32) (param $columnStep i32) (result i32)
+    (i32.add (local.get $start)
+      (i32.add (i32.mul (local.get $row) (local.get $rowStep)) (i32.mul (local.get $column) (local.get $columnStep)))))
+
+  ;; Adds to a tile the product of `depth` packed columns of the left matrix and as many packed rows of the right.
+  (func $addDoubles (param $tile i32) (param $left i32) (param $right i32) (param $depth i32)
+    (local $factor v128) (local $low v128) (local $high v128)
+    (local $low0 v128) (local $low1 v128) (local $low2 v128) (local $low3 v128)
+    (local $high0 v128) (local $high1 v128) (local $high2 v128) (local $high3 v128)
+    (local.set $low0 (v128.load offset=0 (local.get $tile)))
+    (local.set $high0 (v128.load offset=16 (local.get $tile)))
+    (local.set $low1 (v128.load offset=32 (local.get $tile)))
+    (local.set $high1 (v128.load offset=48 (local.get $tile)))
+    (local.set $low2 (v128.load offset=64 (local.get $tile)))
+    (local.set $high2 (v128.load offset=80 (local.get $tile)))
+    (local.set $low3 (v128.load offset=96 (local.get $tile)))
+    (local.set $high3 (v128.load offset=112 (local.get $tile)))
+    (loop $next
+      (local.set $low (v128.load (local.get $right)))
+      (local.set $high (v128.load offset=16 (local.get $right)))
+      (local.set $factor (v128.load64_splat offset=0 (local.get $left)))
+      (local.set $low0 (f64x2.add (local.get $low0) (f64x2.mul (local.get $factor) (local.get $low))))
+      (local.set $high0 (f64x2.add (local.get $high0) (f64x2.mul (local.get $factor) (local.get $high))))
+      (local.set $factor (v128.load64_splat offset=8 (local.get $left)))
+      (local.set $low1 (f64x2.add (local.get $low1) (f64x2.mul (local.get $factor) (local.get $low))))
+      (local.set $high1 (f64x2.add (local.get $high1) (f64x2.mul (local.get $factor) (local.get $high))))
+      (local.set $factor (v128.load64_splat offset=16 (local.get $left)))
+      (local.set $low2 (f64x2.add (local.get $low2) (f64x2.mul (local.get $factor) (local.get $low))))
+      (local.set $high2 (f64x2.add (local.get $high2) (f64x2.mul (local.get $factor) (local.get $high))))
+      (local.set $factor (v128.load64_splat offset=24 (local.get $left)))
+      (local.set $low3 (f64x2.add (local.get $low3) (f64x2.mul (local.get $factor) (local.get $low))))
+      (local.set $high3 (f64x2.add (local.get $high3) (f64x2.mul (local.get $factor) (local.get $high))))
+      (local.set $left (i32.add (local.get $left) (i32.const 32)))
+      (local.set $right (i32.add (local.get $right) (i32.const 32)))
+      (br_if $next (local.tee $depth (i32.sub (local.get $depth) (i32.const 1)))))
+    (v128.store offset=0 (local.get $tile) (local.get $low0))
+    (v128.store offset=16 (local.get $tile) (local.get $high0))
+    (v128.store offset=32 (local.get $tile) (local.get $low1))
+    (v128.store offset=48 (local.get $tile) (local.get $high1))
+    (v128.store offset=64 (local.get $tile) (local.get $low2))
+    (v128.store offset=80 (local.get $tile) (local.get $high2))
+    (v128.store offset=96 (local.get $tile) (local.get $low3))
+    (v128.store offset=112 (local.get $tile) (local.get $high3)))
+
+  (func $addSingles (param $tile i32) (param $left i32) (param $right i32) (param $depth i32)
+    (local $factor v128) (local $low v128) (local $high v128)
+    (local $low0 v128) (local $low1 v128) (local $low2 v128) (local $low3 v128)
+    (local $high0 v128) (local $high1 v128) (local $high2 v128) (local $high3 v128)
+    (local.set $low0 (v128.load offset=0 (local.get $tile)))
+    (local.set $high0 (v128.load offset=16 (local.get $tile)))
+    (local.set $low1 (v128.load offset=32 (local.get $tile)))
+    (local.set $high1 (v128.load offset=48 (local.get $tile)))
+    (local.set $low2 (v128.load offset=64 (local.get $tile)))
+    (local.set $high2 (v128.load offset=80 (local.get $tile)))
+    (local.set $low3 (v128.load offset=96 (local.get $tile)))
+    (local.set $high3 (v128.load offset=112 (local.get $tile)))
+    (loop $next
+      (local.set $low (v128.load (local.get $right)))
+      (local.set $high (v128.load offset=16 (local.get $right)))
+      (local.set $factor (v128.load32_splat offset=0 (local.get $left)))
+      (local.set $low0 (f32x4.add (local.get $low0) (f32x4.mul (local.get $factor) (local.get $low))))
+      (local.set $high0 (f32x4.add (local.get $high0) (f32x4.mul (local.get $factor) (local.get $high))))
+      (local.set $factor (v128.load32_splat offset=4 (local.get $left)))
+      (local.set $low1 (f32x4.add (local.get $low1) (f32x4.mul (local.get $factor) (local.get $low))))
+      (local.set $high1 (f32x4.add (local.get $high1) (f32x4.mul (local.get $factor) (local.get $high))))
+      (local.set $factor (v128.load32_splat offset=8 (local.get $left)))
+      (local.set $low2 (f32x4.add (local.get $low2) (f32x4.mul (local.get $factor) (local.get $low))))
+      (local.set $high2 (f32x4.add (local.get $high2) (f32x4.mul (local.get $factor) (local.get $high))))
+      (local.set $factor (v128.load32_splat offset=12 (local.get $left)))
+      (local.set $low3 (f32x4.add (local.get $low3) (f32x4.mul (local.get $factor) (local.get $low))))
+      (local.set $high3 (f32x4.add (local.get $high3) (f32x4.mul (local.get $factor) (local.get $high))))
+      (local.set $left (i32.add (local.get $left) (i32.const 16)))
+      (local.set $right (i32.add (local.get $right) (i32.const 32)))
+      (br_if $next (local.tee $depth (i32.sub (local.get $depth) (i32.const 1)))))
+    (v128.store offset=0 (local.get $tile) (local.get $low0))
+    (v128.store offset=16 (local.get $tile) (local.get $high0))
+    (v128.store offset=32 (local.get $tile) (local.get $low1))
+    (v128.store offset=48 (local.get $tile) (local.get $high1))
+    (v128.store offset=64 (local.get $tile) (local.get $low2))
+    (v128.store offset=80 (local.get $tile) (local.get $high2))
+    (v128.store offset=96 (local.get $tile) (local.get $low3))
+    (v128.store offset=112 (local.get $tile) (local.get $high3)))
+
+  ;; Copies at least one element. The steps are in bytes, and may be zero or negative.
+  (func $copy (param $size i32) (param $rows i32) (param $columns i32)
+    (param $to i32) (param $toRowStep i32) (param $toColumnStep i32)
+    (param $from i32) (param $fromRowStep i32) (param $fromColumnStep i32)
+    (local $left i32) (local $target i32) (local $source i32)
+    (loop $row
+      (local.set $left (local.get $columns))
+      (local.set $target (local.get $to))
+      (local.set $source (local.get $from))
+      (loop $element
+        (if (i32.eq (local.get $size) (i32.const 8))
+          (then (i64.store (local.get $target) (i64.load (local.get $source))))
+          (else (i32.store (local.get $target) (i32.load (local.get $source)))))
+        (local.set $target (i32.add (local.get $target) (local.get $toColumnStep)))
+        (local.set $source (i32.add (local.get $source) (local.get $fromColumnStep)))
+        (br_if $element (local.tee $left (i32.sub (local.get $left) (i32.const 1)))))
+      (local.set $to (i32.add (local.get $to) (local.get $toRowStep)))
+      (local.set $from (i32.add (local.get $from) (local.get $fromRowStep)))
+      (br_if $row (local.tee $rows (i32.sub (local.get $rows) (i32.const 1))))))
+
+  ;; Lays `count` of `lanes` strands side by side, each `depth` long. The rest are zero, and never reach the result.
+  (func $pack (param $size i32) (param $to i32) (param $lanes i32) (param $count i32) (param $depth i32)
+    (param $from i32) (param $laneStep i32) (param $depthStep i32)
+    (local $width i32)
+    (local.set $width (i32.mul (local.get $lanes) (local.get $size)))
+    (if (i32.lt_s (local.get $count) (local.get $lanes))
+      (then (memory.fill (local.get $to) (i32.const 0) (i32.mul (local.get $width) (local.get $depth)))))
+    (call $copy (local.get $size) (call $min (local.get $count) (local.get $lanes)) (local.get $depth)
+      (local.get $to) (local.get $size) (local.get $width) (local.get $from) (local.get $laneStep) (local.get $depthStep)))
+
+  ;; Runs Python's signal handlers, which is how a stop arrives. numpy finds the exception when the loop has returned.
+  (func $isStopped (result i32)
+    (local $state i32)
+    (local.set $state (call $PyGILState_Ensure))
+    (if (result i32) (call $PyErr_Occurred) (then (i32.const 1)) (else (call $PyErr_CheckSignals)))
+    (call $PyGILState_Release (local.get $state)))
+
+  ;; One product. `shape` has the rows, depth and columns, and `steps` the two strides of each matrix. Gives 0 if stopped.
+  (func $multiply (param $size i32) (param $room i32) (param $left i32) (param $right i32) (param $result i32)
+    (param $shape i32) (param $steps i32) (result i32)
+    (local $lanes i32) (local $packedLeft i32) (local $packedRight i32) (local $panel i32) (local $target i32)
+    (local $firstColumn i32) (local $endColumn i32) (local $column i32) (local $columns i32)
+    (local $firstTerm i32) (local $depth i32) (local $row i32) (local $rows i32)
+    (local.set $lanes (i32.div_u (global.get $TILE_WIDTH) (local.get $size)))
+    (local.set $packedLeft (i32.add (local.get $room) (global.get $TILE_BYTES)))
+    (local.set $packedRight (i32.add (local.get $packedLeft) (global.get $LEFT_BYTES)))
+    (loop $blockOfColumns
+      (local.set $endColumn (call $min (i32.load offset=8 (local.get $shape))
+        (i32.add (local.get $firstColumn) (i32.div_u (global.get $BLOCK_WIDTH) (local.get $size)))))
+      (local.set $firstTerm (i32.const 0))
+      (loop $blockOfTerms
+        (local.set $depth
+          (call $min (global.get $BLOCK_DEPTH) (i32.sub (i32.load offset=4 (local.get $shape)) (local.get $firstTerm))))
+
+        (local.set $column (local.get $firstColumn))
+        (local.set $panel (local.get $packedRight))
+        (loop $packRight
+          (call $pack (local.get $size) (local.get $panel) (local.get $lanes)
+            (i32.sub (local.get $endColumn) (local.get $column)) (local.get $depth)
+            (call $at (local.get $right)
+              (local.get $firstTerm) (i32.load offset=8 (local.get $steps)) (local.get $column) (i32.load offset=12 (local.get $steps)))
+            (i32.load offset=12 (local.get $steps)) (i32.load offset=8 (local.get $steps)))
+          (local.set $panel (i32.add (local.get $panel) (i32.mul (local.get $depth) (global.get $TILE_WIDTH))))
+          (br_if $packRight
+            (i32.lt_s (local.tee $column (i32.add (local.get $column) (local.get $lanes))) (local.get $endColumn))))
+
+        (local.set $row (i32.const 0))
+        (loop $rowOfTiles
+          (if (call $isStopped) (then (return (i32.const 0))))
+          (local.set $rows (call $min (global.get $TILE_ROWS) (i32.sub (i32.load (local.get $shape)) (local.get $row))))
+          (call $pack (local.get $size) (local.get $packedLeft) (global.get $TILE_ROWS) (local.get $rows) (local.get $depth)
+            (call $at (local.get $left)
+              (local.get $row) (i32.load (local.get $steps)) (local.get $firstTerm) (i32.load offset=4 (local.get $steps)))
+            (i32.load (local.get $steps)) (i32.load offset=4 (local.get $steps)))
+          (local.set $column (local.get $firstColumn))
+          (local.set $panel (local.get $packedRight))
+          (loop $tile
+            (local.set $columns (call $min (local.get $lanes) (i32.sub (local.get $endColumn) (local.get $column))))
+            (local.set $target (call $at (local.get $result)
+              (local.get $row) (i32.load offset=16 (local.get $steps)) (local.get $column) (i32.load offset=20 (local.get $steps))))
+            (if (local.get $firstTerm)
+              (then (call $copy (local.get $size) (local.get $rows) (local.get $columns)
+                (local.get $room) (global.get $TILE_WIDTH) (local.get $size)
+                (local.get $target) (i32.load offset=16 (local.get $steps)) (i32.load offset=20 (local.get $steps))))
+              (else (call $clear (local.get $room))))
+            (if (i32.eq (local.get $size) (i32.const 8))
+              (then (call $addDoubles (local.get $room) (local.get $packedLeft) (local.get $panel) (local.get $depth)))
+              (else (call $addSingles (local.get $room) (local.get $packedLeft) (local.get $panel) (local.get $depth))))
+            (call $copy (local.get $size) (local.get $rows) (local.get $columns)
+              (local.get $target) (i32.load offset=16 (local.get $steps)) (i32.load offset=20 (local.get $steps))
+              (local.get $room) (global.get $TILE_WIDTH) (local.get $size))
+            (local.set $panel (i32.add (local.get $panel) (i32.mul (local.get $depth) (global.get $TILE_WIDTH))))
+            (br_if $tile (i32.lt_s (local.tee $column (i32.add (local.get $column) (local.get $lanes))) (local.get $endColumn))))
+          (br_if $rowOfTiles
+            (i32.lt_s (local.tee $row (i32.add (local.get $row) (global.get $TILE_ROWS))) (i32.load (local.get $shape)))))
+
+        (br_if $blockOfTerms (i32.lt_s (local.tee $firstTerm (i32.add (local.get $firstTerm) (local.get $depth)))
+          (i32.load offset=4 (local.get $shape)))))
+      (br_if $blockOfColumns
+        (i32.lt_s (local.tee $firstColumn (local.get $endColumn)) (i32.load offset=8 (local.get $shape)))))
+    (i32.const 1))
+
+  ;; `memory.fill` is a call out of WebAssembly, and slow for so little.
+  (func $clear (param $tile i32)
+    (local $offset i32)
+    (loop $next
+      (v128.store (i32.add (local.get $tile) (local.get $offset)) (v128.const i64x2 0 0))
+      (br_if $next (i32.lt_u (local.tee $offset (i32.add (local.get $offset) (i32.const 16))) (global.get $TILE_BYTES)))))
+
+  ;; A product that is thin or tiny is not.
+  (func $isWorthPacking (param $rows i32) (param $depth i32) (param $columns i32) (result i32)
+    (i32.and
+      (i32.and
+        (i32.ge_s (call $min (local.get $rows) (local.get $columns)) (i32.const 3))
+        (i32.ge_s (local.get $depth) (i32.const 6)))
+      (i64.ge_u
+        (i64.mul (i64.extend_i32_u (i32.mul (local.get $rows) (local.get $depth))) (i64.extend_i32_u (local.get $columns)))
+        (i64.const 1024))))
+
+  ;; A loop of the ufunc `matmul`. Its shape and its steps begin with those of the batch.
+  (func $matmul (param $size i32) (param $next i32) (param $operands i32) (param $shape i32) (param $steps i32) (param $data i32)
+    (local $room i32) (local $index i32)
+    (if (call $isWorthPacking
+        (i32.load offset=4 (local.get $shape)) (i32.load offset=8 (local.get $shape)) (i32.load offset=12 (local.get $shape)))
+      (then (local.set $room (call $malloc (global.get $ROOM_BYTES)))))
+    (if (i32.eqz (local.get $room))
+      (then (return (call_indirect (type $loop)
+        (local.get $operands) (local.get $shape) (local.get $steps) (local.get $data) (call $get (local.get $next))))))
+    (block $done
+      (loop $batch
+        (br_if $done (i32.ge_s (local.get $index) (i32.load (local.get $shape))))
+        (br_if $done (i32.eqz (call $multiply (local.get $size) (local.get $room)
+          (i32.add (i32.load (local.get $operands)) (i32.mul (local.get $index) (i32.load (local.get $steps))))
+          (i32.add (i32.load offset=4 (local.get $operands)) (i32.mul (local.get $index) (i32.load offset=4 (local.get $steps))))
+          (i32.add (i32.load offset=8 (local.get $operands)) (i32.mul (local.get $index) (i32.load offset=8 (local.get $steps))))
+          (i32.add (local.get $shape) (i32.const 4)) (i32.add (local.get $steps) (i32.const 12)))))
+        (local.set $index (i32.add (local.get $index) (i32.const 1)))
+        (br $batch)))
+    (call $free (local.get $room)))
+
+  (func (export "sandtab_doubles") (type $loop)
+    (call $matmul (i32.const 8) (global.get $nextDoubles) (local.get 0) (local.get 1) (local.get 2) (local.get 3)))
+  (func (export "sandtab_singles") (type $loop)
+    (call $matmul (i32.const 4) (global.get $nextSingles) (local.get 0) (local.get 1) (local.get 2) (local.get 3)))
+
+  ;; Whether the argument at that place is an array whose last two axes hold at least 256 elements.
+  (func $isLarge (param $args i32) (param $count i32) (param $place i32) (result i32)
+    (local $array i32) (local $lastTwo i32)
+    (if (i32.le_s (local.get $count) (local.get $place)) (then (return (i32.const 0))))
+    (local.set $array (i32.load (i32.add (local.get $args) (i32.shl (local.get $place) (i32.const 2)))))
+    (if (i32.eqz (call $PyType_IsSubtype (i32.load offset=4 (local.get $array)) (call $get (global.get $ndarray))))
+      (then (return (i32.const 0))))
+    (if (i32.lt_s (i32.load offset=12 (local.get $array)) (i32.const 2)) (then (return (i32.const 0))))
+    (local.set $lastTwo (i32.add (i32.load offset=16 (local.get $array))
+      (i32.shl (i32.sub (i32.load offset=12 (local.get $array)) (i32.const 2)) (i32.const 2))))
+    (i32.ge_u (i32.mul (i32.load (local.get $lastTwo)) (i32.load offset=4 (local.get $lastTwo))) (i32.const 256)))
+
+  ;; Offers a call to a Python function, if one is given, and makes it of numpy's own if that answers NotImplemented.
+  (func $offer (param $function i32) (param $next i32) (param $self i32) (param $args i32) (param $count i32) (param $names i32)
+    (result i32)
+    (local $answer i32)
+    (if (local.get $function)
+      (then
+        (local.set $answer (call $PyObject_Vectorcall (local.get $function) (local.get $args) (local.get $count) (local.get $names)))
+        (if (i32.ne (local.get $answer) (global.get $NotImplemented)) (then (return (local.get $answer))))))
+    (call_indirect (type $builtIn)
+      (local.get $self) (local.get $args) (local.get $count) (local.get $names) (call $get (local.get $next))))
+
+  (func (export "sandtab_dot") (param $module i32) (param $args i32) (param $count i32) (param $names i32) (result i32)
+    (call $offer
+      (select (call $get (global.get $largeDot)) (i32.const 0) (call $isLarge (local.get $args) (local.get $count) (i32.const 1)))
+      (global.get $nextDot) (local.get $module) (local.get $args) (local.get $count) (local.get $names)))
+
+  (func (export "sandtab_dot_method") (param $array i32) (param $args i32) (param $count i32) (param $names i32) (result i32)
+    (local $bound i32)
+    (if (call $isLarge (local.get $args) (local.get $count) (i32.const 0))
+      (then (if (i32.eqz (local.tee $bound (call $PyMethod_New (call $get (global.get $largeDot)) (local.get $array))))
+        (then (return (i32.const 0))))))
+    (call $offer
+      (local.get $bound) (global.get $nextDotMethod) (local.get $array) (local.get $args) (local.get $count) (local.get $names))
+    (call $release (local.get $bound))))
