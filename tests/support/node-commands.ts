@@ -113,6 +113,19 @@ export const NODE_COMMANDS = {
     `1\n# loading\nok 1 - fine\n# a note\nnot ok 2 - wrong\n    not ok 1 - throws\n    ok 2 - skipped # SKIP\n    ok 3 - later # TODO\n    1..3
 not ok 3 - suite\nnot ok test/broken.mjs\n1..4\n# tests 6\n# suites 1\n# pass 1\n# fail 3\n# cancelled 0\n# skipped 1\n# todo 1\n1\n`,
   ],
+  "mocked timers, and a clock that a test replaces": [
+    withFiles(
+      {
+        "a.js": `require("node:test")("clock", (t) => { t.mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"], now: 5 });
+        const seen = []; setInterval(() => seen.push("i"), 40); setTimeout(() => seen.push("t"), 50); clearTimeout(setTimeout(() => seen.push("no")));
+        t.mock.timers.tick(100); console.log("saw", seen.join(""), Date.now(), new Date().getTime()) });
+        process.on("beforeExit", () => process.nextTick(() => {})); performance.now = () => 0;
+        setTimeout(() => console.log("saw", require("vm").runInThisContext("6 * 7")), 200)`,
+      },
+      "node a.js | grep ^saw",
+    ),
+    "saw iti 105 105\nsaw 42\n",
+  ],
   "tests by name, in a plain script, and one that never ends": [
     withFiles(
       { "a.js": TESTS, "b.mjs": 'import test from "node:test"; test("waits", () => new Promise(() => {}))' },

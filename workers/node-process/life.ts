@@ -47,9 +47,9 @@ export class Life {
       await this.#idle();
       if (this.onIdle()) continue;
       this.#guarded(() => process.emit("beforeExit", Number(process.exitCode ?? 0)));
-      const wasBusy = this.#isBusy;
       await supervisor.finish();
-      if (wasBusy || this.#isBusy) continue;
+      // As in Node, ticks and promises do not bring the loop back.
+      if (this.#ends.isHeld) continue;
       if (!isSettled) stderr.write("Warning: Detected unsettled top-level await\n");
       return this.exit(process.exitCode ?? (isSettled ? 0 : UNSETTLED));
     }

@@ -14,6 +14,7 @@ import { Connection } from "./connection.js";
 import { installGlobals } from "./globals.js";
 import { Life } from "./life.js";
 import { Loader } from "./modules/loader.js";
+import { addBuiltins } from "./more-builtins.js";
 import { type Options, readEnvFile, readOptions } from "./options.js";
 import { StandardStreams } from "./standard-streams.js";
 import { runTestFiles } from "./tests/runner.js";
@@ -25,6 +26,7 @@ export default async function main(child: Child): Promise<void> {
   const life = new Life(child, connection, streams);
   connectCommands(connection, streams);
   installGlobals(connection, life);
+  addBuiltins(child);
   try {
     const options = readOptions(child.launch.command.argv.slice(1), process.env.NODE_OPTIONS);
     for (const file of options.envFiles) readEnvFile(file);

@@ -1,4 +1,5 @@
 import { coded, unavailable, wrongType } from "../errors.js";
+import { MockTimers } from "./mock-timers.js";
 
 type Implementation = (...args: never[]) => unknown;
 type Mock = Implementation & { mock: MockState };
@@ -100,7 +101,7 @@ function split(args: unknown[]): [functions: (Implementation | undefined)[], opt
 
 export class MockTracker {
   #states: MockState[] = [];
-  readonly timers = unavailable("mock.timers", "enable tick runAll setTime reset", "timers cannot be mocked");
+  readonly timers = new MockTimers();
 
   fn(...args: unknown[]): Mock {
     // biome-ignore lint/complexity/useArrowFunction: a mock may be constructed.
@@ -143,6 +144,7 @@ export class MockTracker {
 
   reset(): void {
     this.restoreAll();
+    this.timers.reset();
     this.#states = [];
   }
 
