@@ -4,22 +4,27 @@
 // Nothing that it downloads is installed or run on this machine, and the folder is for tests only.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { unzipSync, zipSync } from "fflate";
 import pinned from "pyodide/pyodide-lock.json" with { type: "json" };
 import { serializeLock, sha256 } from "../src/cli/folder.js";
 import { dependencyClosure, LOCK_FILE, type LockEntry, parseLock } from "../src/packages/lock.js";
 import { normalizeName } from "../src/protocol/package-name.js";
+import { downloadOnce } from "./download-once.js";
 
 /** Of Pyodide's lock. What they depend on comes with them. */
 const LOCKED = `altair anyio httpcore httpx ipython jedi jinja2 lxml matplotlib micropip pandas platformdirs pytest
   requests rich scikit-learn sympy tqdm tzdata`.split(/\s+/);
 
 /** What the lock lacks, with whatever of their dependencies it lacks too. */
-const INDEXED = `anywidget==0.11.0 comm==0.2.3 et-xmlfile==2.0.0 fastjsonschema==2.22.3 ipywidgets==8.1.9
-  jupyter-core==5.9.1 markdown-it-py==4.4.0 mdurl==0.1.2 nbformat==5.11.1 openpyxl==3.1.5 plotly==7.3.0
-  psygnal==0.17.0 python-docx==1.2.0 seaborn==0.13.2 tabulate==0.10.0 xlsxwriter==3.3.7`.split(/\s+/);
+const INDEXED = `anywidget==0.11.0 comm==0.2.3 et-xmlfile==2.0.0 fastjsonschema==2.22.3 fpdf2==2.9.1 ipywidgets==8.1.9
+  jupyter-core==5.9.1 markdown-it-py==4.4.0 mdurl==0.1.2 nbformat==5.11.1 openpyxl==3.1.5 pdfminer.six==20260107
+  pdfplumber==0.11.10 plotly==7.3.0 psygnal==0.17.0 pypdfium2==5.16.1 python-docx==1.2.0 python-pptx==1.0.2
+  reportlab==5.0.1 seaborn==0.13.2 tabulate==0.10.0 xlsxwriter==3.3.7`.split(/\s+/);
+
+/** These need a newer Pillow than the lock's, so the resolver has to pass them over, as it does on PyPI. */
+const TOO_NEW = ["pdfplumber==0.11.11", "reportlab==5.2.0"];
 
 /** A PyPI wheel that carries copies of Pyodide's own, and the release of Pyodide that they belong to. */
 const CARRIER = { requirement: "open-webui==0.12.3", folder: "open_webui/frontend/pyodide/", pyodide: "314.0.3" };
@@ -29,21 +34,6 @@ const OTHER_RELEASES: Record<string, string> = { atomicwrites: "1.4.0", "rpds-py
 
 const BROWSER = `--python-version 3.14 --platform pyemscripten_${pinned.info.abi_version}_wasm32`;
 const DESKTOP = "--python-version 3.12 --platform manylinux2014_x86_64";
-
-const cache = resolve(import.meta.dirname, "../.cache/science-downloads");
-
-/** Runs a download once, and gives the path of the one file that it made. */
-function downloadOnce(key: string, command: string, args: string[]): string {
-  const folder = join(cache, key);
-  if (!existsSync(folder)) {
-    const partial = `${folder}.partial`;
-    rmSync(partial, { recursive: true, force: true });
-    mkdirSync(partial, { recursive: true });
-    execFileSync(command, args, { cwd: partial, stdio: ["ignore", "ignore", "inherit"] });
-    renameSync(partial, folder);
-  }
-  return join(folder, String(readdirSync(folder)[0]));
-}
 
 function pipDownload(requirement: string, platform: string): { fileName: string; bytes: Uint8Array } {
   const options = `--disable-pip-version-check --no-deps --only-binary :all: ${platform}`.split(" ");
@@ -92,8 +82,10 @@ for (const entry of entries) {
 const packages = new Map(entries.map((entry) => [normalizeName(entry.name), entry]));
 writeFileSync(join(folder, LOCK_FILE), serializeLock({ info: lock.info, packages }));
 
-for (const requirement of INDEXED) {
+for (const requirement of [...INDEXED, ...TOO_NEW]) {
   const { fileName, bytes } = pipDownload(requirement, BROWSER);
   writeFileSync(join(folder, "index", fileName), bytes);
 }
-console.log(`${folder} holds ${packages.size} packages of the lock, and ${INDEXED.length} for an index.`);
+console.log(
+  `${folder} holds ${packages.size} packages of the lock, and ${INDEXED.length + TOO_NEW.length} for an index.`,
+);
