@@ -63,7 +63,7 @@ export async function contextHandle(
     run: (code, options) =>
       guard(() =>
         abortingCalls(async (calls) => {
-          const { signal, onInput, onStart, onOutput, folder, script, trackNames, untilIdle, ...settings } =
+          const { signal, onInput, onStart, onOutput, folder, script, steps, trackNames, untilIdle, ...settings } =
             readRunOptions(options);
           const waitMs = untilIdle ? (settings.timeoutMs ?? record.timeoutMs) : undefined;
           const task = {
@@ -71,6 +71,7 @@ export async function contextHandle(
             code: readCode(code),
             folder,
             script,
+            steps,
             trackNames,
             catalog: offer?.catalog,
             waitMs,

@@ -64,6 +64,7 @@ const runSchema = z.partial(
     stdin: z.array(z.string()),
     folder: z.string(),
     script: z.string(),
+    steps: z.boolean(),
     untilIdle: z.boolean(),
     onInput: functionSchema<NonNullable<RunOptions["onInput"]>>(),
     onStart: functionSchema<NonNullable<RunOptions["onStart"]>>(),

@@ -1,7 +1,7 @@
 import { loadOnce } from "../async/load-once.js";
 import { abortable, ignore } from "../async/signals.js";
 import type { Completion } from "../protocol/kernel.js";
-import { codeOf, type Job, type Member, type Outcome } from "./member.js";
+import { codeOf, type Job, type Member, type Outcome, type Purpose } from "./member.js";
 import type { RunOrder } from "./run-order.js";
 
 const named = new Map<string, CellGroup>();
@@ -37,17 +37,17 @@ export class CellGroup {
     if (this.key && this.members.size === 0) named.delete(this.key);
   }
 
-  /** Asking for the same again while the cell is waiting or running joins that job. A check waits for any other. */
-  run(target: Member, isCheck: boolean, code = codeOf(target)): Promise<Outcome | undefined> {
+  /** Asking for the same again while the cell is waiting or running joins that job. A check or a step waits for any other. */
+  run(target: Member, purpose: Purpose, code = codeOf(target)): Promise<Outcome | undefined> {
     const { job: current } = target;
     if (current?.target === target && !current.controller.signal.aborted) {
-      if (!isCheck || (current.isCheck && current.code === code)) return current.done;
-      return current.done.then(() => (current.controller.signal.aborted ? undefined : this.run(target, true, code)));
+      if (purpose === "run" || (current.purpose === purpose && current.code === code)) return current.done;
+      return current.done.then(() => (current.controller.signal.aborted ? undefined : this.run(target, purpose, code)));
     }
     const job: Job = {
       target,
       code,
-      isCheck,
+      purpose,
       controller: new AbortController(),
       // The job starts a microtask later, because cells that were just removed from the page take that long to leave.
       done: Promise.resolve().then(() => this.#carryOut(job)),

@@ -3,7 +3,7 @@ import { OutputList } from "../outputs/output-list.js";
 import type { Context, RunOptions } from "../protocol/api.js";
 import type { Output, OutputEdit } from "../protocol/outputs.js";
 import { OutputArea } from "../render/output-area.js";
-import type { Member } from "./member.js";
+import { codeOf, type Member } from "./member.js";
 import type { CellView } from "./view.js";
 
 /** Shows one run: its callbacks go to `Context.run`, and `end` takes its result's outputs. */
@@ -22,7 +22,10 @@ export class CellOutputs {
   /** Clears `view` for a new run of `cell`. */
   begin(cell: Member, view: CellView, context: Context): Showing {
     view.clear();
-    const area = new OutputArea(view.output, { context });
+    const area = new OutputArea(view.output, {
+      context,
+      onTracebackLine: (count, line) => this.#numberLines(count)?.editor.focus(line),
+    });
     const list = new OutputList();
     const push = (output: Output | OutputEdit) => {
       list.apply(output);
@@ -45,7 +48,9 @@ export class CellOutputs {
         list.add(echoOf(list.outputs, prompt, answer));
         area.update(list.outputs);
       },
-      end(outputs) {
+      end: (outputs) => {
+        const traceback = outputs.flatMap((it) => (it.output_type === "error" ? it.traceback : [])).join();
+        for (const [, count] of traceback.matchAll(/<cell (\d+)>/g)) this.#numberLines(Number(count));
         // The result lacks late output, which can overtake it.
         if (shown.hasLateOutput) area.update(list.outputs);
         else area.update(hasAnswers ? withEnding(list.outputs, outputs) : outputs);
@@ -63,5 +68,14 @@ export class CellOutputs {
 
   forget(cell: Member): void {
     this.#shown.delete(cell);
+  }
+
+  /** The page's own markup has no numbers for a traceback's lines, so the cell that made a run changes to its editor. */
+  #numberLines(executionCount: number): CellView | undefined {
+    const cell = this.#cellOfRun.get(executionCount);
+    if (!cell || !this.#shown.has(cell)) return;
+    cell.view.draft = codeOf(cell);
+    void cell.view.editor.enrich();
+    return cell.view;
   }
 }

@@ -75,7 +75,7 @@ export class CellRunner {
    * Shows the run in `view`, as it happens. That is another cell's view when `cell` is a hidden setup cell. With `stdin`,
    * the reader is asked nothing.
    */
-  async run(cell: Member, code: string, view: CellView, signal: AbortSignal, stdin?: string[]): Promise<RunResult> {
+  async run(cell: Member, code: string, view: CellView, options: RunOptions): Promise<RunResult> {
     const { end, asking, answered, ...callbacks } = this.#outputs.begin(cell, view, this.context);
     const ended = new AbortController();
     const showRunning = () => {
@@ -99,10 +99,10 @@ export class CellRunner {
     try {
       await this.#attempts.begin(cell, code);
       const result = await this.context.run(code, {
-        signal,
         timeoutMs: cell.markup.timeoutMs,
+        ...options,
         ...callbacks,
-        ...(stdin ? { stdin } : { onInput }),
+        ...(!options.stdin && { onInput }),
       });
       end(result.outputs);
       view.status = result.success

@@ -4,7 +4,7 @@ import type { RunResult } from "../protocol/api.js";
 import { CellGroup } from "./cell-group.js";
 import { announce, type Verdict } from "./events.js";
 import { readMarkup } from "./markup.js";
-import type { Member, Outcome } from "./member.js";
+import type { Member, Outcome, Purpose } from "./member.js";
 import { recall, remember } from "./memory.js";
 import { CellView } from "./view.js";
 
@@ -23,6 +23,7 @@ export class SandtabCell extends Base {
     {
       // The cell shows its own failures.
       run: () => void this.run().catch(ignore),
+      step: () => void this.#start("step").catch(ignore),
       check: () => void this.check().catch(ignore),
       stop: () => this.stop(),
       reset: () => void this.reset(),
@@ -66,7 +67,8 @@ export class SandtabCell extends Base {
     super();
     // Not the whole cell, where the pointer of someone who is only reading may come to rest.
     const { buttons } = this.#view;
-    for (const button of [buttons.run, buttons.check, buttons.edit]) onIntent(button, () => this.#group?.warmUp());
+    for (const button of [buttons.run, buttons.step, buttons.check, buttons.edit])
+      onIntent(button, () => this.#group?.warmUp());
   }
 
   /** What Run would run. Setting it opens the editor. */
@@ -86,13 +88,13 @@ export class SandtabCell extends Base {
    * never came, because it was stopped or a setup cell failed, and rejects if the sandbox or a file cannot be had.
    */
   async run(): Promise<RunResult | undefined> {
-    return (await this.#start(false))?.result;
+    return (await this.#start("run"))?.result;
   }
 
   /** Runs the cell, then its check. It rejects as `run` does, and if the cell has no check. */
   async check(): Promise<Verdict> {
     if (!readMarkup(this).test) throw new Error('This <sandtab-cell> has no code in slot="check", and no cases');
-    const started = this.#start(true);
+    const started = this.#start("check");
     const [member, resets] = [this.#member, this.#resets];
     this.#view.verdict = undefined;
     const { code } = this;
@@ -137,10 +139,10 @@ export class SandtabCell extends Base {
     });
   }
 
-  #start(isCheck: boolean): Promise<Outcome | undefined> {
+  #start(purpose: Purpose): Promise<Outcome | undefined> {
     this.#sync();
     if (!this.#member || !this.#group) throw new Error("A <sandtab-cell> must be in the page to run");
-    return this.#group.run(this.#member, isCheck);
+    return this.#group.run(this.#member, purpose);
   }
 
   /** Shows and keeps the verdict on the code as it now stands. Code that has just changed has none. */
@@ -153,7 +155,7 @@ export class SandtabCell extends Base {
   #sync(): void {
     if (!this.isConnected) return;
     const markup = readMarkup(this);
-    this.#view.showChildren(markup.test !== "");
+    this.#view.showChildren(markup);
     if (JSON.stringify(markup) === JSON.stringify(this.#member?.markup)) return;
     const isDraftValid = this.#view.draft !== undefined && (this.#member?.markup ?? markup).source === markup.source;
     this.#leave();
@@ -163,7 +165,7 @@ export class SandtabCell extends Base {
     this.#view.verdict = this.#verdict = this.code === (draft ?? markup.source) ? verdict : undefined;
     this.#member = { element: this, view: this.#view, markup };
     this.#group = CellGroup.join(this.#member);
-    if (this.hasAttribute("autorun")) this.#group.run(this.#member, false).catch(ignore);
+    if (this.hasAttribute("autorun")) this.#group.run(this.#member, "run").catch(ignore);
   }
 
   #offerBack(erased: Work | undefined): void {

@@ -12,12 +12,14 @@ export interface Member {
   job?: Job;
 }
 
-/** One press of Run or Check: the earlier cells that have yet to run, and then `target`. */
+export type Purpose = "run" | "step" | "check";
+
+/** One press of Run, Step or Check: the earlier cells that have yet to run, and then `target`. */
 export interface Job {
   target: Member;
   /** The target's code at the time of the press. */
   code: string;
-  isCheck: boolean;
+  purpose: Purpose;
   controller: AbortController;
   /** Undefined if the target's turn never came. */
   done: Promise<Outcome | undefined>;

@@ -1,5 +1,6 @@
 import { Queue } from "../async/queue.js";
 import { abortable, ignore } from "../async/signals.js";
+import type { RunOptions } from "../protocol/api.js";
 import { hasCode } from "../protocol/errors.js";
 import type { Completion } from "../protocol/kernel.js";
 import { CellRunner } from "./cell-runner.js";
@@ -108,7 +109,7 @@ export class RunOrder {
     target.view.status = "Starting…";
     const runner = await abortable(this.#startRunner(cells), signal);
 
-    const runCell = async (cell: Member, code: string, stdin?: string[]) => {
+    const runCell = async (cell: Member, code: string, options?: RunOptions) => {
       await runner.prepare(cell.markup, target.view, signal);
       if (mayRebuild && (await runner.hasLostVariables(signal))) throw new VariablesLost();
       signal.throwIfAborted();
@@ -118,7 +119,7 @@ export class RunOrder {
       const run: Run = { code, ending: "cut short" };
       this.#ran.set(cell, run);
       const view = cell.markup.setup ? target.view : cell.view;
-      const result = await runner.run(cell, code, view, signal, stdin);
+      const result = await runner.run(cell, code, view, { signal, ...options });
       if (result.success || result.abortReason === "error") run.ending = "finished";
       // The context can also fall asleep between the check above and the run.
       if (mayRebuild && result.recovery) throw new VariablesLost();
@@ -141,10 +142,15 @@ export class RunOrder {
         return undefined;
       }
     }
-    const run = (stdin?: string[]) => runCell(target, job.code, stdin);
-    if (!job.isCheck) return { result: await run() };
+    if (job.purpose !== "check") {
+      // A drawing or a game takes its time, and the reader is watching it.
+      const isUnlimited = /\bturtle\b/.test(job.code) && !target.element.hasAttribute("timeout");
+      const limit = isUnlimited && { timeoutMs: Number.POSITIVE_INFINITY };
+      return { result: await runCell(target, job.code, { ...limit, ...(job.purpose === "step" && { steps: true }) }) };
+    }
     // Judging runs code of its own first, which must not be the one to hear of a loss.
     if (mayRebuild && (await runner.hasLostVariables(signal))) throw new VariablesLost();
+    const run = (stdin?: string[]) => runCell(target, job.code, { stdin });
     return runner.judge({ markup: target.markup, code: job.code, signal, run });
   }
 

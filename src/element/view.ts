@@ -3,9 +3,9 @@ import css from "./cell.css?inline";
 import { Editor, isRunKey } from "./editor/editor.js";
 import type { EditorHost } from "./editor/host.js";
 import type { Verdict } from "./events.js";
-import { childrenIn } from "./markup.js";
+import { type CellMarkup, childrenIn } from "./markup.js";
 
-export type Actions = Record<"run" | "check" | "stop" | "reset" | "edit" | "undo", () => void>;
+export type Actions = Record<"run" | "step" | "check" | "stop" | "reset" | "edit" | "undo", () => void>;
 
 /** All cells share one constructed stylesheet, because a strict CSP refuses a `<style>` element. */
 let sheet: CSSStyleSheet | undefined;
@@ -39,6 +39,7 @@ export class CellView {
       part(`button ${label.toLowerCase()}`, h("button", { type: "button", onclick }, label));
     this.buttons = {
       run: button("Run", actions.run),
+      step: button("Step", actions.step),
       check: button("Check", actions.check),
       stop: button("Stop", actions.stop),
       reset: button("Reset", actions.reset),
@@ -77,13 +78,14 @@ export class CellView {
   }
 
   /** Shows the cell's children as they now are, and offers the buttons that they call for. */
-  showChildren(hasCheck: boolean): void {
+  showChildren({ test, language }: CellMarkup): void {
     const solution = childrenIn(this.host, "solution");
     this.#slots.code.assign(...childrenIn(this.host, ""));
     this.#slots.solution.assign(...solution);
     this.#showHelp(this.#hintsShown, !this.#solution.hidden);
     const offered: Record<string, unknown> = {
-      check: hasCheck,
+      step: language === "python",
+      check: test,
       hint: childrenIn(this.host, "hint").length,
       solution: solution.length,
     };
@@ -125,7 +127,7 @@ export class CellView {
 
   /** The buttons use `aria-disabled`, because `disabled` would take the keyboard's focus off the one just pressed. */
   set busy(busy: boolean) {
-    this.buttons.run.ariaDisabled = this.buttons.check.ariaDisabled = String(busy);
+    this.buttons.run.ariaDisabled = this.buttons.step.ariaDisabled = this.buttons.check.ariaDisabled = String(busy);
     this.buttons.stop.ariaDisabled = String(!busy);
   }
 

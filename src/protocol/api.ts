@@ -280,6 +280,8 @@ export interface RunOptions {
    * `sys.path`, and tracebacks name the file.
    */
   script?: string;
+  /** In Python, records up to 1,000 steps of the run, and adds an output in which a person can go through them. false. */
+  steps?: boolean;
   /** In JavaScript, the run lasts until its timers and promises are done, as `node script.js` does. The tools set it. */
   untilIdle?: boolean;
   /** `details` is passed only for an answer that must not be shown, as with `getpass`. */

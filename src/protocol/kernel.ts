@@ -95,6 +95,7 @@ export type Task =
       executionCount: number;
       folder?: string;
       script?: string;
+      steps?: boolean;
       catalog?: string;
       waitMs?: number;
       trackNames?: boolean;

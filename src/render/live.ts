@@ -46,6 +46,11 @@ const viewers: Record<string, Viewer> = {
     const plain = joinLines(bundle["text/plain"]) ?? "";
     return load(import("./widgets/view.js"), (it) => it.widgetView({ root, look, plain }, options), options);
   },
+  steps({ bundle }, options) {
+    const record = bundle["application/vnd.sandtab.steps+json"];
+    if (!record || options.whole) return;
+    return load(import("./steps/view.js"), (it) => it.stepsView(record, provenanceOf(bundle).isFresh), options);
+  },
   chart({ bundle }, options) {
     const chart = chartIn(bundle);
     if (!chart) return;

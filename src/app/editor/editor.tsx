@@ -3,6 +3,7 @@ import type { Focus } from "../notebook/cell.js";
 import { isNarrow, isTouchOnly } from "../settings/settings.js";
 import { offsetOf } from "./caret.js";
 import type { EditorHooks } from "./hooks.js";
+import { scrollLineNumbers } from "./line-numbers.js";
 import { monaco } from "./load.js";
 import type { Instance } from "./monaco.js";
 import { selectionReaders } from "./selections.js";
@@ -15,7 +16,7 @@ export interface EditorProps {
   language: string;
   value: string;
   onChange(value: string): void;
-  /** A cell's editor is as tall as its text; a file's fills the page and numbers its lines. */
+  /** A cell's editor is as tall as its text; a file's fills the page. */
   fit: "text" | "page";
   hooks?: EditorHooks;
   focus?: EditorFocus;
@@ -56,6 +57,7 @@ export function Editor(props: EditorProps) {
       wrap="off"
       spellcheck={false}
       autocapitalize="off"
+      onScroll={({ currentTarget }) => scrollLineNumbers(currentTarget, currentTarget.scrollTop)}
       onInput={(event) => props.onChange(event.currentTarget.value)}
     />
   );
@@ -86,6 +88,7 @@ function MonacoEditor(props: EditorProps & { library: NonNullable<typeof monaco.
     selectionReaders.set(owner, () => library.selectionOf(editor));
     editor.onDidChangeModelContent(({ isFlush }) => isFlush || latest.current.onChange(library.textOf(editor)));
     if (fit === "text") growWithText(editor, element);
+    editor.onDidScrollChange(({ scrollTop }) => scrollLineNumbers(element, scrollTop));
     const position = props.inheritedCaret !== undefined && editor.getModel()?.getPositionAt(props.inheritedCaret);
     if (position) {
       editor.setPosition(position);
@@ -93,6 +96,7 @@ function MonacoEditor(props: EditorProps & { library: NonNullable<typeof monaco.
     }
     return () => {
       selectionReaders.delete(owner);
+      scrollLineNumbers(element, 0);
       editor.dispose();
     };
   }, [owner]);

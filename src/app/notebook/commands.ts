@@ -81,6 +81,11 @@ function runAndAdvance(cell: CellModel, notebook: NotebookDocument): void {
   cells.focus(next);
 }
 
+function step(cell: CellModel, { language, runner }: NotebookDocument): void {
+  if (language === "python") runner.run([cell], { steps: true });
+  else notify({ text: "Only Python can be stepped through." });
+}
+
 function runAbove({ cells, runner }: NotebookDocument): void {
   runner.run(cells.all.value.slice(0, cells.span.value.start));
 }
@@ -123,6 +128,7 @@ export const commands = {
   run: command("Run cell", ["Ctrl+Enter"], runInPlace, true),
   runAndAdd: command("Run and add a cell", ["Alt+Enter"], runAndAdd, true),
   runAll: onSelection("Run all", [], ({ cells, runner }) => runner.run(cells.all.value)),
+  step: command("Step", ["Ctrl+Shift+Enter"], step, true),
   runAbove: onSelection("Run all above", [], runAbove),
   runBelow: onSelection("Run this and all below", [], runBelow),
   runStale: onSelection("Run stale cells", [], async (it) => (await import("../stale/run-stale.js")).runStale(it)),

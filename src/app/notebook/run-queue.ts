@@ -6,6 +6,8 @@ export interface QueuedRun {
   code: string;
   /** An error in this run does not drop those behind it. */
   pastErrors: boolean;
+  /** The run is recorded, for stepping through. */
+  steps?: boolean;
   /** Chooses a cell to run next, once this one has succeeded. */
   chooseNext?(): CellModel | undefined;
 }

@@ -19,7 +19,7 @@ export interface RunTarget {
   onLoss(recovery: Recovery): void;
 }
 
-type RunHow = Partial<Pick<QueuedRun, "pastErrors" | "chooseNext">>;
+type RunHow = Partial<Pick<QueuedRun, "pastErrors" | "steps" | "chooseNext">>;
 
 /** Runs a notebook's cells one at a time, in the order they were asked for. */
 export class Runner {
@@ -41,11 +41,11 @@ export class Runner {
   }
 
   /** Runs the cells as they now stand. An error drops those that wait behind it, unless `pastErrors`. */
-  run(cells: readonly CellModel[], { pastErrors = false, chooseNext }: RunHow = {}): void {
+  run(cells: readonly CellModel[], { pastErrors = false, steps, chooseNext }: RunHow = {}): void {
     batch(() => {
       for (const cell of cells) cell.isEditing.value = false;
       const codeCells = cells.filter((cell) => cell.type.value === "code");
-      this.#queue.add(codeCells.map((cell) => ({ cell, code: cell.source.value, pastErrors, chooseNext })));
+      this.#queue.add(codeCells.map((cell) => ({ cell, code: cell.source.value, pastErrors, steps, chooseNext })));
     });
     if (!this.isBusy.value) this.#drain();
   }
@@ -109,6 +109,7 @@ export class Runner {
         // A run with as many behind it as there are undo points would lose its own.
         undoable: this.#queue.waiting < UNDO_POINTS,
         trackNames: true,
+        steps: run.steps,
         folder: this.target.folder?.(),
         onInput: async (prompt, details) => {
           const answer = await this.questions.ask(prompt, details?.secret);

@@ -16,6 +16,7 @@ export interface Script {
   path: string;
   language: Language;
   code: string;
+  steps: boolean;
 }
 
 const SHOW_MS = 30;
@@ -55,7 +56,7 @@ export class ScriptRun {
   constructor(readonly script: Script) {
     this.prompt = script.language === "python" ? ">>>" : ">";
     this.#starting = this.#start();
-    void this.#run(mainCodeOf(script), { script: script.path, untilIdle: true });
+    void this.#run(mainCodeOf(script), { script: script.path, steps: script.steps, untilIdle: true });
   }
 
   /** Runs a line with the variables that the script left. */

@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, Check, Ellipsis, type IconNode, Pencil, Trash2 } from "lucide";
+import { ArrowDown, ArrowUp, Check, Ellipsis, Footprints, type IconNode, Pencil, Trash2 } from "lucide";
 import { type Command, commands, menuItemOf } from "../notebook/commands.js";
 import { Button } from "../ui/controls.js";
 import { Menu } from "../ui/menu.js";
@@ -16,6 +16,7 @@ export function CellTools({ cell, notebook }: CellProps) {
         (cell.isEditing.value
           ? button({ ...commands.run, label: "Show as text" }, Check)
           : button(commands.edit, Pencil))}
+      {type === "code" && notebook.language === "python" && button(commands.step, Footprints)}
       {button(commands.moveUp, ArrowUp)}
       {button(commands.moveDown, ArrowDown)}
       {button(commands.remove, Trash2)}

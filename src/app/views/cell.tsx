@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { renderMarkdown } from "sandtab/render";
 import { caretAtPoint, caretOf } from "../editor/caret.js";
 import { Editor } from "../editor/editor.js";
+import { useLineNumbers } from "../editor/line-numbers.js";
 import { monaco } from "../editor/load.js";
 import { StillCode } from "../editor/still-code.js";
 import type { CellModel } from "../notebook/cell.js";
@@ -142,6 +143,7 @@ function Source({ cell, notebook }: CellProps) {
     return (isSelected && isWanted) || (underMouse.value === cell && monaco.value !== undefined);
   }).value;
   const focus = cell.focusRequest.value;
+  const lineNumbers = useLineNumbers(type === "code" ? cell.source.value : undefined);
 
   useEffect(() => {
     // Or an empty Markdown cell would turn to prose at its first character.
@@ -169,6 +171,7 @@ function Source({ cell, notebook }: CellProps) {
     // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the cell does the same
     <div
       class="cell-source"
+      {...lineNumbers}
       onPasteCapture={onPaste}
       onFocusIn={() => (hasRested.value = true)}
       onPointerMove={({ pointerType, buttons }) => {

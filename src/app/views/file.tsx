@@ -1,8 +1,9 @@
 import { useSignal } from "@preact/signals";
-import { Calculator, CircleAlert, Download, File, FileClock, Play, Table2, TriangleAlert } from "lucide";
+import { Calculator, CircleAlert, Download, File, FileClock, Footprints, Play, Table2, TriangleAlert } from "lucide";
 import { useEffect, useMemo } from "preact/hooks";
 import { languageOfPath } from "../../protocol/languages.js";
 import { Editor } from "../editor/editor.js";
+import { useLineNumbers } from "../editor/line-numbers.js";
 import { OpenFile } from "../files/open-file.js";
 import { showFileHistory } from "../history/open.js";
 import { readBlob } from "../notebook/links.js";
@@ -30,24 +31,27 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
   const main = useMemo(() => language && code && kindOfMain(code, language), [code]);
   const shownRun = scriptRun.value?.script.workspace === workspace ? scriptRun.value : undefined;
   const place = wantedPlace.value;
+  const lineNumbers = useLineNumbers(code);
 
   async function calculate() {
     await file.sync();
     await startSession({ workspace, filePath: path });
   }
 
-  async function run() {
+  async function run(steps = false) {
     await file.sync();
     const code = file.content.peek();
     if (!language || typeof code !== "string") return;
-    await (kindOfMain(code, language) === "generator" ? calculate() : runScript({ workspace, path, language, code }));
+    await (kindOfMain(code, language) === "generator"
+      ? calculate()
+      : runScript({ workspace, path, language, code, steps }));
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (!language || event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     event.stopPropagation();
-    attempt(run);
+    attempt(() => run(event.shiftKey && language === "python"));
   }
 
   async function save() {
@@ -61,7 +65,10 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
       actions={
         <>
           {language && !(content instanceof Blob) && (
-            <Button look="primary" icon={Play} label="Run" keys="Ctrl+Enter" action={run} />
+            <Button look="primary" icon={Play} label="Run" keys="Ctrl+Enter" action={() => run()} />
+          )}
+          {language === "python" && code !== undefined && main !== "generator" && (
+            <Button look="collapsing" icon={Footprints} label="Step" keys="Ctrl+Shift+Enter" action={() => run(true)} />
           )}
           {main === "other" && (
             <Button look="collapsing" icon={Calculator} label="Run main() as a session" action={calculate} />
@@ -93,7 +100,7 @@ export function FileView({ workspace, path }: { workspace: string; path: string 
     >
       {code !== undefined && (
         <div class="file-panes" onKeyDownCapture={onKeyDown}>
-          <div class="file-editor">
+          <div class="file-editor" {...lineNumbers}>
             <Editor
               owner={file}
               fit="page"

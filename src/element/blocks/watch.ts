@@ -25,7 +25,7 @@ function languageOf(block: Element, fallback: string): string | undefined {
 }
 
 /** The parts of a cell, so that a page can style them through the block. */
-const PARTS = "frame editor toolbar button run stop reset edit status output input problem".replaceAll(" ", ",");
+const PARTS = "frame editor toolbar button run step stop reset edit status output input problem".replaceAll(" ", ",");
 
 /** The blocks that have a cell, whichever selector found them. */
 const taken = new WeakSet<Element>();

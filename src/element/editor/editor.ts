@@ -25,29 +25,41 @@ export class Editor {
     this.#field = code === undefined ? undefined : this.#plainField(code);
     this.element.hidden = !this.#field;
     this.element.replaceChildren(this.#field ?? "");
+    this.#numberLines();
     if (hadFocus) this.focus();
   }
 
-  focus(): void {
+  /** With a `line`, the caret goes to the end of that one. */
+  focus(line?: number): void {
+    const offset = this.code?.split("\n", line).join("\n").length ?? 0;
+    if (line) this.#field?.setSelectionRange(offset, offset);
     this.#field?.focus();
+  }
+
+  /** Loads the real editor in place of the text area. */
+  async enrich(): Promise<void> {
+    const library = await import("./rich-editor.js").catch(ignore);
+    if (!library || this.#field?.parentNode !== this.element) return;
+    this.#field = library.replaceField(this.#field, { ...this.host, onEdit: () => this.#onEdit() });
+  }
+
+  #onEdit(): void {
+    this.#numberLines();
+    this.host.onEdit();
+  }
+
+  #numberLines(): void {
+    const lines = this.code?.split("\n") ?? [];
+    this.element.dataset.lines = lines.map((_, index) => index + 1).join("\n");
+    if (this.#field?.parentNode === this.element) this.#field.rows = lines.length;
   }
 
   #plainField(value: string): HTMLTextAreaElement {
     const field = h("textarea", { ariaLabel: "Code", autocapitalize: "off", spellcheck: false, wrap: "off", value });
-    const fit = () => {
-      field.rows = field.value.split("\n").length;
-    };
-    fit();
     field.setAttribute("autocorrect", "off");
     field.setSelectionRange(0, 0);
-    field.oninput = () => {
-      fit();
-      this.host.onEdit();
-    };
-    field.onfocus = () =>
-      import("./rich-editor.js").then(({ replaceField }) => {
-        if (this.#field === field) this.#field = replaceField(field, this.host);
-      }, ignore);
+    field.oninput = () => this.#onEdit();
+    field.onfocus = () => this.enrich();
     return field;
   }
 }

@@ -5,7 +5,7 @@ import gc
 import linecache
 import os
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from json import dumps, loads
 from typing import Any
@@ -202,10 +202,11 @@ async def _perform(job: dict[str, Any]) -> Outcome:
 
 
 async def _run_cell(job: dict[str, Any]) -> Outcome:
-    if path := job.get("script"):
-        await (await parts.load("scripts")).run(job["code"], path)
-        return {}
-    return await shell.run_cell(job["code"], job["executionCount"])
+    with (await parts.load("steps")).recording() if job.get("steps") else nullcontext():
+        if path := job.get("script"):
+            await (await parts.load("scripts")).run(job["code"], path)
+            return {}
+        return await shell.run_cell(job["code"], job["executionCount"])
 
 
 async def _preload(modules: list[str]) -> None:

@@ -3,7 +3,7 @@
 import dataclasses
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -11,10 +11,14 @@ _MAX_CHARS = 120
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}", deque: "[]"}
 
 
-def preview(value: object) -> str:
+type StandIn = Callable[[Any], str | dict[str, object] | None]
+
+
+def preview(value: object, stand_in: StandIn = lambda _: None) -> str:
+    """`stand_in` may give the text of an object that is no container, or the attributes by which to show it."""
     text = ""
     try:
-        for piece in _pieces(value, frozenset()):
+        for piece in _pieces(value, frozenset(), stand_in):
             text += piece
             if len(text) > _MAX_CHARS:
                 return text[: _MAX_CHARS - 1] + "…"
@@ -23,7 +27,7 @@ def preview(value: object) -> str:
     return text
 
 
-def _pieces(value: Any, parents: frozenset[int]) -> Iterator[str]:
+def _pieces(value: Any, parents: frozenset[int], stand_in: StandIn) -> Iterator[str]:
     """The repr, a little at a time, so that the caller can stop when it has enough."""
     kind = type(value)
     base: Any = next((base for base in _BRACKETS if issubclass(kind, base)), None)
@@ -31,7 +35,7 @@ def _pieces(value: Any, parents: frozenset[int]) -> Iterator[str]:
     if id(value) in parents:
         yield "..."
     elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
-        yield from _record(kind, zip(kind._fields, value, strict=False), inside)
+        yield from _record(kind, zip(kind._fields, value, strict=False), inside, stand_in)
     elif base and base.__len__(value) > 0:
         is_literal = kind in (list, tuple, set, dict)
         yield ("" if is_literal else f"{kind.__name__}(") + _BRACKETS[base][0]
@@ -39,22 +43,26 @@ def _pieces(value: Any, parents: frozenset[int]) -> Iterator[str]:
             yield ", " if index else ""
             if base is dict:
                 key, item = item
-                yield from _pieces(key, inside)
+                yield from _pieces(key, inside, stand_in)
                 yield ": "
-            yield from _pieces(item, inside)
+            yield from _pieces(item, inside, stand_in)
         yield ("," if kind is tuple and len(value) == 1 else "") + _BRACKETS[base][1] + ("" if is_literal else ")")
     elif dataclasses.is_dataclass(kind) and hasattr(kind.__repr__, "__wrapped__"):  # Its repr is the generated one.
         names = (field.name for field in dataclasses.fields(kind) if field.repr)
-        yield from _record(kind, ((name, getattr(value, name)) for name in names), inside)
+        yield from _record(kind, ((name, getattr(value, name)) for name in names), inside, stand_in)
+    elif isinstance(other := stand_in(value), dict):
+        yield from _record(kind, other.items(), inside, stand_in)
     else:
-        yield _leaf(value)
+        yield other or _leaf(value)
 
 
-def _record(kind: type, fields: Iterable[tuple[str, object]], parents: frozenset[int]) -> Iterator[str]:
+def _record(
+    kind: type, fields: Iterable[tuple[str, object]], parents: frozenset[int], stand_in: StandIn
+) -> Iterator[str]:
     yield f"{kind.__name__}("
     for index, (name, value) in enumerate(fields):
         yield f"{', ' if index else ''}{name}="
-        yield from _pieces(value, parents)
+        yield from _pieces(value, parents, stand_in)
     yield ")"
 
 
