@@ -3,6 +3,7 @@
 export { csv, products } from "./data-work.js";
 export { files } from "./files.js";
 export { javascript } from "./javascript.js";
+export { learned } from "./learned.js";
 export { profileStarts as profile } from "./profile.js";
 export { scale, size } from "./size.js";
 export { arrays, slider, steady, threads } from "./steady.js";

@@ -5,6 +5,7 @@ export * from "./charts.js";
 export * from "./data-work.js";
 export * from "./files.js";
 export * from "./install.js";
+export * from "./learned.js";
 export * from "./node.js";
 export * from "./processes.js";
 export * from "./round-trip.js";

@@ -11,6 +11,8 @@ import { healthReport } from "../health/rules.js";
 import { Launcher } from "../kernel/launcher.js";
 import { Spare } from "../kernel/spare.js";
 import { WorkerSlots } from "../kernel/worker-slots.js";
+import { Learner } from "../learning/learner.js";
+import { placeFor } from "../learning/places.js";
 import { AssetCache } from "../packages/asset-cache.js";
 import { PackageBroker } from "../packages/broker.js";
 import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
@@ -117,12 +119,24 @@ export class Core {
     const spare = new Spare(this.#launcher, slots, wanted, closing);
     spare.reconcile();
 
+    const learner = settings.learn
+      ? new Learner({
+          ...placeFor(settings, store, locks, closing),
+          launcher: this.#launcher,
+          assets: this.#assets,
+          packages: this.#packages,
+          bus,
+          isBusy: () => !slots.hasRoom,
+          closing,
+        })
+      : undefined;
+
     const waker = new Waker(this.#launcher, spare, images, workspaces, bus, locks);
     const openContext: OpenContext = (stored, retire) => {
       const keeper = new RecordKeeper(settleUnowned(stored), records, bus);
       const isWanted = () => this.router.hasCommandsFor(stored.id);
       const turns = new Turns(keeper, waker, slots, { tabId, idleTimeoutMs, closing, isWanted, retire });
-      const context = new LiveContext(keeper, turns, images, workspaces);
+      const context = new LiveContext(keeper, turns, images, workspaces, learner);
       keeper.onFenced = () => context.abandon();
       if (isRunning(stored)) keeper.update({ abortLog: keeper.record.abortLog });
       return context;

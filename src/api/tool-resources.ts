@@ -31,7 +31,8 @@ export class ToolResources {
   }
 
   async #make(): Promise<{ context: Context; free(): Promise<void> }> {
-    const sandbox = this.given.sandbox ?? (await createSandbox({ persist: false }));
+    const sandbox =
+      this.given.sandbox ?? (await createSandbox({ name: "sandtab-tool", persist: false, learn: "stored" }));
     const isOurs = sandbox !== this.given.sandbox;
     try {
       const context = await sandbox.createContext({ name: "SandboxTool", language: this.language, temporary: true });

@@ -239,7 +239,10 @@ export class LiveContext {
       if (order.undoable) await this.#wakeFor(caller);
       await this.turns.checkpointBefore(order);
       if (order.task.kind === "cell" && this.learner?.mayHelp(this.record, order.task)) {
-        const { kernel } = await this.#wakeFor(caller);
+        const { kernel, mirror } = await this.#wakeFor(caller);
+        // Whether an image fits depends on the files that the cell will see.
+        if (mirror.isBehind) await kernel.worker.collectFiles();
+        await kernel.worker.sendFiles(await mirror.incoming());
         const headStart = await this.learner.headStartFor(kernel, order.task, controller.signal);
         if (headStart) await this.turns.lifecycle.moveOn(headStart, controller.signal);
         controller.signal.throwIfAborted();

@@ -28,6 +28,7 @@ export interface CellMarkup {
   packagesUrl?: string;
   pypiUrl?: string;
   npmUrl?: string;
+  learns: boolean;
 }
 
 export function readMarkup(cell: HTMLElement): CellMarkup {
@@ -57,6 +58,7 @@ export function readMarkup(cell: HTMLElement): CellMarkup {
     packagesUrl: attribute("packages-url"),
     pypiUrl: attribute("pypi-url"),
     npmUrl: attribute("npm-url"),
+    learns: attribute("learn")?.toLowerCase() !== "off",
   };
 }
 

@@ -7,6 +7,7 @@ interface Hosting {
   packagesUrl?: string;
   pypiUrl?: string;
   npmUrl?: string;
+  learns: boolean;
 }
 
 /** Sandboxes stay open as long as the page. One with no contexts holds no worker, and starts Python faster next time. */
@@ -24,7 +25,7 @@ export async function sandboxFor(cells: CellMarkup[]): Promise<Sandbox> {
 
 /** Each setting comes from the first of the cells that has it. */
 function hostingOf(cells: CellMarkup[]): Hosting {
-  const first = (name: keyof Hosting) => {
+  const first = (name: Exclude<keyof Hosting, "learns">) => {
     const url = cells.find((cell) => cell[name])?.[name];
     return url && new URL(url, document.baseURI).href;
   };
@@ -33,6 +34,7 @@ function hostingOf(cells: CellMarkup[]): Hosting {
     packagesUrl: first("packagesUrl"),
     pypiUrl: first("pypiUrl"),
     npmUrl: first("npmUrl"),
+    learns: cells.every((cell) => cell.learns),
   };
 }
 
@@ -42,11 +44,11 @@ async function checked(sandbox: Sandbox): Promise<Sandbox> {
 }
 
 /** The remote client and the local host are imported separately, so that a page loads only the one that it uses. */
-async function open({ embed, packagesUrl, pypiUrl, npmUrl }: Hosting): Promise<Sandbox> {
+async function open({ embed, packagesUrl, pypiUrl, npmUrl, learns }: Hosting): Promise<Sandbox> {
   const options = {
     name: "sandtab-cell",
     persist: false,
-    learn: "stored" as const,
+    learn: learns && ("stored" as const),
     packagesUrl,
     ...((pypiUrl || npmUrl) && { indexes: { pypi: pypiUrl, npm: npmUrl } }),
     maxWorkers: MAX_WORKERS,

@@ -31,8 +31,11 @@ export async function storageName(origin: string, name: string): Promise<string>
 
 export async function confinedSettings(options: unknown, page: Page, sitePackages?: string): Promise<Settings> {
   const settings = readSandboxOptions(options as SandboxOptions);
-  const persist = (options as SandboxOptions | undefined)?.persist ?? false;
-  const learn = settings.learn === "stored" && page.origin === OPAQUE_ORIGIN ? true : settings.learn;
+  const given = (options ?? {}) as SandboxOptions;
+  const persist = given.persist ?? false;
+  // Only a page that has said `persist: false` has asked that nothing at all be stored.
+  const wanted = given.learn ?? (given.persist === false || "stored");
+  const learn = wanted === "stored" && page.origin === OPAQUE_ORIGIN ? true : wanted;
   const files = [...Object.values(languages).flatMap(({ core }) => core), ...fonts];
   const core = files.map(({ url }) => new URL(url, location.href).href);
   return {

@@ -3,7 +3,7 @@ import "./snippet.css";
 
 /**
  * Shows each `code` of a URL in an editor of its own. They share their variables, and running one first runs those above
- * it. As in any cell, code runs only when asked, with no storage and no network.
+ * it. As in any cell, code runs only when asked, with no network, and nothing of it is stored.
  */
 export function showSnippet(
   fragment: URLSearchParams,

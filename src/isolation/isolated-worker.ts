@@ -150,7 +150,7 @@ export class IsolatedWorker {
         this.hasWork = hasWork;
         if (files.length > 0) await this.onFiles?.(files);
         if (hadWork !== hasWork) this.onWorkChanged?.(hasWork);
-        if (isRoutine) await this.#sendFiles((await this.catchUp?.()) ?? []);
+        if (isRoutine) await this.sendFiles((await this.catchUp?.()) ?? []);
       })
       .catch(ignore)
       .finally(() => {
@@ -165,6 +165,13 @@ export class IsolatedWorker {
     await this.ping();
   }
 
+  /** Call it between runs. */
+  async sendFiles(files: FileChange[]): Promise<void> {
+    for (let at = 0; at < files.length; at += FILES_PER_CALL) {
+      await this.#invoke("applyFiles", [files.slice(at, at + FILES_PER_CALL)]).catch((error) => this.end(error));
+    }
+  }
+
   end(reason: Error): void {
     if (this.#endedBy) return;
     this.#endedBy = reason;
@@ -174,12 +181,6 @@ export class IsolatedWorker {
     this.#frame.remove();
     for (const { reject } of this.#pending) reject(reason);
     this.onEnd?.(reason);
-  }
-
-  async #sendFiles(files: FileChange[]): Promise<void> {
-    for (let at = 0; at < files.length; at += FILES_PER_CALL) {
-      await this.#invoke("applyFiles", [files.slice(at, at + FILES_PER_CALL)]).catch((error) => this.end(error));
-    }
   }
 
   async #invoke<M extends keyof KernelCalls>(method: M, args: unknown[]): Promise<KernelReply<M>> {

@@ -104,7 +104,7 @@ export class Kernel {
     return (await this.installer()).answer(request, asker);
   }
 
-  /** Runs a task of the host's own, which changes no file in the workspace. */
+  /** Runs a task of the host's own. It changes no file in the workspace, but the guest's timers may have. */
   async prepare(task: Task, timeoutMs = PREPARE_MS, signal?: AbortSignal): Promise<TaskOutcome> {
     const { worker } = this;
     this.#preparing = task;
@@ -121,6 +121,7 @@ export class Kernel {
     };
     const unsubscribe = onAbort(signal, () => worker.raise());
     const outcome = await worker.call("run", request).finally(unsubscribe);
+    if (outcome.files.length > 0) await worker.onFiles?.(outcome.files);
     if (outcome.abortReason === "crash") worker.end(new Error("its runtime failed"));
     if (outcome.error) throw new SandboxError("PACKAGE_UNAVAILABLE", outcome.error.message);
     return outcome;

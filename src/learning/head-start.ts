@@ -4,7 +4,7 @@ import type { Kernel } from "../kernel/kernel.js";
 import { type Launch, type Launcher, UnusableImage } from "../kernel/launcher.js";
 import type { Survey } from "../protocol/learning.js";
 import type { PackageAnswer } from "../protocol/packages.js";
-import type { LearnedImage, Outline } from "../storage/records.js";
+import type { LearnedImage, Outline, WheelRef } from "../storage/records.js";
 import { bestFit } from "./fit.js";
 import type { Shelf } from "./shelf.js";
 
@@ -20,6 +20,7 @@ const surveySchema: z.ZodMiniType<Survey | null> = z.nullable(
     installed: z.record(z.string(), z.string()),
     cells: z.array(z.object({ code: z.string(), executionCount: z.int(), folder: z.optional(z.string()) })),
     digest: z.string(),
+    exitCode: z.int(),
   }),
 );
 
@@ -46,7 +47,7 @@ export async function findHeadStart(
   const survey = surveySchema.parse(JSON.parse(json));
   if (!survey || !images.some(({ learned }) => learned.modules.every((it) => survey.modules.includes(it)))) return;
 
-  const { installed, missing, cells, digest } = survey;
+  const { installed, missing, cells, digest, exitCode } = survey;
   const present = old.wheels.filter(({ name, version }) => installed[name] === version);
   // This is the very request that the cell would make.
   const plan = (await abortable(
@@ -57,20 +58,24 @@ export async function findHeadStart(
   const fetched = old.wheels.filter(({ sha256 }) => plan.wheels.some((it) => it.sha256 === sha256));
   const limitMb = old.owner?.record.memoryLimitMb ?? 0;
   const small = images.filter(({ learned }) => learned.memoryMb < limitMb);
-  const outline = bestFit(small, { ...survey, wheels: [...present, ...fetched] });
-  const image = outline && (await shelf.image(outline.id));
-  if (!image) return;
+  const wheels = [...present, ...fetched];
+  const outline = bestFit(small, { ...survey, wheels });
+  const stored = outline && (await shelf.image(outline.id));
+  if (!stored) return;
+  // The image's own URLs are those of the visit that taught it.
+  const ours = (held: WheelRef) => wheels.find(({ sha256 }) => sha256 === held.sha256) ?? held;
+  const image = { ...stored, wheels: stored.wheels.map(ours) };
 
   return {
     boot: (launch) =>
       launcher.bootFrom(launch, image).catch(async (error) => {
-        if (error instanceof UnusableImage) await shelf.drop(image.id);
+        if (error instanceof UnusableImage) await shelf.withdraw(stored);
         throw error;
       }),
     async catchUp(kernel) {
-      const lacking = [...present, ...fetched].filter(({ name }) => !kernel.wheels.some((it) => it.name === name));
+      const lacking = wheels.filter(({ name }) => !kernel.wheels.some((it) => it.name === name));
       if (lacking.length > 0) await kernel.install(lacking);
-      const replayed = await kernel.chore({ kind: "replay", cells }, CHORE_MS);
+      const replayed = await kernel.chore({ kind: "replay", cells, exitCode }, CHORE_MS);
       if (JSON.parse(replayed.json) !== digest) throw new Error("its earlier cells did not give the same again");
       if (plan.pins.length > 0) await kernel.fetchPackages({ kind: "pin", pins: plan.pins, removed: [] });
     },

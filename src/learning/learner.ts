@@ -3,7 +3,7 @@ import { loadOnce } from "../async/load-once.js";
 import { ignore, onAbort } from "../async/signals.js";
 import { Timer } from "../async/timer.js";
 import type { Kernel } from "../kernel/kernel.js";
-import { type LearningRequest, STANDARD_ARCHIVE } from "../protocol/learning.js";
+import { type LearningRequest, type Lesson, STANDARD_ARCHIVE } from "../protocol/learning.js";
 import type { ContextRecord, WheelRef } from "../storage/records.js";
 import type { Cell, HeadStart } from "./head-start.js";
 import type { Means } from "./means.js";
@@ -26,23 +26,28 @@ export class Learner {
 
   constructor(private readonly means: Means) {
     this.#shelf = new Shelf(means.place);
+    means.packages.teach = (request, wheels) => this.#answer(request, wheels);
     const resume = new Timer(() => void this.#resume().catch(ignore));
     if (means.place.lasts) resume.start(RESUME_MS);
     onAbort(means.closing, () => resume.cancel());
   }
 
   /** `wheels` are all that the worker has been handed. It hears nothing of any other, and can teach nothing of them. */
-  async answer(request: LearningRequest, wheels: WheelRef[]): Promise<Record<string, Blob> | null> {
+  async #answer(request: LearningRequest, wheels: WheelRef[]): Promise<Record<string, Blob> | null> {
     // A guest's own wheel is guest code, which no shared worker may see.
     const shared = wheels.filter(({ origin }) => origin !== "guest");
     if (request.kind === "bytecode")
       return this.#shelf.packs([STANDARD_ARCHIVE, ...shared.map(({ sha256 }) => sha256)]);
-    const isWorthNoting = request.sourceBytes >= LEAST_SOURCE_BYTES || request.slow.length + request.opening.length > 0;
-    if (isWorthNoting && !savesData())
-      this.#student()
-        .then((student) => student.note(request, shared))
-        .catch(ignore);
+    if (!savesData()) this.#note(request, shared).catch(ignore);
     return null;
+  }
+
+  async #note(lesson: Lesson, wheels: WheelRef[]): Promise<void> {
+    const wantsImage = lesson.slow.length + lesson.opening.length > 0;
+    if (!wantsImage && lesson.sourceBytes < LEAST_SOURCE_BYTES) return;
+    // The standard library alone is no reason to make a database.
+    const isOfPackages = wheels.some(({ sha256 }) => lesson.sources[sha256]);
+    if (isOfPackages || (await this.means.place.find())) await (await this.#student()).note(lesson, wheels);
   }
 
   /** A quick test that spares most cells the question of a head start. */

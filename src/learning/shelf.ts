@@ -1,5 +1,6 @@
 import { ignore } from "../async/signals.js";
 import { languages } from "../languages.js";
+import { basesInUse } from "../storage/images.js";
 import type { LearnedImage, Outline, SharedImage } from "../storage/records.js";
 import type { Store } from "../storage/store.js";
 
@@ -39,8 +40,14 @@ export class Shelf {
     return this.#read((store) => store.get("images", id));
   }
 
-  async drop(id: string): Promise<void> {
-    await this.#read((store) => store.write(["images"], (tx) => tx.delete("images", id)));
+  /** No new context starts from it. Variables that rest on it keep their own chance to wake. */
+  async withdraw({ learned: _, ...image }: SharedImage): Promise<void> {
+    await this.#read((store) =>
+      store.write(["images", "checkpoints", "undoPoints"], async (tx) => {
+        if (!(await basesInUse(tx)).has(image.id)) return tx.delete("images", image.id);
+        await tx.put("images", image.id, image);
+      }),
+    );
   }
 
   notes<Notes>(): Promise<Notes | undefined> {

@@ -93,7 +93,7 @@ export class Student {
       const [wanted] = images;
       if (!wanted) return;
       const id = await idOf(languages.python.build, wanted);
-      const isSettled = declined.includes(id) || (await shelf.images()).some((it) => it.id === id);
+      const isSettled = declined.includes(id) || (await shelf.images()).some((it) => it.packageSet === id);
       const isDeclined = !isSettled && (await this.#makeImage(id, wanted, spell)) === "declined";
       await this.#edit((notes) => {
         notes.images = notes.images.filter((it) => !isSame(it, wanted));
@@ -155,7 +155,9 @@ export class Student {
     const least = Math.max(LEAST_MODULES, (rival?.learned.moduleCount ?? 0) + LEAST_GAIN);
     if (!isSilent || study.moduleCount < least) return undefined;
     const { data, ...snapshot } = await kernel.snapshot();
-    return { ...snapshot, data: await copyBlob(data), id, packageSet: id, learned: { ...study, modules } };
+    const learned = { ...study, modules };
+    // No two heaps are alike, so one that is made again must not pass for the base of an earlier one's checkpoints.
+    return { ...snapshot, data: await copyBlob(data), id: crypto.randomUUID(), packageSet: id, learned };
   }
 
   async #withWorker<T>(spell: AbortSignal, work: (kernel: Kernel) => Promise<T>): Promise<T> {

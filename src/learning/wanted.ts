@@ -23,7 +23,7 @@ export function wantedBy({ slow, opening }: Lesson, wheels: WheelRef[], lock: Lo
   );
 }
 
-/** Images that would come out alike have the same id. */
+/** It is the same for images that would serve alike, and stands in their `packageSet`. */
 export function idOf(build: string, { modules, wheels }: WantedImage): Promise<string> {
   return sha256(new Blob([JSON.stringify([build, modules.toSorted(), packageSetOf(wheels)])]));
 }

@@ -33,7 +33,7 @@ export type Chore =
   /** Gives a `Survey` of a cell that is about to run, or null if the context can no longer change workers. */
   | { kind: "survey"; code: string; folder?: string; sought: string[] }
   /** Gives the digest of the variables that the cells leave. */
-  | { kind: "replay"; cells: PlainCell[] };
+  | { kind: "replay"; cells: PlainCell[]; exitCode: number };
 
 export interface Product {
   json: string;
@@ -57,4 +57,6 @@ export interface Survey {
   installed: Record<string, string>;
   cells: PlainCell[];
   digest: string;
+  /** Of the last command among the cells. */
+  exitCode: number;
 }

@@ -33,7 +33,7 @@ export async function serveLibrary() {
 /** Loads the page from `serveLibrary`, and gives it the globals `sandtab` (the module) and `sandbox`. */
 export async function loadSandbox(page, url, options = {}) {
   await page.goto(url);
-  const settings = JSON.stringify({ packagesUrl: inject("packagesUrl"), ...options });
+  const settings = JSON.stringify({ packagesUrl: inject("packagesUrl"), learn: false, ...options });
   // As text, because Vitest would rewrite the import() in a function.
   await page.evaluate(`import("./lib/index.js").then(async (module) => {
     globalThis.sandtab = module;

@@ -13,7 +13,7 @@ async def perform(job: dict[str, Any]) -> object:
     try:
         if job["kind"] == "survey":
             return opening.survey(job["code"], job.get("folder"), job["sought"], job["cells"])
-        return await opening.replay(job["cells"])
+        return await opening.replay(job["cells"], job["exitCode"])
     except Exception:  # The cell then runs where it is, and reports its own faults.
         return None
     finally:

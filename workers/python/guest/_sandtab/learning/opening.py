@@ -44,14 +44,16 @@ def survey(code: str, folder: str | None, sought: list[str], cells: list[dict[st
         "missing": missing,
         "local": [name for name in sought if is_local(name, places)],
         "digest": _digest(),
+        "exitCode": shell.namespace.get("_exit_code", 0),
     }
 
 
-async def replay(cells: list[dict[str, Any]]) -> str:
+async def replay(cells: list[dict[str, Any]], exit_code: int) -> str:
+    """Commands are not run again. All that they leave in Python is the last one's exit code."""
     for cell in cells:
         code, count = cell["code"], cell["executionCount"]
         with working_folder.entered(cell.get("folder")):
-            await shell.run_cell(_without(code, _COMMAND), count)
+            await shell.run_cell(_without(code, _COMMAND, instead=f"_exit_code = {exit_code}"), count)
         history.record_input(count, code)
         size, time, _, name = linecache.cache[f"<cell {count}>"]  # type: ignore[misc]
         linecache.cache[name] = size, time, [f"{line}\n" for line in code.split("\n")], name
@@ -97,11 +99,11 @@ def _starts_of(module: str) -> list[str]:
     return [*accumulate(module.split("."), "{}.{}".format)]
 
 
-def _without(code: str, *patterns: re.Pattern[str]) -> str:
+def _without(code: str, *patterns: re.Pattern[str], instead: str = "pass") -> str:
     """Blanks the magics that match. The same text inside a string is no magic, and stays."""
     lines = zip(code.split("\n"), magics.transform(code).split("\n"), strict=True)
     return "\n".join(
-        "pass" if typed != run and any(it.fullmatch(typed) for it in patterns) else typed for typed, run in lines
+        instead if typed != run and any(it.fullmatch(typed) for it in patterns) else typed for typed, run in lines
     )
 
 

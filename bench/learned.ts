@@ -1,0 +1,73 @@
+// The section of the benchmark that times imports which the site has seen before, with no `preload`.
+
+import { type Bench, compare, compareHeading, Profile } from "./harness.js";
+import type { Work } from "./page/learned.js";
+
+const ROUNDS = Number(process.env.SANDTAB_BENCH_ROUNDS ?? 2);
+
+const DESCRIBE = "import pandas as pd\nstr(pd.DataFrame({'a': range(1000)}).describe())";
+const CHART = `import io, matplotlib.pyplot as plt
+plt.switch_backend("agg")
+plt.plot([1, 4, 9])
+plt.savefig(io.BytesIO())`;
+const FIT =
+  "from sklearn.linear_model import LinearRegression\nfloat(LinearRegression().fit([[0], [1]], [0, 2]).coef_[0])";
+const INTEGRAL = "import sympy\nx = sympy.Symbol('x')\nstr(sympy.integrate(x * sympy.sin(x), x))";
+const OTHERS = "import jinja2, rich.table, mailbox, unittest";
+const CHILD = `import subprocess\nsubprocess.run(["python", "-c", "${OTHERS}"], check=True)`;
+
+/** `rows` has a label and a target for each cell that is reported. `stock` is stock's work, where that differs. */
+const works: Record<string, Work & { rows: ([string, number] | undefined)[]; stock?: Work }> = {
+  pandas: {
+    cells: [DESCRIBE, CHART],
+    packages: [["pandas"], ["matplotlib"]],
+    rows: [
+      ["a new context to pandas and `describe()`", 0.25],
+      ["its first matplotlib chart after that", 0.4],
+    ],
+  },
+  sklearn: { cells: [FIT], packages: [["scikit-learn"]], rows: [["a new context to a scikit-learn fit", 0.25]] },
+  sympy: { cells: [INTEGRAL], packages: [["sympy"]], rows: [["a new context to a sympy integral", 0.25]] },
+  later: {
+    cells: ["total = 1 + 1", DESCRIBE],
+    packages: [[], ["pandas"]],
+    rows: [undefined, ["pandas and `describe()`, after a cell that imports nothing", 0.25]],
+  },
+  others: {
+    cells: ["import random\nrandom.seed(1)", OTHERS, CHILD],
+    packages: [],
+    stock: { cells: ["1", OTHERS], packages: [[], ["jinja2", "rich"]] },
+    rows: [
+      undefined,
+      ["jinja2, rich, mailbox and unittest, in a context that has state", 0.6],
+      ["the same in a child process, with its start", 0.6],
+    ],
+  },
+};
+
+/** `SANDTAB_BENCH_WORKS` picks among the works by name. */
+export async function learned({ origin }: Bench): Promise<void> {
+  if (!process.env.SANDTAB_PACKAGES) return console.log("\nSet SANDTAB_PACKAGES to measure learned imports too.");
+  compareHeading();
+  for (const [name, { rows, stock, ...work }] of Object.entries(works)) {
+    if (process.env.SANDTAB_BENCH_WORKS?.split(",").includes(name) === false) continue;
+    const profile = await Profile.launch(origin);
+    const best = { sandtab: [] as number[], stock: [] as number[] };
+    try {
+      await profile.run("teach", work);
+      for (let round = 0; round < ROUNDS; round++) {
+        for (const side of ["sandtab", "stock"] as const) {
+          await profile.revisit();
+          const times = await profile.run("cellTimes", side, side === "stock" ? (stock ?? work) : work);
+          best[side] = times.map((ms, index) => Math.min(ms, best[side][index] ?? Infinity));
+        }
+      }
+    } finally {
+      await profile.browser.close();
+    }
+    // Stock has no child processes, so its last time stands for that row too.
+    const stockTime = (index: number) => (best.stock[index] ?? best.stock.at(-1)) as number;
+    for (const [index, row] of rows.entries())
+      if (row) compare(row[0], best.sandtab[index] as number, stockTime(index), row[1]);
+  }
+}
