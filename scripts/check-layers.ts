@@ -37,6 +37,7 @@ const ENTRY_POINTS: Record<string, string[]> = {
     "protocol/languages.ts",
     "protocol/pictures.ts",
     "protocol/site-settings.ts",
+    "render/local-files.ts",
   ],
   element: ["protocol", "async", "remote", "api", "packages", "render", "outputs"],
   agents: ["protocol", "async", "tools"],

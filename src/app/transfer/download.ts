@@ -1,14 +1,8 @@
+import { download } from "../../render/local-files.js";
 import { freePath } from "../notebook/names.js";
 import { type Entry, zipNameOf } from "./entries.js";
 
-const KEPT_MS = 60_000;
-
-export function download(name: string, content: Blob | string): void {
-  // Typeless, so that the URL can never show a guest's markup on this origin.
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
-}
+export { download, pickFiles } from "../../render/local-files.js";
 
 export async function downloadZip(name: string, entries: Entry[]): Promise<void> {
   const { writeZip } = await import("./zip.js");
@@ -19,14 +13,4 @@ export async function downloadZip(name: string, entries: Entry[]): Promise<void>
     return { ...entry, path };
   });
   download(`${name}.zip`, await writeZip(safe));
-}
-
-/** Opens the system's file picker. Gives nothing when it is cancelled. */
-export function pickFiles(options: { accept?: string; webkitdirectory?: boolean } = {}): Promise<File[]> {
-  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, ...options });
-  return new Promise((resolve) => {
-    input.onchange = () => resolve([...(input.files ?? [])]);
-    input.oncancel = () => resolve([]);
-    input.click();
-  });
 }
