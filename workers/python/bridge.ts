@@ -118,6 +118,7 @@ export function createBridge(
         finishClaim(path, isGranted);
       });
     },
+    mendSqliteJoins: (connection: number) => pyodide.mendSqliteJoins(connection),
     coreCount,
     isProgram: (name: string) => isBuiltIn(builtInName(name) ?? name) || hasConsoleScript(pyodide.files, name),
     readTimeZone: () => pyodide.readTimeZone(),

@@ -119,6 +119,14 @@ test("after an undo, an open file writes its buffered line once, and goes on fro
   expect(texts).toEqual(["1\n2\n3\n", "1\n2\n3\n", "page\n1\n3\n"]);
 });
 
+test("a join keeps the rows whose keys are equal only under a collation", async () => {
+  const code = `import sqlite3
+joined = sqlite3.connect(":memory:")
+joined.executescript("create table a(x collate rtrim); create table b(y collate rtrim); insert into a values ('k'); insert into b values ('k  ')")
+joined.execute("select count(*) from a join b on x = y").fetchone()`;
+  expect(await evaluate(await context("python"), code)).toBe("(1,)");
+});
+
 test("newer date codes and modifiers work when written out, as parameters, and in a stored view", async () => {
   const code = `import sqlite3
 def ask(sql, *values): return sqlite3.connect("dates.db").execute(sql, values).fetchone()

@@ -4,6 +4,7 @@ import { Linker } from "./linker.js";
 import { replaceLocalTime } from "./local-time.js";
 import { References, type SavedReferences } from "./references.js";
 import { Signals } from "./signals.js";
+import { mendJoins } from "./sqlite-joins.js";
 import { SqliteLocks } from "./sqlite-locks.js";
 import { StringHashes } from "./string-hashes.js";
 import { ThreadState } from "./thread-state.js";
@@ -164,6 +165,10 @@ export class Pyodide {
     const { module } = this;
     const start = this.heap.stack.to - C_STACK_BYTES;
     module._PyUnstable_ThreadState_SetStackProtection(module._PyThreadState_Get(), start, C_STACK_BYTES);
+  }
+
+  mendSqliteJoins(connection: number): void {
+    mendJoins(this.module, connection);
   }
 
   /** Sends on what C code left in its own stdio buffers. */

@@ -148,12 +148,14 @@ export interface PyodideModule {
   growMemory(size: number): 1 | undefined;
   UTF8ToString(address: number): string;
   _calloc(size: number, count: number): number;
+  _free(address: number): void;
   _sbrk(increment: number): number;
   _Py_DecRef(object: number): void;
   _PyThreadState_Get(): number;
   _PyUnstable_ThreadState_SetStackProtection(threadState: number, start: number, size: number): number;
   _PyHash_GetFuncDef(): number;
   _sqlite3_vfs_find(name: number): number;
+  _sqlite3_test_control(operation: number, rest: number): number;
   _fflush(stream: number): number;
   _emscripten_stack_get_base(): number;
   _emscripten_stack_get_end(): number;

@@ -217,6 +217,7 @@ class Connection(_Connection):  # type: ignore[misc]
     def __init__(self, *args: Any, **options: Any) -> None:
         js.sqlite("enable")
         super().__init__(*args, **options)
+        js.mendSqliteJoins(id(self))
         _connections.add(self)
 
     def cursor(self, factory: Any = Cursor) -> Any:
