@@ -12,7 +12,7 @@ const python = await sandbox.createContext({ name: "numbers" });
 await evaluate(python, setup);
 
 async function answers(context, expected = desktop) {
-  const code = `print(json.dumps({code: repr(eval(code)) for code in ${JSON.stringify(Object.keys(expected))}}))`;
+  const code = `print(json.dumps({code: repr(eval(code, globals())) for code in ${JSON.stringify(Object.keys(expected))}}))`;
   const { stdout, stderr } = await context.run(code);
   expect(stderr).toBe("");
   return JSON.parse(stdout);
