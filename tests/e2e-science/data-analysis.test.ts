@@ -58,6 +58,31 @@ raw.groupby(raw.city.str.strip()).sales.sum().astype(int).to_csv("clean.csv")`;
   expect(bytes.toString()).toBe("city,sales\nLima,5\nOslo,7\n");
 });
 
+test("a SQL cell is coloured as SQL, queries an upload, and is exported as Jupyter's magic", async () => {
+  const page = await visit();
+  await upload(page, button(await openPanel(page, "Files"), "Upload"), {
+    "towns.csv": "town;n\r\nOslo;1,5\r\nOslo;2\r\n",
+  });
+  await sees(page, "Added 1 file.");
+  const query = "%%sql totals\nSELECT town, sum(n) AS n FROM towns GROUP BY town -- it's a comment";
+  await openNotebook(page, "Query", [query, "print(totals.n[0])"], "python");
+  await runAll(page);
+  expect(await outputOf(page, 0).getByRole("table").innerText()).toMatch(/Oslo\s+3\.5/);
+  expect((await outputOf(page, 1).innerText()).trim()).toBe("3.5");
+
+  const colourOf = (text) =>
+    page
+      .getByText(text, { exact: true })
+      .first()
+      .evaluate((it) => getComputedStyle(it).color);
+  await expect.poll(() => colourOf("SELECT")).toBe("rgb(160, 58, 18)");
+
+  const { bytes } = await downloaded(page, () => choose(page, "More for this notebook", "Download as .ipynb"));
+  const [cell] = JSON.parse(bytes).cells;
+  expect(cell).toMatchObject({ cell_type: "code", outputs: [{ output_type: "execute_result" }] });
+  expect(cell.source.join("")).toBe(query);
+});
+
 test("the data analysis example runs from top to bottom", async () => {
   const page = await visit();
   await page.getByRole("button", { name: /^Data analysis pandas/ }).click();

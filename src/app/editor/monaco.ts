@@ -16,6 +16,7 @@ import "monaco-editor/features/wordOperations/register";
 import "monaco-editor/languages/definitions/javascript/register";
 import "monaco-editor/languages/definitions/markdown/register";
 import "monaco-editor/languages/definitions/python/register";
+import "monaco-editor/languages/definitions/sql/register";
 import "monaco-editor/languages/definitions/typescript/register";
 import EditorWorker from "monaco-editor/editor/editor.worker.js?worker";
 import { isDark } from "../settings/settings.js";
@@ -24,6 +25,7 @@ import { type EditorHooks, hooksOf, offerHelp } from "./hooks.js";
 import { toEditorText } from "./line-ends.js";
 import { liveEditors } from "./marks.js";
 import { ownEdits } from "./own-edits.js";
+import { shownLanguage } from "./shown-language.js";
 import { themes } from "./themes.js";
 
 export { markIn, revealIn } from "./marks.js";
@@ -64,6 +66,8 @@ const SHARED_OPTIONS: editor.IStandaloneEditorConstructionOptions = {
 /** The texts edited most recently, oldest first. Keeping a model keeps its undo history. */
 const models = new Map<object, editor.ITextModel>();
 const MOST_MODELS = 50;
+/** As much of a text as can settle its language. */
+const OPENING = { startLineNumber: 1, startColumn: 1, endLineNumber: 10, endColumn: 80 };
 
 globalThis.MonacoEnvironment = { getWorker: () => new EditorWorker() };
 editor.defineTheme("sand-light", themes.light);
@@ -89,9 +93,11 @@ export function createEditor(host: HTMLElement, { owner, value, language, hooks,
     old.dispose();
     models.delete(oldOwner);
   }
-  editor.setModelLanguage(model, language);
+  const followLanguage = () => editor.setModelLanguage(model, shownLanguage(language, model.getValueInRange(OPENING)));
+  followLanguage();
   hooksOf.set(model, hooks);
   const instance = editor.create(host, { ...SHARED_OPTIONS, ...options, model });
+  instance.onDidChangeModelContent(followLanguage);
   liveEditors.set(owner, instance);
   instance.onDidDispose(() => liveEditors.get(owner) === instance && liveEditors.delete(owner));
   setText(instance, value, owner);

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { MOST_LINES } from "./editor.js";
 import { monaco } from "./load.js";
+import { shownLanguage } from "./shown-language.js";
 
 const waiting = new WeakMap<Element, () => void>();
 const viewport = new IntersectionObserver(
@@ -25,7 +26,7 @@ export function StillCode({ value, language }: { value: string; language: string
     if (!library || !element) return;
     const colour = async () => {
       viewport.unobserve(element);
-      const html = await library.colorize(text, language, { tabSize: 4 });
+      const html = await library.colorize(text, shownLanguage(language, text), { tabSize: 4 });
       // Monaco escapes the text. It also makes spaces unbreakable, which would spoil copying and finding.
       if (waiting.get(element) === colour) element.innerHTML = html.replaceAll("\u00a0", " ");
     };

@@ -11,6 +11,9 @@ function theme(base: editor.BuiltinTheme, palette: Palette): editor.IStandaloneT
     inherit: false,
     rules: [
       ...Object.entries(tokens).map(([token, foreground]) => ({ token, foreground })),
+      // Its operators are mostly words, such as JOIN and AND.
+      { token: "operator.sql", foreground: keyword },
+      { token: "predefined.sql", foreground: type },
       { token: "strong", fontStyle: "bold" },
     ],
     colors: {

@@ -52,10 +52,13 @@ class Invocation:
 
         return _reference.sub(fill, self.line)
 
-    def arguments(self, short: str = "", long: tuple[str, ...] = ()) -> tuple[dict[str, str], list[str]]:
+    def arguments(
+        self, short: str = "", long: tuple[str, ...] = (), *, in_any_order: bool = False
+    ) -> tuple[dict[str, str], list[str]]:
         """The options, as getopt describes them, and the words after them."""
+        parse = getopt.gnu_getopt if in_any_order else getopt.getopt
         try:
-            options, words = getopt.getopt(shlex.split(_comment.sub("", self.expanded())), short, list(long))
+            options, words = parse(shlex.split(_comment.sub("", self.expanded())), short, list(long))
         except getopt.GetoptError as error:
             raise self.error(error.msg) from None
         except ValueError as error:

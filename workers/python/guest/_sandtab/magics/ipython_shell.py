@@ -10,7 +10,7 @@ from _sandtab import host
 from _sandtab.rich.publish import display
 
 from . import handover, wrappers
-from .rewrite import AWAITED_MAGICS, SHELL_NAME
+from .rewrite import AWAITED_CELL_MAGICS, AWAITED_MAGICS, SHELL_NAME
 
 # Other names are an AttributeError, so that code which probes for a kernel downloads nothing.
 _ONLY_IN_IPYTHON = frozenset({
@@ -50,7 +50,12 @@ class Shell:
         return started
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str, caller: FrameType | None = None) -> Any:
-        return _magics().call_cell(magic_name, line, cell, caller or sys._getframe(1))
+        result = _magics().call_cell(magic_name, line, cell, caller or sys._getframe(1))
+        return host.block_on(result, f"%%{magic_name}") if magic_name in AWAITED_CELL_MAGICS else result
+
+    def start_cell_magic(self, magic_name: str, line: str, cell: str) -> Awaitable[Any]:
+        started: Awaitable[Any] = _magics().call_cell(magic_name, line, cell, sys._getframe(1))
+        return started
 
     def show_result(self, value: object) -> None:
         """Shows an expression that is not the cell's last, under `ast_node_interactivity`."""

@@ -8,8 +8,10 @@ from contextlib import suppress
 SHELL_NAME = "__sandtab_shell__"
 """The builtin through which rewritten code reaches the `Shell`."""
 
-AWAITED_MAGICS = frozenset({"cat", "ls", "pip", "run", "sx", "system"})
+AWAITED_MAGICS = frozenset({"cat", "ls", "pip", "run", "sql", "sx", "system"})
 """Line magics that are coroutines. A cell awaits them. Inside a function they have to block, which needs JSPI."""
+
+AWAITED_CELL_MAGICS = frozenset({"sql"})
 
 WRAPPING_MAGICS = frozenset({"capture", "time"})
 """Cell magics that are context managers round ordinary code."""
@@ -120,7 +122,8 @@ class _Rewriter:
             return f"{SHELL_NAME}.wrap_cell({name!r}, {arguments!r})"
         body = "\n".join(line.removeprefix(indent) for line in self.lines[row + 1 :])
         self.lines[row + 1 :] = [""] * (len(self.lines) - row - 1)
-        return f"{SHELL_NAME}.run_cell_magic({name!r}, {arguments!r}, {body!r})"
+        start = f"await {SHELL_NAME}.start" if name in AWAITED_CELL_MAGICS else f"{SHELL_NAME}.run"
+        return f"{start}_cell_magic({name!r}, {arguments!r}, {body!r})"
 
     def join_continued(self, row: int, text: str) -> str:
         parts = [text]

@@ -13,7 +13,7 @@ from _sandtab import debugger, errors
 from _sandtab.rich import figures
 from _sandtab.rich.publish import publish_display_data
 
-from . import capture, command_line, describe, files, handover, timing
+from . import capture, command_line, describe, files, handover, sql, timing
 from .invocation import Invocation, UsageError
 
 
@@ -144,6 +144,7 @@ LINE_MAGICS: dict[str, Callable[[Invocation], Any]] = {
     "pip": command_line.pip_magic,
     "pwd": files.pwd,
     "run": files.run,
+    "sql": sql.sql,
     "sx": command_line.lines_of,
     "system": command_line.system,
     "time": run_wrapped,
@@ -162,6 +163,7 @@ CELL_MAGICS: dict[str, Callable[[Invocation], Any]] = {
     "latex": partial(show_as, "text/latex"),
     "markdown": partial(show_as, "text/markdown"),
     "sh": command_line.script,
+    "sql": sql.sql,
     "svg": partial(show_as, "image/svg+xml"),
     "time": run_wrapped,
     "timeit": timing.timeit,

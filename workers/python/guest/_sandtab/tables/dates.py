@@ -25,8 +25,9 @@ def type_dates(reading: Reading, frame: Any, chosen: str | None) -> None:
         elif column.fitting and not first:
             reason = f"{column.example} can be read in two ways. Choose the order of dates to settle it"
         else:
-            reason = column.why_not(first)
-        reading.keep_as_text(name, reason)
+            reading.keep_as_text(name, column.why_not(first))
+            continue
+        reading.keep_as_text(name, reason, until="dateOrder")
     if any(column.has_short_years for column in columns.values()):
         reading.settings["dateOrder"] = chosen or ""
     elif any("day" in column.formats for column in columns.values()):

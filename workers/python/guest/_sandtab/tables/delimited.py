@@ -53,7 +53,8 @@ def read_delimited(path: str, chosen: dict[str, Any]) -> tuple[Reading, Any]:
 
     decimal = chosen.get("decimal")
     if not stated and decimal != "," and all(re.fullmatch(r"-?\d+,\d+", line) for line in unquoted):
-        reading.keep_as_text(0, f"{unquoted[0]} can be one number or two. Choose the separator to settle it")
+        reason = f"{unquoted[0]} can be one number or two. Choose the separator to settle it"
+        reading.keep_as_text(0, reason, until="separator")
         separator = ""
     else:
         has_commas = separator == "," and any(len(row) > 1 for row in table)

@@ -19,14 +19,20 @@ from .workbook import read_workbook
 
 def read_file(path: str, chosen: dict[str, Any]) -> tuple[Any, Notation, dict[str, Any]]:
     """The frame, how its file writes, and what the viewer says about it. `chosen` holds what the user has set."""
+    reading, frame = read_frame(path, chosen)
+    call = {"variable": _variable_for(path), "function": reading.function, "afterPath": reading.after_path()}
+    notation = Notation(reading.settings.get("decimal", "."), reading.settings.get("dateOrder", ""))
+    return frame, notation, {"notes": reading.notes, "file": {"call": call, "settings": reading.settings}}
+
+
+def read_frame(path: str, chosen: dict[str, Any]) -> tuple[Reading, Any]:
     suffix = PurePath(path).suffix.lower()
     try:
         # pandas only warns when it drops the end of a row.
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             if suffix == ".parquet":
-                reading, frame = _read_parquet(path)
-            else:
-                reading, frame = (read_workbook if suffix == ".xlsx" else read_delimited)(path, chosen)
+                return _read_parquet(path)
+            return (read_workbook if suffix == ".xlsx" else read_delimited)(path, chosen)
     except UnicodeError:
         message = f"The file is not {chosen.get('encoding', 'utf-8').upper()} text. Choose its encoding."
         raise ValueError(f"{message} Excel saves CSV as Windows-1252, and Unicode text as UTF-16.") from None
@@ -37,9 +43,6 @@ def read_file(path: str, chosen: dict[str, Any]) -> tuple[Any, Notation, dict[st
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         cause = str(error).rpartition("C error: ")[2].strip().rstrip(".")
         raise ValueError(f"{cause}. Check the separator and the header row.") from None
-    call = {"variable": _variable_for(path), "function": reading.function, "afterPath": reading.after_path()}
-    notation = Notation(reading.settings.get("decimal", "."), reading.settings.get("dateOrder", ""))
-    return frame, notation, {"notes": reading.notes, "file": {"call": call, "settings": reading.settings}}
 
 
 def _read_parquet(path: str) -> tuple[Reading, Any]:

@@ -86,7 +86,9 @@ def type_numbers(reading: Reading, columns: dict[Any, Column], chosen: str | Non
             reason = reason or f"{column.misfits[mark]} is no number with the decimal mark of this file"
         elif unclear and not (usual and not votes and "." in unclear and column.has_fixed_places()):
             reason = f"{unclear} can be read in two ways. Choose the decimal mark to settle it"
+            reading.keep_as_text(name, reason, until="decimal")
             is_open = True
+            continue
         elif not (reason := _why_not_quantities(column.numbers[mark])):
             _read_as_numbers(reading, name, column, mark)
             continue

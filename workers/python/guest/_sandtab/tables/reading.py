@@ -30,12 +30,16 @@ class Reading:
     """What to replace in a column's text before it is cast."""
     casts: dict[Any, str] = field(default_factory=dict)
     drops_empty_rows: bool = False
+    unsettled: dict[Any, tuple[str, str]] = field(default_factory=dict)
+    """For each column that stays text until the user makes a choice: the setting to choose, and why."""
 
     def read(self, **more: Any) -> Any:
         return self.reader(**self.arguments | ({"dtype": self.types} if self.types else {}) | more)
 
-    def keep_as_text(self, name: Any, reason: str = "") -> None:
+    def keep_as_text(self, name: Any, reason: str = "", until: str = "") -> None:
         self.types[name] = "str"
+        if until:
+            self.unsettled[name] = (until, reason)
         if reason:
             self.notes.append(f"“{name}” stays text: {reason}.")
 

@@ -17,13 +17,20 @@ type Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 # `%time` and its like wrap ordinary code.
 _WRAPPER = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|(?<![^\n])%time +")
 _MAGIC = re.compile(r"^(?P<start>[ \t]*(?:[\w, ]+= *)?)(?P<rest>[%!].*)", re.MULTILINE)
+# A word on that line is the result's name, unless it is an option's value or begins a statement.
+_NAMED_QUERY = re.compile(
+    r"\s*%%sql +(?:(?:\S+[=:]\S+|-\S+ +\S+) +)*(?!(?i:select|with)\b)(\w+)(?= *(?:$|<<|#)| +(?:-|sqlite:))",
+    re.MULTILINE,
+)
 _WORD = re.compile(r"(?<![.\w])\w+")
 
 
 def parse(source: str) -> ast.Module:
     """A magic becomes a list of the variables that it mentions. Code that cannot run has an empty tree."""
     source = _WRAPPER.sub("", source.removeprefix("\ufeff"))
-    if source.lstrip().startswith("%%"):
+    if named := _NAMED_QUERY.match(source):
+        source = f"{named[1]} = {_mentions('%%sql' + source[named.end() :])}"
+    elif source.lstrip().startswith("%%"):
         source = _mentions(source)
     return _parsed(source) or _parsed(_MAGIC.sub(_as_python, textwrap.dedent(source))) or ast.Module([], [])
 
@@ -91,8 +98,8 @@ def _as_python(magic: re.Match[str]) -> str:
 
 
 def _mentions(text: str) -> str:
-    """The magics that time or profile take code. The others take a variable only as `$name` or `{name}`."""
-    is_code = re.match(r"\s*%+(time|prun)", text)
+    """The magics that time, profile or query take code. The rest take a variable only as `$name` or `{name}`."""
+    is_code = re.match(r"\s*%+(time|prun|sql)", text)
     words = _WORD.findall(text) if is_code else re.findall(r"[${](\w+)", text)
     return f"[{', '.join(word for word in words if word in namespace)}]"
 
