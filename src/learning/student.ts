@@ -37,6 +37,8 @@ export class Student {
   readonly quiet: Quiet;
   #isStudying = false;
   #hasNews = false;
+  /** Images that the cap had no room for. They are not made again during this visit. */
+  readonly #unkept = new Set<string>();
 
   constructor(
     private readonly shelf: Shelf,
@@ -85,7 +87,6 @@ export class Student {
 
   async #workThroughNotes(spell: AbortSignal): Promise<void> {
     const { shelf } = this;
-    if (savesData() || !(await hasRoom(shelf.place))) return;
     // Bytecode serves every context, so its worker must not have run any package either.
     if ((await readNotes(shelf)).sources.length > 0) await this.#withWorker(spell, (it) => this.#compileAll(it, spell));
     for (;;) {
@@ -93,7 +94,8 @@ export class Student {
       const [wanted] = images;
       if (!wanted) return;
       const id = await idOf(languages.python.build, wanted);
-      const isSettled = declined.includes(id) || (await shelf.images()).some((it) => it.packageSet === id);
+      const isStored = (await shelf.images()).some((it) => it.packageSet === id);
+      const isSettled = isStored || declined.includes(id) || this.#unkept.has(id);
       const isDeclined = !isSettled && (await this.#makeImage(id, wanted, spell)) === "declined";
       await this.#edit((notes) => {
         notes.images = notes.images.filter((it) => !isSame(it, wanted));
@@ -133,7 +135,7 @@ export class Student {
     const image = await this.#withWorker(spell, (kernel) => this.#importAll(kernel, id, wanted).catch(ignore));
     spell.throwIfAborted();
     if (!image) return "declined";
-    await keepImage(await shelf.place.create(), image);
+    if (!(await keepImage(await shelf.place.create(), image))) this.#unkept.add(id);
     return undefined;
   }
 
@@ -160,7 +162,9 @@ export class Student {
     return { ...snapshot, data: await copyBlob(data), id: crypto.randomUUID(), packageSet: id, learned };
   }
 
+  /** Where there is no room, it rejects, and the notes wait for the next lesson or visit. */
   async #withWorker<T>(spell: AbortSignal, work: (kernel: Kernel) => Promise<T>): Promise<T> {
+    if (savesData() || !(await hasRoom(this.shelf.place))) throw new Error("nothing is to be learned now");
     const done = new AbortController();
     const signal = AbortSignal.any([spell, done.signal]);
     try {
