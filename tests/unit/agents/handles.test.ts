@@ -31,7 +31,7 @@ function remote(shared, own) {
     served = await ServedContext.from(first, ({ functions }) => local(undefined, functions));
     return record.id;
   }
-  const parts = { connection: { call }, guard, grants: new Grants(shared) };
+  const parts = { connection: { call }, guard, grants: new Grants(shared), settings: {} };
   return remoteContext(parts, { to: "createContext" }, [], { functions: own });
 }
 
