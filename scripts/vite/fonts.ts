@@ -9,29 +9,48 @@ import type { Plugin } from "vite";
 const ID = "virtual:font-packages";
 const CACHE = resolve(import.meta.dirname, "../../.cache/fonts");
 
-/** Noto Sans, under the SIL Open Font License. The first has simplified and traditional Chinese, and Japanese. */
-const FONTS = {
-  han: "@openfonts/noto-sans-sc_all/files/noto-sans-sc-all-400.woff",
-  hangul: "@fontsource/noto-sans-kr/files/noto-sans-kr-korean-400-normal.woff",
-};
-const LICENSE = "@fontsource/noto-sans-kr/LICENSE";
-
 const read = (path: string) => readFileSync(createRequire(import.meta.url).resolve(path));
 
-/** Serves `virtual:font-packages`: matplotlib's fonts for CJK text, each as a package that the page fetches when needed. */
+/** Noto Sans, under the SIL Open Font License. */
+const noto = (script: string, woff: string) => ({
+  [`sandtab_font_${script}/font.ttf`]: toTrueType(read(woff)),
+  [`sandtab_font_${script}/LICENSE`]: read("@fontsource/noto-sans-kr/LICENSE"),
+});
+
+const DEJAVU =
+  `Sans Sans-Bold Sans-Oblique Sans-BoldOblique SansMono SansMono-Bold SansMono-Oblique SansMono-BoldOblique
+  Serif Serif-Bold Serif-Italic Serif-BoldItalic SansCondensed SansCondensed-Bold`.split(/\s+/);
+
+/** Gives the files of each package. What lies under `.data/data` is installed from the root, as in a wheel. */
+const FONTS: Record<string, () => Record<string, Uint8Array>> = {
+  // This one has simplified and traditional Chinese, and Japanese.
+  han: () => noto("han", "@openfonts/noto-sans-sc_all/files/noto-sans-sc-all-400.woff"),
+  hangul: () => noto("hangul", "@fontsource/noto-sans-kr/files/noto-sans-kr-korean-400-normal.woff"),
+  dejavu: () => ({
+    ...Object.fromEntries(
+      DEJAVU.map((style) => [
+        `sandtab_font_dejavu.data/data/usr/share/fonts/truetype/dejavu/DejaVu${style}.ttf`,
+        read(`dejavu-fonts-ttf/ttf/DejaVu${style}.ttf`),
+      ]),
+    ),
+    "sandtab_font_dejavu/LICENSE": read("dejavu-fonts-ttf/LICENSE"),
+  }),
+};
+
+/** Serves `virtual:font-packages`: fonts for Python's libraries, each as a package that the page fetches when needed. */
 export function fontPackages(): Plugin {
   return {
     name: "sandtab:font-packages",
     resolveId: (id) => (id === ID ? `\0${ID}` : undefined),
     load(id) {
       if (id !== `\0${ID}`) return;
-      const parts = Object.entries(FONTS).map(([script, font]) => {
-        const [module, fileName] = [`sandtab_font_${script}`, `python-font-${script}.zip`];
-        const path = packOnce(module, fileName, toTrueType(read(font)));
+      const parts = Object.entries(FONTS).map(([name, files]) => {
+        const [module, fileName] = [`sandtab_font_${name}`, `python-font-${name}.zip`];
+        const path = packOnce(fileName, { [`${module}/__init__.py`]: new Uint8Array(), ...files() });
         const sha256 = hash("sha256", readFileSync(path));
         return {
-          line: `import ${script} from ${JSON.stringify(`${path}?url`)};`,
-          entry: `{ ...${JSON.stringify({ module, fileName, sha256 })}, url: ${script} }`,
+          line: `import ${name} from ${JSON.stringify(`${path}?url`)};`,
+          entry: `{ ...${JSON.stringify({ module, fileName, sha256 })}, url: ${name} }`,
         };
       });
       return `${parts.map(({ line }) => line).join("\n")}\nexport default [${parts.map(({ entry }) => entry)}];`;
@@ -40,13 +59,12 @@ export function fontPackages(): Plugin {
 }
 
 /** Gives the path of the zip. Compressing takes a second, so it is kept between builds. */
-function packOnce(module: string, fileName: string, font: Uint8Array): string {
-  const path = resolve(CACHE, hash("sha256", font), fileName);
+function packOnce(fileName: string, members: Record<string, Uint8Array>): string {
+  const contents = Object.entries(members).map(([name, bytes]) => name + hash("sha256", bytes));
+  const path = resolve(CACHE, hash("sha256", contents.join()), fileName);
   if (existsSync(path)) return path;
-  const members = { "__init__.py": new Uint8Array(), "font.ttf": font, LICENSE: read(LICENSE) };
-  const paths = Object.entries(members).map(([name, bytes]) => [`${module}/${name}`, bytes]);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, zipSync(Object.fromEntries(paths), { mtime: new Date(2020, 1, 2) }));
+  writeFileSync(`${path}.${process.pid}`, zipSync(members, { mtime: new Date(2020, 1, 2) }));
   renameSync(`${path}.${process.pid}`, path);
   return path;
 }

@@ -17,6 +17,9 @@ const MOST_PROJECTS = 1000;
 /** These hold only Jupyter's front end, which nothing here would load, so they are left out as dependencies. */
 const FRONT_ENDS = new Set(["jupyterlab-widgets", "widgetsnbextension"]);
 
+/** What a package needs so seldom that the guest fetches it when the need comes. */
+const FETCHED_LATER: Record<string, string> = { "pdfminer-six": "cryptography" };
+
 /** Ends a search that goes on for too long, with the first thing that stood in its way. */
 export class GaveUp {
   constructor(readonly deadEnd: DeadEnd<Need>) {}
@@ -109,7 +112,8 @@ export class PythonProvider implements Provider<Need, Candidate> {
     const entry = isLocked ? lock.packages.get(candidate.name) : undefined;
     const declared = !entry || extra || this.readsLockMetadata ? await this.#declared(candidate, !!entry) : [];
     const wanted = declared.filter((it) => applies(it, target, extra) && !(extra && applies(it, target)));
-    if (!entry || extra) return wanted.filter(({ name }) => !FRONT_ENDS.has(name));
+    if (!entry || extra)
+      return wanted.filter(({ name }) => !FRONT_ENDS.has(name) && name !== FETCHED_LATER[candidate.name]);
     // The lock knows better than the wheel which packages it needs in a browser, and its own builds always suit.
     return entry.depends.map(normalizeName).map((name) => {
       const own = wanted.find((it) => it.name === name);

@@ -13,7 +13,7 @@ from typing import Any
 
 import _sandtab_js as js
 
-from . import edited_modules, history, imports, late_library, magics, rich
+from . import edited_modules, fonts, history, imports, late_library, magics, rich
 from .assignments import assigned_by
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
@@ -42,6 +42,8 @@ async def _run(source: str, filename: str, execution_count: int) -> dict[str, An
     if "import" in source:
         edited_modules.forget_outdated(imports.imported_by(tree), source)
         await imports.prefetch(tree)
+    if fonts.is_due(source):
+        await fonts.fetch()
 
     if any(part.co_names for part in parts) and (names := [*filter(is_users, assigned_by(parts, namespace))]):
         js.assigns(dumps(names))

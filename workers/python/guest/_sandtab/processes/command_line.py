@@ -12,7 +12,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from .. import seeds
+from .. import fonts, host, seeds
+from ..event_loop import can_block
 
 _USAGE_ERROR = 2
 # These change nothing here: output is never held for long, and no bytecode or site file is used.
@@ -60,6 +61,7 @@ def _start(argv: list[str], namespace: dict[str, Any]) -> None:
         sys.argv, sys.path[:0] = ["-c", *rest] if "-c" in given else rest or [""], [""]
         name, source = ("<string>", given["-c"]) if "-c" in given else ("<stdin>", sys.stdin.read())
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        _fetch_fonts(source)
         exec(compile(source, name, "exec", dont_inherit=True), namespace)
     else:
         sys.argv = rest
@@ -94,4 +96,10 @@ def _run_script(path: str, namespace: dict[str, Any]) -> None:
         raise SystemExit(_USAGE_ERROR) from None
     sys.path.insert(0, os.path.dirname(path))
     namespace["__file__"] = path
+    _fetch_fonts(source.decode(errors="replace"))
     exec(compile(source, path, "exec", dont_inherit=True), namespace)
+
+
+def _fetch_fonts(source: str) -> None:
+    if fonts.is_due(source) and can_block():
+        host.block_on(fonts.fetch())
