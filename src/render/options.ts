@@ -24,6 +24,13 @@ export interface MarkdownOptions {
   onLink?(href: string): void;
 }
 
+export interface HtmlFileOptions extends Pick<RenderOptions, "scripts"> {
+  /** Of the frame, in pixels, in which the page scrolls. 600. */
+  height?: number;
+  /** Called with the workspace's path when a link to another of its files is followed. */
+  onLink?(path: string): void;
+}
+
 export interface ViewOptions extends RenderOptions {
   /** The text is a person's, such as a Markdown cell, and not the output of code. Its links open without asking. */
   isProse?: boolean;

@@ -1,0 +1,110 @@
+// Shows an HTML file as a page of its own, with what it refers to in the workspace.
+
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
+import DOMPurify from "dompurify";
+import { messageOf } from "../../protocol/errors.js";
+import { decodeUrl } from "../links.js";
+import { refused, remark, remarkOnErrors, startScripts, typeOf } from "../scripted/scripts.js";
+import { type Page, serve } from "../sealed/inside.js";
+import type { FromFile, ToFile } from "./messages.js";
+import { Modules } from "./modules.js";
+import { Resources } from "./resources.js";
+import { provideSurroundings } from "./surroundings.js";
+
+const CHARSET = /<meta[^>]+charset\s*=\s*["']?([\w-]+)/i;
+/** A blob, or anything that has neither a scheme nor a host. */
+const WITHOUT_HOST = /^(?:blob:|(?![/\\]{2})(?![a-z][a-z\d+.-]*:))/i;
+
+async function parsed(file: Blob): Promise<Document> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const charset = CHARSET.exec(String.fromCharCode(...bytes.subarray(0, 1024)))?.[1] ?? "utf-8";
+  let text: string;
+  try {
+    text = legacyHookDecode(bytes, /^utf-16/i.test(charset) ? "utf-8" : charset);
+  } catch {
+    text = legacyHookDecode(bytes);
+  }
+  return new DOMParser().parseFromString(text, "text/html");
+}
+
+function hasScripts(elements: Element[]): boolean {
+  return elements.some((it) =>
+    it instanceof HTMLScriptElement ? typeOf(it) : it.getAttributeNames().some((name) => name.startsWith("on")),
+  );
+}
+
+/**
+ * A browser opens some connections before it consults the policy, as for a nested frame or a link that is pressed. So a
+ * page that nobody has agreed to run keeps only what can open none. It is never made into text again.
+ */
+function makeStill({ documentElement }: Document): void {
+  DOMPurify.sanitize(documentElement, {
+    IN_PLACE: true,
+    WHOLE_DOCUMENT: true,
+    SAFE_FOR_XML: false,
+    SANITIZE_DOM: false,
+    ADD_TAGS: ["use"],
+    FORBID_ATTR: ["action", "ping"],
+    ALLOWED_URI_REGEXP: WITHOUT_HOST,
+  });
+}
+
+/** The frame's own styles follow the page outside. A file must look as it would in a tab. */
+function takeAttributes(element: Element, from: Element): void {
+  for (const name of element.getAttributeNames()) element.removeAttribute(name);
+  for (const attribute of from.attributes) element.setAttributeNode(attribute.cloneNode() as Attr);
+}
+
+function followLinks(page: Page<FromFile>, resources: Resources): void {
+  addEventListener("click", ({ target }) => {
+    const href = (target as Element).closest?.("a[href]")?.getAttribute("href") ?? "";
+    const path = resources.pathOf(href);
+    if (path) page.send({ followed: path });
+    else if (href.startsWith("#")) document.getElementById(decodeUrl(href.slice(1)))?.scrollIntoView();
+  });
+}
+
+serve<ToFile, FromFile>((page) => {
+  let resources: Resources | undefined;
+  let source: Document | undefined;
+  const restyle = () => source && takeAttributes(document.documentElement, source.documentElement);
+
+  async function show(file: Blob, files: Resources, withScripts: boolean): Promise<void> {
+    source = await parsed(file);
+    const elements = [...source.querySelectorAll("*")];
+    const scripts = [...source.querySelectorAll("script")];
+    if (!withScripts && hasScripts(elements)) page.send({ hasScripts: true });
+    await Promise.all(elements.map((it) => files.settle(it)));
+    if (withScripts) for (const it of source.querySelectorAll("noscript, base")) it.remove();
+    else makeStill(source);
+    document.querySelector("style")?.remove();
+    restyle();
+    takeAttributes(document.body, source.body);
+    document.head.append(...source.head.childNodes);
+    document.body.prepend(...source.body.childNodes);
+    followLinks(page, files);
+    if (!withScripts) return;
+    remarkOnErrors();
+    provideSurroundings(files);
+    const modules = new Modules(files);
+    await startScripts(
+      (script, type) =>
+        modules.sourceOf(script.getAttribute("src"), script.text, type).catch((error) => void remark(messageOf(error))),
+      scripts,
+    );
+  }
+
+  // A relative name that a script has just written is refused once, before it is pointed at its file.
+  addEventListener("securitypolicyviolation", ({ blockedURI }) => {
+    if (blockedURI.includes("//") && !blockedURI.startsWith(new URL(document.baseURI).origin)) refused(blockedURI);
+  });
+  return {
+    restyle,
+    receive(message) {
+      if ("wanted" in message) return resources?.receive(message.wanted, message.file);
+      resources = new Resources(message.path, (wanted) => page.send({ wanted }));
+      // The files that it waits for come through here, so this must not wait for it.
+      show(message.page, resources, message.withScripts).catch(page.fail);
+    },
+  };
+});
