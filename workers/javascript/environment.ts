@@ -53,7 +53,7 @@ export function createEnvironment(services: Services) {
   const namespace = new Namespace(realm, intrinsics);
   const mirror = new FileMirror();
   const outside = new FileMirror();
-  for (const folder of ["tmp", "workspace"]) outside.makeFolder(folder);
+  for (const folder of ["mnt", "tmp", "workspace"]) outside.makeFolder(folder);
   const volumes = new Volumes(mirror, outside);
   const settings = { memoryLimitMb: 0 };
   const supervisor: Supervisor = new Supervisor(stop, intrinsics, (error) => {
