@@ -1,7 +1,7 @@
 import type { FileChange, GuestChange, StoredEntry, StoredFile } from "../../src/protocol/file-changes.js";
 import { joinData, sizeOfData } from "../../src/protocol/file-data.js";
 import { parentOf } from "../../src/protocol/paths.js";
-import type { Contents } from "./contents.js";
+import { type Contents, offDisk } from "./contents.js";
 
 /** An engine's copy of the workspace. A node keeps its identity when it is moved or written. None of this is tracked. */
 export interface FileTree<Node> {
@@ -15,6 +15,9 @@ export interface FileTree<Node> {
   /** Whether the file must not change under the guest just now. */
   isInUse?(path: string): boolean;
 }
+
+/** A file on disk that is appended to stays readable, up to this size, in the moment before its new contents arrive. */
+const HELD_LOG_BYTES = 2 ** 24;
 
 const REALM = crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36);
 let lastVersion = 0;
@@ -158,7 +161,7 @@ export class FileTracker<Node extends object> {
       return isRewritten ? { type: "file", ...written, data } : { type: "carried", ...written, appended: data };
     }
     const appended = size > kept ? contents.dataFrom(kept) : undefined;
-    const data = appended ? joinData(origin.data, appended) : origin.data;
+    const data = appended ? joinData(offDisk(origin.data, HELD_LOG_BYTES), appended) : origin.data;
     const entry = { type: "file", path, data, modifiedAt, version } as const;
     this.#remember(appended ? this.tree.put(entry) : node, entry);
     const from = { path: origin.path, version: origin.version, modifiedAt: origin.modifiedAt, size: kept };
