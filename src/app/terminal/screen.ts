@@ -38,7 +38,22 @@ export class Screen {
 
   showIn(parent: HTMLElement): void {
     parent.replaceChildren(this.element);
-    if (!this.terminal.element) this.terminal.open(this.element);
+    if (this.terminal.element) return;
+    this.terminal.open(this.element);
+    this.#takeTextWithoutKeys();
+  }
+
+  /** Dictation and a phone's accents and emoji come with no key, and xterm.js drops them when it serves screen readers. */
+  #takeTextWithoutKeys(): void {
+    let isKeyDown = false;
+    const { element } = this;
+    for (const type of ["keydown", "keyup", "focusout"]) {
+      element.addEventListener(type, () => (isKeyDown = type === "keydown"), true);
+    }
+    element.addEventListener("input", (event) => {
+      const { inputType, data } = event as InputEvent;
+      if (inputType === "insertText" && data && !isKeyDown) this.terminal.input(data);
+    });
   }
 
   print(text: string): void {
