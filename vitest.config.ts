@@ -7,7 +7,9 @@ import { chromium, firefox, webkit } from "./tests/support/providers.js";
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 
 /** The library's tests that start the most workers. `npm test` leaves them to the suite `slow`. */
-const SLOW = ["tests/browser/**/{faults,storage-faults,cases,images,shipped-image,pieces,folders,many-files}.test.ts"];
+const SLOW = [
+  "tests/browser/**/{carrying,faults,storage-faults,cases,images,shipped-image,pieces,folders,many-files}.test.ts",
+];
 
 /** Tests that run inside a page, on the library's source. */
 function inBrowser(

@@ -17,7 +17,7 @@ const LAYERS = [
   "routing",
   "context folders",
   "archive",
-  "learning",
+  "learning carrying",
   "kernel health",
   "packages",
   "isolation storage tabs render notebook",

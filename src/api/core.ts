@@ -33,7 +33,7 @@ import { Store } from "../storage/store.js";
 import { wheelsAmongFiles } from "../storage/users-wheels.js";
 import type { Workspaces } from "../storage/workspaces.js";
 import { Bus } from "../tabs/bus.js";
-import { Locks } from "../tabs/locks.js";
+import { buildLock, Locks } from "../tabs/locks.js";
 import { memoryLocks } from "../tabs/memory-locks.js";
 import { Peers } from "../tabs/peers.js";
 import { Presence } from "../tabs/presence.js";
@@ -56,6 +56,7 @@ export class Core {
   readonly keeping: ReturnType<typeof loadOnce<Keeping>>;
   readonly #storedSessions: StoredSessions;
   readonly #store: Store;
+  readonly #locks: Locks;
   readonly #presence: Presence;
   readonly #peers: Peers;
   readonly #assets: AssetCache;
@@ -85,6 +86,7 @@ export class Core {
     const bus = new Bus(scope, persist);
     const locks = new Locks(scope, persist ? navigator.locks : memoryLocks());
     this.bus = bus;
+    this.#locks = locks;
     this.#presence = new Presence(tabId, locks);
     this.#peers = new Peers(this.#presence, bus, locks);
 
@@ -265,6 +267,8 @@ export class Core {
     const { expireAfterMs, sessionTimeoutMs } = this.settings;
     if (expireAfterMs < Infinity) await this.directory.stopUnusedSince(Date.now() - expireAfterMs).catch(ignore);
     await this.directory.stopOrphans().catch(ignore);
+    const surveyBuilds = () => this.#locks.survey().then((isHeld) => (build: string) => isHeld(buildLock(build)));
+    await this.#images.dropSpentEngines(surveyBuilds).catch(ignore);
     // Listing sessions brings each up to date.
     await this.listSessions().catch(ignore);
     const shortest = Math.min(expireAfterMs, sessionTimeoutMs);

@@ -1,4 +1,5 @@
 import { delay } from "../async/timer.js";
+import { languages } from "../languages.js";
 import type { FullDisk } from "../storage/store.js";
 import type { Bus } from "../tabs/bus.js";
 
@@ -9,6 +10,7 @@ export function fullDiskOver(bus: Bus): FullDisk {
   const heldHere = new Set<string>();
   bus.on("whoHoldsRows", () => bus.send("rowsHeld", [...heldHere]));
   return {
+    build: languages.python.build,
     heldHere,
     async held() {
       const answers: string[][] = [];

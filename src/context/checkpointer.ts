@@ -1,10 +1,12 @@
 import { Queue } from "../async/queue.js";
 import { abortable, ignore } from "../async/signals.js";
 import type { Kernel } from "../kernel/kernel.js";
+import { languages } from "../languages.js";
+import { CARRY_FORMAT, type Carry } from "../protocol/carrying.js";
 import { type ErrorCode, messageOf, OwnershipLost, SandboxError } from "../protocol/errors.js";
 import type { Piece } from "../protocol/kernel.js";
 import type { Checkpoints } from "../storage/checkpoints.js";
-import type { Checkpoint } from "../storage/records.js";
+import type { Checkpoint, ContextRecord } from "../storage/records.js";
 import { sizeOf } from "../storage/saved-state.js";
 import { CheckpointSchedule } from "./checkpoint-schedule.js";
 import { lastCellOf } from "./record.js";
@@ -16,6 +18,8 @@ const BACKLOG_BYTES = 256 * 2 ** 20;
 /** Saves one worker's state. Only the snapshot needs the worker, so storing it goes on while the next run does. */
 export class Checkpointer {
   readonly schedule = new CheckpointSchedule();
+  /** Set while the only checkpoint of the worker's variables is another build's. */
+  isCarried = false;
   readonly #writes = new Queue();
   #backlogBytes = 0;
 
@@ -29,7 +33,7 @@ export class Checkpointer {
 
   /** Whether the worker has done work that no snapshot holds, or the last one could not be stored. */
   get isBehind(): boolean {
-    return this.keeper.record.ledger.runs > this.keeper.snapshotRuns || this.schedule.hasFailed;
+    return this.keeper.record.ledger.runs > this.keeper.snapshotRuns || this.schedule.hasFailed || this.isCarried;
   }
 
   /**
@@ -57,8 +61,9 @@ export class Checkpointer {
       keeper.snapshotRuns = earlierRuns;
       return undefined;
     }
+    this.isCarried = false;
     this.schedule.noteSnapshot(performance.now() - startedAt, snapshot.data.size, kernel.worker.memoryMb ?? 0);
-    const checkpoint = { ...snapshot, contextId, runs, baseId: kernel.base?.id };
+    const checkpoint = { ...snapshot, contextId, runs, baseId: kernel.base?.id, carry: carryOf(keeper.record) };
     const bytes = snapshot.data.size + sizeOf(fresh);
     this.#backlogBytes += bytes;
     const stored = this.#writes.add(() => {
@@ -93,6 +98,9 @@ export class Checkpointer {
     this.schedule.noteOutcome(true);
     // A worker that has ended meanwhile has left its own cause, which a later run's loss still needs.
     keeper.update({ savedRuns: checkpoint.runs, ...(!kernel.worker.endedBy && { lossCause: undefined }) });
+    // It is needed only after an upgrade, and the next checkpoint tries again.
+    if (checkpoint.carry?.core && kernel.script)
+      await this.checkpoints.keepEngine(checkpoint, kernel.script).catch(ignore);
   }
 
   #fail(code: ErrorCode, cause: unknown): never {
@@ -104,4 +112,12 @@ export class Checkpointer {
     if (!this.kernel.worker.endedBy) this.keeper.update({ lossCause: `its state could not be saved (${why})` });
     throw new SandboxError(code, `The context's state could not be saved: ${why}`, { cause });
   }
+}
+
+/** A session's state is a paused generator, which no other build can take, and a temporary context meets no other. */
+function carryOf({ language, sessionId, tabId }: ContextRecord): Carry | undefined {
+  if (sessionId !== undefined || tabId !== undefined) return undefined;
+  const { heapImages, core } = languages[language];
+  const hashes = Object.fromEntries(core.map(({ name, sha256 }) => [name, sha256]));
+  return { format: CARRY_FORMAT, ...(heapImages && { core: hashes }) };
 }

@@ -59,6 +59,12 @@ export class Mirror {
     this.#markStale(changes.map(({ path }) => path));
   }
 
+  /** Stores none of what the guest changed, and has the next run find the old contents again. */
+  refuse(report: GuestChange[]): void {
+    this.#serial = report[0]?.serial ?? this.#serial;
+    this.sendAgain(report);
+  }
+
   /** Stores what the guest changed. If that fails, the next run finds the old contents again. */
   async store(report: GuestChange[]): Promise<ChangedFile[]> {
     if (report.length === 0) return [];

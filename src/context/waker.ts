@@ -3,11 +3,14 @@ import type { Network } from "../isolation/network.js";
 import type { Kernel } from "../kernel/kernel.js";
 import { type Launch, type Launcher, UnusableImage } from "../kernel/launcher.js";
 import type { Spare } from "../kernel/spare.js";
+import { languages } from "../languages.js";
 import type { HeadStart } from "../learning/head-start.js";
-import { messageOf, SandboxError } from "../protocol/errors.js";
+import { CARRY_FORMAT } from "../protocol/carrying.js";
+import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
 import type { OpenReport, Piece } from "../protocol/kernel.js";
 import type { Checkpoints } from "../storage/checkpoints.js";
 import type { Images } from "../storage/images.js";
+import type { Checkpoint } from "../storage/records.js";
 import { entryOf } from "../storage/workspace-edit.js";
 import type { Workspaces } from "../storage/workspaces.js";
 import type { Bus } from "../tabs/bus.js";
@@ -20,6 +23,9 @@ import { mergeRecoveries, rewind, UNKNOWN_CAUSE } from "./ledger.js";
 import { Mirror } from "./mirror.js";
 import { installPackages, ownerOf } from "./pins.js";
 import type { RecordKeeper } from "./record-keeper.js";
+
+const NEWER_FORMAT =
+  "A newer version of Sandtab saved this context. Reload the page, or restart the context to go on without its variables.";
 
 /** What a context has only while its worker lives. */
 export interface Awake {
@@ -42,6 +48,8 @@ interface Opened {
   savedRuns: number;
   /** Those of the checkpoint that it started from. */
   pieces?: Piece[];
+  /** That checkpoint was another build's. */
+  isCarried?: boolean;
 }
 
 /** Gives contexts their workers. */
@@ -62,10 +70,9 @@ export class Waker {
   async wake(keeper: RecordKeeper, network: Network, life: AbortSignal): Promise<Awake> {
     const { record } = keeper;
     const { ledger } = record;
-    const { launch, checkpoints, open, equip } = this.#begin(keeper, network, life);
-    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(checkpoints, launch, open) : {};
-    const { kernel, report, savedRuns } =
-      restored ?? (await open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0));
+    const { launch, checkpoints, openClean, revive, equip } = this.#begin(keeper, network, life);
+    const { restored, refusal } = ledger.runs > 0 ? await this.#restore(checkpoints, launch, revive) : {};
+    const { kernel, report, savedRuns } = restored ?? (await openClean());
     // Only now, with a worker up, is it sure that the checkpoint was at fault and not, say, the connection.
     if (refusal) await checkpoints.drop();
     const packageError = await installPackages(kernel, keeper, restored !== undefined, life);
@@ -82,7 +89,7 @@ export class Waker {
       commands: undefined,
       savedRuns,
     });
-    return { ...equip(kernel, restored?.pieces), packageError };
+    return { ...equip(kernel, restored), packageError };
   }
 
   /** Gives a worker that can take over from the one that the context has. Aborting `life` frees it all. */
@@ -125,21 +132,46 @@ export class Waker {
       }
     }
 
+    const openClean = async () => open((await this.spare.take(launch)) ?? (await this.launcher.bootClean(launch)), 0);
+
+    const revive = async (checkpoint: Checkpoint): Promise<Opened> => {
+      const { build, carry, runs: savedRuns } = checkpoint;
+      if (carry && carry.format > CARRY_FORMAT) throw new SandboxError("CONTEXT_CREATION_FAILED", NEWER_FORMAT);
+      if (!carry?.core || build === languages[language].build) {
+        const opened = await open(await this.launcher.restore(launch, checkpoint), savedRuns);
+        return { ...opened, pieces: checkpoint.pieces?.map(({ id, size }) => ({ id, size })) };
+      }
+      const { carryOver } = await import("../carrying/carry-over.js").catch(scriptsFailed);
+      const { written, ...carried } = await carryOver(
+        checkpoint,
+        this.launcher.shelves(launch.progress),
+        launch,
+        async () => {
+          const { kernel } = await openClean();
+          await installPackages(kernel, keeper, true, life);
+          return kernel;
+        },
+      );
+      for (const report of written) mirror.refuse(report);
+      return { ...carried, savedRuns, isCarried: true };
+    };
+
     const checkpoints = this.images.checkpointsOf(record, keeper.fence);
-    const equip = (kernel: Kernel, pieces?: Piece[]): Awake => {
+    const equip = (kernel: Kernel, { pieces, isCarried = false }: Partial<Opened> = {}): Awake => {
       const inbox = new Inbox(kernel, mirror, keeper, this.bus);
       const courier = new Courier(kernel, keeper, mirror, inbox);
       const checkpointer = new Checkpointer(kernel, keeper, checkpoints, pieces);
+      checkpointer.isCarried = isCarried;
       return { kernel, network, mirror, inbox, courier, checkpointer };
     };
-    return { launch, checkpoints, open, equip };
+    return { launch, checkpoints, open, openClean, revive, equip };
   }
 
   /** Gives `refusal` for a checkpoint that is itself unusable. Any other failure rejects, and costs nothing. */
   async #restore(
     checkpoints: Checkpoints,
     launch: Launch,
-    open: (kernel: Kernel, savedRuns: number) => Promise<Opened>,
+    revive: (checkpoint: Checkpoint) => Promise<Opened>,
   ): Promise<{ restored?: Opened; refusal?: string }> {
     const checkpoint = await checkpoints.get();
     if (!checkpoint) return {};
@@ -147,8 +179,7 @@ export class Waker {
     // A worker may die as it starts through no fault of the checkpoint, so that gets a second try.
     for (let isLastTry = false; ; isLastTry = true) {
       try {
-        const opened = await open(await this.launcher.restore(launch, checkpoint), checkpoint.runs);
-        return { restored: { ...opened, pieces: checkpoint.pieces?.map(({ id, size }) => ({ id, size })) } };
+        return { restored: await revive(checkpoint) };
       } catch (error) {
         launch.signal.throwIfAborted();
         // Storage, a download or the page is at fault, and the checkpoint will serve later.

@@ -105,6 +105,7 @@ export class Boot {
         const refused = (checkpoint ?? base) && !worker.endedBy;
         throw refused ? new UnusableImage(`its saved state could not be read (${messageOf(cause)})`, { cause }) : cause;
       });
+      kernel.script = await this.files.script(language);
       return kernel;
     } catch (error) {
       worker.end(new Error("it could not start"));

@@ -10,8 +10,8 @@ import type {
   ProcessRequest,
   PythonFiles,
   Reply,
+  RunOutcome,
   Task,
-  TaskOutcome,
 } from "../protocol/kernel.js";
 import type { Chore, LearningRequest, Product } from "../protocol/learning.js";
 import { limits } from "../protocol/limits.js";
@@ -42,6 +42,8 @@ export class Kernel {
   owner: Owner | undefined;
   /** What its checkpoints are differences from. */
   base: SharedImage | undefined;
+  /** What it runs, and so what can read its checkpoints. */
+  script: Blob | undefined;
   /** Every wheel that the host has handed it, by hash. A snapshot can name no other. */
   readonly #wheels = new Map<string, WheelRef>();
   #openRequests = 0;
@@ -105,7 +107,7 @@ export class Kernel {
   }
 
   /** Runs a task of the host's own. It changes no file in the workspace, but the guest's timers may have. */
-  async prepare(task: Task, timeoutMs = PREPARE_MS, signal?: AbortSignal): Promise<TaskOutcome> {
+  async prepare(task: Task, timeoutMs = PREPARE_MS, signal?: AbortSignal): Promise<RunOutcome> {
     const { worker } = this;
     this.#preparing = task;
     const signalUrl = await worker.signalUrl();

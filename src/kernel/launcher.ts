@@ -4,6 +4,7 @@ import { DEFAULT_LANGUAGE, languages } from "../languages.js";
 import type { AssetCache } from "../packages/asset-cache.js";
 import type { LoadedWheel, PackageBroker, Progress } from "../packages/broker.js";
 import { packageSetOf } from "../packages/load-wheels.js";
+import type { Language } from "../protocol/api.js";
 import { hasCode } from "../protocol/errors.js";
 import type { PythonFiles } from "../protocol/kernel.js";
 import { copyBlob } from "../storage/blobs.js";
@@ -17,7 +18,12 @@ import { ShippedImages } from "./shipped-images.js";
 
 export { type Launch, UnusableImage };
 
-export const OTHER_BUILD = "its checkpoint was made by another version of Sandtab";
+export const OTHER_BUILD = "its checkpoint was made by another version of Sandtab, and could not be carried over";
+
+/** Whether it is of another build, and left that build no way to hand its variables over. */
+export function isStranded({ build, carry }: Pick<Checkpoint, "build" | "carry">, language: Language): boolean {
+  return build !== languages[language].build && !carry;
+}
 
 /** What a shared image holds beside Python itself. */
 interface Preloaded {
@@ -43,7 +49,7 @@ export class Launcher {
   }
 
   async restore(launch: Launch, checkpoint: Checkpoint): Promise<Kernel> {
-    if (checkpoint.build !== languages[launch.language].build) throw new UnusableImage(OTHER_BUILD);
+    if (isStranded(checkpoint, launch.language)) throw new UnusableImage(OTHER_BUILD);
     return this.#withBoot(launch, async (boot) => {
       const base = checkpoint.baseId ? await this.images.getShared(checkpoint.baseId) : undefined;
       if (checkpoint.baseId && !base) throw new UnusableImage("the image under its checkpoint is no longer stored");
@@ -86,6 +92,17 @@ export class Launcher {
       this.#shipped.get(build, this.#shipped.base, downloads),
     ]);
     return { script, core, base: image?.data };
+  }
+
+  /** Where the parts of another build's engine are found. */
+  shelves(progress: Progress) {
+    const { assets, images } = this;
+    const { label, core } = languages[DEFAULT_LANGUAGE];
+    const ownCore = async () => {
+      const files = await this.#files.core(DEFAULT_LANGUAGE, new DownloadGroup(label, progress));
+      return new Map(core.map(({ name, sha256 }) => [sha256, files[name]]));
+    };
+    return { assets, images, ownCore };
   }
 
   async #withBoot(launch: Launch, use: (boot: Boot) => Promise<Kernel>): Promise<Kernel> {

@@ -1,6 +1,7 @@
 // The calls that the host makes to a worker over Comlink. A worker is never given a Comlink endpoint of its own: all
 // that it starts travels on the channel (channel.ts).
 
+import type { CarryCall } from "./carrying.js";
 import type { WireError } from "./errors.js";
 import type { DatabaseRequest, FileChange, GuestChange } from "./file-changes.js";
 import type { Chore, LearningRequest, Product } from "./learning.js";
@@ -106,6 +107,8 @@ export type Task =
   /** Imports modules ahead of a shared image, or fetches a JavaScript context's pinned packages. It binds no names. */
   | { kind: "preload"; modules: string[] }
   | { kind: "chore"; chore: Chore }
+  /** Takes in the variables that another build packed. Each call gives a `product`. */
+  | { kind: "unpack"; unpack: CarryCall<{ parcel: Blob }> }
   | { kind: "session-start"; filePath: string; funcName: string; paramsJson: string }
   | { kind: "session-resume"; answersJson: string }
   | { kind: "session-cancel" };

@@ -38,6 +38,7 @@ function describe(task: RunOrder["task"]): Pick<RunEvent, "kind" | "source"> {
     case "install":
       return { kind: "install", source: task.requirements.join("\n") };
     case "chore":
+    case "unpack":
     case "preload":
       return { kind: "install", source: "" };
     case "session-start":

@@ -5,8 +5,7 @@ import { mergeRecoveries, rewind, UNKNOWN_CAUSE } from "../context/ledger.js";
 import type { LiveContext } from "../context/live-context.js";
 import type { ContextSettings } from "../context/options.js";
 import { contextNotFound, infoOf, newRecord, settleUnowned } from "../context/record.js";
-import { OTHER_BUILD } from "../kernel/launcher.js";
-import { languages } from "../languages.js";
+import { isStranded, OTHER_BUILD } from "../kernel/launcher.js";
 import type { ContextInfo } from "../protocol/api.js";
 import { hasCode } from "../protocol/errors.js";
 import type { ContextRecords } from "../storage/context-records.js";
@@ -69,7 +68,7 @@ export class Directory {
     const record = await this.get(id);
     if (record.state !== "asleep" || record.ledger.runs === 0) return infoOf(record);
     const checkpoint = await this.images.checkpointsOf(record).outline();
-    const isOutdated = checkpoint && checkpoint.build !== languages[record.language].build;
+    const isOutdated = checkpoint && isStranded(checkpoint, record.language);
     const cause = isOutdated ? OTHER_BUILD : (record.lossCause ?? UNKNOWN_CAUSE);
     const savedRuns = checkpoint && !isOutdated ? checkpoint.runs : 0;
     const loss = rewind(structuredClone(record.ledger), savedRuns, { lostNames: [], notes: [] }, cause);

@@ -3,6 +3,7 @@ import { OwnershipLost } from "../protocol/errors.js";
 import type { Piece } from "../protocol/kernel.js";
 import { limits } from "../protocol/limits.js";
 import type { Fence, Transaction } from "./database.js";
+import { scriptKey } from "./engines.js";
 import type { Checkpoint, Outline, SharedImage, Table, UndoPoint, UndoPointOutline } from "./records.js";
 import { claim, deleteState, pieceKey, pointKey, prefixOf, STATE_TABLES, sizeOf } from "./saved-state.js";
 import type { Store } from "./store.js";
@@ -76,6 +77,14 @@ export class Checkpoints {
       if (!(error instanceof OwnershipLost)) await this.#write(clearUp).catch(ignore);
       throw error;
     }
+  }
+
+  /** Stores the script that can read the checkpoint, unless it is there. */
+  async keepEngine(checkpoint: Checkpoint, script: Blob): Promise<void> {
+    const { store } = this;
+    const key = scriptKey(checkpoint);
+    if (await store.get("assetOutlines", key)) return;
+    await store.writeState(["assets"], script.size, (tx) => tx.put("assets", key, script));
   }
 
   /** Deletes the undo points too. */

@@ -3,6 +3,7 @@
 import { delay } from "../async/timer.js";
 import type { Eviction } from "../protocol/api.js";
 import type { Database, Transaction } from "./database.js";
+import { filesOfEngine, scriptKey } from "./engines.js";
 import { rowId } from "./outlines.js";
 import type { Checkpoint, Outline, Table } from "./records.js";
 import { measureRoom } from "./room.js";
@@ -34,6 +35,7 @@ export interface Request {
   /** Of the write that was refused. */
   bytes: number;
   outranksVariables: boolean;
+  build: string;
   /** The rows whose Blobs some tab holds. Deleting them would free nothing. */
   held(): Promise<Set<string>>;
   onEvicted(eviction: Eviction): void;
@@ -43,8 +45,9 @@ const holdsVariables = ({ table }: Evictable) => table === "checkpoints";
 const total = (items: Evictable[]) => items.reduce((sum, { size }) => sum + size, 0);
 
 /** Tells whether the write is worth another try. */
-export async function makeRoom(db: Database, { bytes, outranksVariables, held, onEvicted }: Request): Promise<boolean> {
-  const list = (weigh?: Weigh) => db.transact(TABLES, "readonly", (tx) => listEvictable(tx, weigh));
+export async function makeRoom(db: Database, request: Request): Promise<boolean> {
+  const { bytes, outranksVariables, build, held, onEvicted } = request;
+  const list = (weigh?: Weigh) => db.transact(TABLES, "readonly", (tx) => listEvictable(tx, weigh, build));
   const needed = bytes + MARGIN_BYTES;
 
   /** `victims` is empty if there is room already, and undefined if there is no way to make it. */
@@ -85,8 +88,12 @@ export async function makeRoom(db: Database, { bytes, outranksVariables, held, o
   }
 }
 
-/** In the order in which they go. It reads no Blob. */
-export async function listEvictable(tx: Transaction, weigh: Weigh = (_id, size) => size): Promise<Evictable[]> {
+/** In the order in which they go. It reads no Blob. `build` is that of this tab's Python. */
+export async function listEvictable(
+  tx: Transaction,
+  weigh: Weigh = (_id, size) => size,
+  build?: string,
+): Promise<Evictable[]> {
   const [keys, downloads, checkpoints, images, points, archive] = await Promise.all([
     tx.keys("assetOutlines"),
     tx.list("assetOutlines"),
@@ -113,7 +120,17 @@ export async function listEvictable(tx: Transaction, weigh: Weigh = (_id, size) 
   // A checkpoint is of no use without the image under it.
   const bases = new Set(checkpoints.map(({ baseId }) => baseId));
   const wheelsInUse = new Set(checkpoints.flatMap(({ wheels }) => wheels.map(({ sha256 }) => sha256)));
-  const assets = keys.map((key, index) => item("assets", key, downloads[index]?.size));
+  // No server has a script once its build is replaced, and it may have none of that build's other files either.
+  const irreplaceable = new Set(
+    checkpoints.flatMap((it) => {
+      if (!it.carry?.core) return [];
+      if (it.build === build) return scriptKey(it);
+      return [...filesOfEngine(scriptKey(it)), ...it.wheels.map(({ sha256 }) => sha256)];
+    }),
+  );
+  const assets = keys.flatMap((key, index) =>
+    irreplaceable.has(key) ? [] : item("assets", key, downloads[index]?.size),
+  );
   return [
     ...undoPoints.reverse(),
     ...images.sort(oldestFirst).flatMap(({ id, data }) => (bases.has(id) ? [] : item("images", id, data.size))),

@@ -1,8 +1,10 @@
 import { Pending } from "../async/pending.js";
 import { ignore } from "../async/signals.js";
+import { languages } from "../languages.js";
 import { copyBlob, storable } from "./blobs.js";
 import { Checkpoints } from "./checkpoints.js";
 import type { Fence, Transaction } from "./database.js";
+import { ENGINES } from "./engines.js";
 import { openMemoryDb } from "./memory-db.js";
 import type { ContextRecord, SharedImage } from "./records.js";
 import { Store } from "./store.js";
@@ -66,6 +68,18 @@ export class Images {
   async dropShared(id: string): Promise<void> {
     this.#unstored.delete(id);
     await this.store.write(["images"], (tx) => tx.delete("images", id));
+  }
+
+  /** A file of some build's engine. It rejects if storage fails, which must not be taken for a file that is gone. */
+  keptFile(key: string): Promise<Blob | undefined> {
+    return this.store.get("assets", key);
+  }
+
+  /** Deletes the engines of other builds that nothing needs. `survey` tells which builds the open tabs run. */
+  async dropSpentEngines(survey: () => Promise<(build: string) => boolean>): Promise<void> {
+    const keys = await this.store.read(["assets"], (tx) => tx.keys("assetOutlines", ENGINES));
+    if (keys.every((key) => key.startsWith(ENGINES + languages.python.build))) return;
+    await (await import("./spent-engines.js")).dropSpentEngines(this.store, await survey());
   }
 
   /** A temporary context's are in this tab's memory. Writes need the `fence` of the context's owner, if it has one. */

@@ -4,6 +4,7 @@
 import type { AbortLog } from "../protocol/abort-log.js";
 import type { ContextInfo, Language, Policy, Recovery } from "../protocol/api.js";
 import type { ArchiveItem } from "../protocol/archive.js";
+import type { Carry } from "../protocol/carrying.js";
 import type { FileData } from "../protocol/file-data.js";
 import type { AbortReason, Piece } from "../protocol/kernel.js";
 
@@ -29,7 +30,7 @@ export interface Tables {
   pieces: Blob;
   /** By id. */
   images: SharedImage;
-  /** By sha256, or by URL where no hash is known. What an index said is here too, as JSON. */
+  /** By sha256, or by URL where no hash is known. What an index said is here too, as JSON, and engines (engines.ts). */
   assets: Blob;
   /** By workspace, NUL, path, NUL, a UUID. */
   archive: ArchiveRecord;
@@ -198,6 +199,8 @@ export interface Checkpoint extends Image {
   runs: number;
   /** What `data` needs beside itself. Their own data is stored in the table of pieces. */
   pieces?: Piece[];
+  /** Absent where no other build can take its variables. */
+  carry?: Carry;
 }
 
 /** A context as it stood just before one cell. */

@@ -14,6 +14,8 @@ const READ_WAITS_MS = [20, 200];
 
 /** What a store needs of its sandbox's tabs when the disk is full. */
 export interface FullDisk {
+  /** That of this tab's Python, whose files can be downloaded again. */
+  build: string;
   /** The ids of the rows whose Blobs this tab has been given. The store keeps it up to date. */
   heldHere: Set<string>;
   /** The same for all tabs. */
@@ -99,7 +101,7 @@ export class Store {
       this.#evictedInVain = true;
       fullDisk.announce(eviction);
     };
-    const request = { bytes, outranksVariables, held: () => fullDisk.held(), onEvicted };
+    const request = { bytes, outranksVariables, build: fullDisk.build, held: () => fullDisk.held(), onEvicted };
     await this.#recount();
     const mayFit = await import("./eviction.js").then(({ makeRoom }) => makeRoom(this.#db, request)).catch(ignore);
     if (!mayFit) throw refusal;

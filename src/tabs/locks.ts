@@ -61,6 +61,8 @@ export class Locks {
   }
 }
 
+/** Shared by the tabs that run that build of the Python engine. */
+export const buildLock = (build: string) => `build:${build}`;
 export const contextLock = (id: string) => `context:${id}`;
 export const sessionLock = (id: string) => `session:${id}`;
 export const tabLock = (id: string) => `tab:${id}`;

@@ -1,8 +1,9 @@
 import { Emitter } from "../async/emitter.js";
-import { type Locks, type Release, tabLock } from "./locks.js";
+import { languages } from "../languages.js";
+import { buildLock, type Locks, type Release, tabLock } from "./locks.js";
 
 /**
- * Shows the other tabs that this one is there, by holding a lock in its name.
+ * Shows the other tabs that this one is there, by holding a lock in its name, and one in its build's.
  *
  * The Web Locks standard does not say what the back/forward cache does to a held lock, so a page cannot know on its
  * return whether it still has one. A page that enters the cache therefore leaves as if it had closed: it emits "leave",
@@ -16,7 +17,7 @@ export class Presence extends Emitter<{ leave: undefined }> {
    * its storage stand still. It must not answer them, or they would wait for it.
    */
   thawed: Promise<unknown> | undefined;
-  #release: Release | undefined;
+  #releases: Release[] = [];
 
   constructor(
     readonly tabId: string,
@@ -26,7 +27,10 @@ export class Presence extends Emitter<{ leave: undefined }> {
   }
 
   async enter(): Promise<void> {
-    this.#release = await this.locks.acquire(tabLock(this.tabId));
+    this.#releases = await Promise.all([
+      this.locks.acquire(tabLock(this.tabId)),
+      this.locks.acquire(buildLock(languages.python.build), { mode: "shared" }),
+    ]);
   }
 
   /** Follows the page into the cache and into a freeze. Only a sandbox that other tabs share needs this. */
@@ -51,8 +55,6 @@ export class Presence extends Emitter<{ leave: undefined }> {
   }
 
   async close(): Promise<void> {
-    const release = this.#release;
-    this.#release = undefined;
-    await release?.();
+    await Promise.all(this.#releases.splice(0).map((release) => release()));
   }
 }

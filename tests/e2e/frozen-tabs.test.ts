@@ -85,14 +85,15 @@ test("a page that enters the back/forward cache gives up its locks, and finds ot
   const { owner, other, create } = await twoTabs();
   const id = await create();
   const held = () => other.evaluate(async () => (await navigator.locks.query()).held.length);
+  // Each tab holds one lock for itself and one for its build.
   // Chromium caches no page that holds a lock, so the events are made here.
   const transition = (type) =>
     owner.evaluate((it) => dispatchEvent(new PageTransitionEvent(it, { persisted: true })), type);
   await transition("pagehide");
-  await expect.poll(held).toBe(1);
+  await expect.poll(held).toBe(2);
   const waiting = runIn(owner, id, "n");
   expect((await runIn(other, id, "++n")).result).toBe("2");
   await transition("pageshow");
   expect((await waiting).result).toBe("2");
-  expect(await held()).toBe(3);
+  expect(await held()).toBe(5);
 });

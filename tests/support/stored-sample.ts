@@ -52,7 +52,7 @@ export async function dumpSample({ createSandbox }) {
         ? [[], []]
         : [await db.getAllKeys(table), await db.getAll(table)];
       const data = table.endsWith("Outlines") ? { size: 0 } : new Blob();
-      const empty = (image) => ({ ...image, build: "earlier", data });
+      const empty = (image) => ({ ...image, build: "earlier", carry: undefined, data });
       const emptied = values.map((it) =>
         it.build ? empty(it) : it.checkpoint ? { ...it, checkpoint: empty(it.checkpoint) } : it,
       );

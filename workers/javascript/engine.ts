@@ -115,6 +115,7 @@ export function createEngine(services: Services): Engine {
         await (await parts.load("node")).install(task.requirements, true);
         return {};
       case "chore":
+      case "unpack":
         return {};
       case "preload":
         await (await parts.load("node")).install(task.modules, false);

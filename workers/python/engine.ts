@@ -18,6 +18,7 @@ import { shellOf } from "../system/exec.js";
 import type { OperatingSystem } from "../system/operating-system.js";
 import { CONTEXT_PID } from "../system/process-table.js";
 import type { Origin } from "../system/python-children.js";
+import { unpack } from "./carrying.js";
 import { WORKSPACE, Workspace } from "./files/workspace.js";
 import { compareOpenFiles, rejoinWorkspace } from "./image/files.js";
 import { Installer } from "./installer.js";
@@ -94,6 +95,8 @@ export class PythonEngine implements Engine {
 
   async #perform(task: EngineTask, runId: number): Promise<TaskOutcome> {
     if (task.kind === "chore") return this.#chore(task.chore, runId);
+    if (task.kind === "unpack")
+      return unpack(this.#python, task.unpack).then((value) => ({ product: { json: JSON.stringify(value) } }), crash);
     if (task.kind !== "install") return this.#python.run<TaskOutcome>({ ...task, runId }).catch(crash);
     const { wheels, ...job } = task;
     try {

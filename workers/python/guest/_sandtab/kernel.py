@@ -187,6 +187,8 @@ async def _perform(job: dict[str, Any]) -> Outcome:
             await import_module("_sandtab.packages").install(job["requirements"])
         case "chore":
             return {"value": await import_module("_sandtab.learning.chores").perform(job["job"])}
+        case "carry":
+            return {"value": await import_module("_sandtab.carrying.steps").perform(job["job"])}
         case "preload":
             await _preload(job["modules"])
         case "rehearse":

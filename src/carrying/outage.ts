@@ -1,0 +1,17 @@
+import { DownloadError } from "../packages/download.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
+
+/** Whether a package could not be had for a reason that may pass, as when the connection is down. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof DownloadError) return error.reason !== 404 && error.reason !== 410;
+  if (!(error instanceof SandboxError)) return false;
+  // A script of ours that cannot be fetched gives a TypeError.
+  return error.cause instanceof TypeError || isOutage(error.cause);
+}
+
+/** Waking fails with this, and the old checkpoint stays for another try. */
+export function putOff(cause: unknown): SandboxError {
+  const advice = "They are kept for the next try. Restart the context to go on without them.";
+  const message = `The context's variables need a download before they can be carried over from another version of Sandtab. ${messageOf(cause)} ${advice}`;
+  return new SandboxError("PACKAGE_UNAVAILABLE", message, { cause });
+}
