@@ -5,7 +5,7 @@ import { type Lock, providersOf } from "../packages/lock.js";
 import { projectOf } from "../packages/modules.js";
 import { messageOf } from "../protocol/errors.js";
 import { isNpmSpec } from "../protocol/npm.js";
-import { readPipArguments, splitPipCommand } from "../protocol/pip.js";
+import { readPipArguments, readProject, splitPipCommand } from "../protocol/pip.js";
 
 /** What libraries import only once these are used. */
 const LAZY_IMPORTS: [RegExp, string][] = [
@@ -85,7 +85,9 @@ function installsIn(code: string, notebookPath: string): string[] {
     if (problem || words.shift() !== "install") return [];
     const files = options.flatMap(([option, path]) => (option === "--requirement" ? path : []));
     return [
-      ...words.filter(isKnown).map((word) => (word.endsWith(".whl") ? beside(word) : word)),
+      ...words
+        .filter((word) => isKnown(word) && word !== "pip" && !readProject(word))
+        .map((word) => (word.endsWith(".whl") ? beside(word) : word)),
       ...files.filter(isKnown).map((path) => `-r ${beside(path)}`),
     ];
   });

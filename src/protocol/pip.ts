@@ -1,19 +1,22 @@
 // The one reader of pip's command line. The guest's pip, requirements files and `sandtab vendor` all go by it.
 
 /** Each long name, with "=" after one that takes a value. */
-const HEEDED = "constraint= extra-index-url= hash= index-url= no-deps pre requirement= upgrade".split(" ");
+const HEEDED = `constraint= editable= extra-index-url= format= hash= index-url= no-deps pre requirement= upgrade
+  version`.split(/\s+/);
 /** None of these changes what is installed here. */
-const IGNORED = `break-system-packages disable-pip-version-check force-reinstall ignore-installed no-cache-dir no-input
-  no-warn-script-location only-binary= prefer-binary progress-bar= quiet require-hashes root-user-action= trusted-host=
-  use-feature= user verbose yes`.split(/\s+/);
+const IGNORED = `break-system-packages disable-pip-version-check force-reinstall ignore-installed no-build-isolation
+  no-cache-dir no-color no-input no-warn-script-location only-binary= prefer-binary progress-bar= quiet require-hashes
+  root-user-action= trusted-host= use-feature= use-pep517 user verbose yes`.split(/\s+/);
 const OPTIONS = [...HEEDED, ...IGNORED];
 const SHORT: Record<string, string> = {
   c: "constraint=",
+  e: "editable=",
   i: "index-url=",
   q: "quiet",
   r: "requirement=",
   U: "upgrade",
   v: "verbose",
+  V: "version",
   y: "yes",
 };
 
@@ -67,6 +70,37 @@ export function readPipLine(line: string): PipArguments {
       return option && value ? [option, value.replace(/^(["'])(.*)\1$/, "$2")] : part.trim();
     }),
   );
+}
+
+/** Sources in a folder or a `.tar.gz` file, which must be built before they can be installed. */
+export interface LocalProject {
+  line: string;
+  location: string;
+  /** As they were written, with their brackets. */
+  extras: string;
+  isEditable: boolean;
+}
+
+/** As in pip, a bare name is a package's even if there is a folder of that name, except after `-e`. */
+export function readProject(line: string): LocalProject | undefined {
+  const { words, options } = readPipLine(line);
+  const editable = options.find(([option]) => option === "--editable")?.[1];
+  const written = editable ?? words[0] ?? "";
+  const [, namedExtras, url] = written.match(/^[\w.-]+\s*(\[[^\]]*\])?\s*@\s*(file:.*)$/s) ?? [];
+  const [, place = "", extras = namedExtras ?? ""] = (url ?? written).match(/^(.*?)(\[[^[\]]*\])?$/s) ?? [];
+  const isUrl = place.startsWith("file:");
+  const location = isUrl ? unescapePath(place.replace(/^file:(\/\/)?|#.*/gs, "")) : place;
+  const isPath = isUrl || editable !== undefined || /^\.|^[^@;]*\/|^[^@;]*\.tar\.gz$/.test(place);
+  if (!isPath || /\.whl($|[?#])/.test(location) || /^([\w.-]+\s*@\s*)?[\w+]+:/.test(location)) return undefined;
+  return { line, location, extras, isEditable: editable !== undefined };
+}
+
+function unescapePath(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
 }
 
 const QUOTED = /\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*)"/gs;

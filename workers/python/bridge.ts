@@ -66,7 +66,8 @@ export function createBridge(
       reply(host.request({ kind: "program", name: `python-${name}` }).then((part) => part.text())),
     splitPipCommand: (text: string) => JSON.stringify(splitPipCommand(text)),
     readPipArguments: (json: string) => JSON.stringify(readPipArguments(JSON.parse(json))),
-    installLines: (json: string, folder: string) => reply(installer.installLines(JSON.parse(json), folder)),
+    installLines: (json: string, options: string) =>
+      reply(installer.installLines(JSON.parse(json), JSON.parse(options))),
     installModules: (json: string) => reply(installer.installModules(JSON.parse(json))),
     uninstall: (json: string) => reply(installer.uninstall(JSON.parse(json))),
     unpin: (...removed: string[]) => void reply(installer.unpin(removed)),

@@ -2,6 +2,7 @@ import { messageOf } from "../../src/protocol/errors.js";
 import { limits } from "../../src/protocol/limits.js";
 import { normalizeName } from "../../src/protocol/package-name.js";
 import type { PackageAnswer, Wheel } from "../../src/protocol/packages.js";
+import { type LocalProject, readProject } from "../../src/protocol/pip.js";
 import { includeFiles } from "../../src/protocol/requirements-files.js";
 import type { HostLink } from "../shared/host-link.js";
 import { installedVersions, mountWheels, removePackage } from "./files/wheels.js";
@@ -13,6 +14,17 @@ import { packageLoader } from "./pyodide/package-loader.js";
 export interface Report {
   added: { name: string; version: string; replacedModules: string[] }[];
   notes: string[];
+  /** Nothing was installed, as these must be built first. */
+  unbuilt?: LocalProject[];
+}
+
+interface InstallOptions {
+  /** Where relative paths start. */
+  folder?: string;
+  /** For each line that names a project, the line of its wheel. Only a caller that can build gives this. */
+  built?: [string, string][];
+  /** If false, the packages are only this worker's. */
+  isPinned?: boolean;
 }
 
 /** The worker's half of an install. The page chooses and checks the wheels, and this puts them in place. */
@@ -23,14 +35,17 @@ export class Installer {
     private readonly lessons: Lessons,
   ) {}
 
-  /** Relative paths start from `folder`. */
-  async installLines(lines: string[], folder = "."): Promise<Report> {
+  async installLines(lines: string[], { folder = ".", built, isPinned = true }: InstallOptions = {}): Promise<Report> {
     const asked = await includeFiles(lines, (location) => this.#read(location, folder));
+    const wheelLines = new Map(built);
+    asked.lines = asked.lines.map((line) => wheelLines.get(line) ?? line);
+    const unbuilt = asked.lines.flatMap((line) => readProject(line) ?? []);
+    if (built && unbuilt.length > 0) return { added: [], notes: [], unbuilt };
     const wheels: [string, Blob][] = [];
     for (;;) {
       const installed = installedVersions(this.files);
       const answer = await this.host.request({ kind: "packages", ...asked, wheels, installed });
-      if (!("need" in answer)) return this.#carryOut(answer);
+      if (!("need" in answer)) return this.#carryOut(isPinned ? answer : { ...answer, pins: [] });
       wheels.push([answer.need, await this.#read(answer.need, folder)]);
     }
   }

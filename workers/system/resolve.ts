@@ -51,8 +51,9 @@ export async function locate(finder: Finder, name: string, env: Environment): Pr
       if (path === name || !path.startsWith(LOCAL_FOLDER)) return path;
       continue;
     }
-    const info = await finder.stat(path).catch((error) => (isSystemError(error) ? null : Promise.reject(error)));
+    const info = await statIfAny(finder, path);
     if (info && isFile(info) && (info.mode & ANY_EXECUTE || PACKAGE_COMMAND.test(path))) return path;
+    if (await nameInEnvironment(finder, path)) return path;
   }
   const script = builtInName(name) ?? name;
   return (await finder.hasConsoleScript(script)) ? `/usr/bin/${script}` : undefined;
@@ -65,7 +66,7 @@ export async function resolve(finder: Finder, argv: string[], env: Environment, 
     if (!name.includes("/")) throw new SystemError("ENOENT", notFoundMessage(name));
     throw new SystemError(isFile(await finder.stat(name)) ? "EACCES" : "EISDIR");
   }
-  const builtIn = builtInName(path);
+  const builtIn = builtInName(path) ?? (await nameInEnvironment(finder, path));
   if (builtIn) return { family: familyOf(builtIn), argv: [builtIn, ...args] };
   if (depth === MOST_INTERPRETERS) throw new SystemError("ELOOP");
   const interpreter = await interpreterOf(finder, path);
@@ -73,6 +74,17 @@ export async function resolve(finder: Finder, argv: string[], env: Environment, 
     if (!isSystemError(error, "ENOENT")) throw error;
     throw new SystemError("ENOENT", `${JSON.stringify(interpreter[0])}: bad interpreter: ${error.message}`);
   });
+}
+
+function statIfAny(finder: Finder, path: string): Promise<FileInfo | null> {
+  return finder.stat(path).catch((error) => (isSystemError(error) ? null : Promise.reject(error)));
+}
+
+/** A virtual environment's `bin` has Python's programs and the packages' commands, whatever files lie in it. */
+async function nameInEnvironment(finder: Finder, path: string): Promise<string | undefined> {
+  const [, home, name = ""] = path.match(/^(.*\/|)bin\/([^/]+)$/) ?? [];
+  if (home === undefined || builtInName(path) || !(await statIfAny(finder, `${home}pyvenv.cfg`))) return undefined;
+  return isPythonProgram(name) || (!isBuiltIn(name) && (await finder.hasConsoleScript(name))) ? name : undefined;
 }
 
 export function isBuiltIn(name: string): boolean {

@@ -3,7 +3,7 @@
 
 import { advice } from "../../protocol/advice.js";
 import { refuse } from "../../protocol/packages.js";
-import { readPipLine } from "../../protocol/pip.js";
+import { readPipLine, readProject } from "../../protocol/pip.js";
 import { MOST_LINES } from "../../protocol/requirements-files.js";
 import { isWheelUrl } from "../wheel-url.js";
 import { MOST_CHARS, parseRequirement, type Requirement } from "./requirement.js";
@@ -38,11 +38,14 @@ export function readOrder(lines: Line[], constraints: string[], indexUrl?: strin
     if (problem || words.length > 1 || (first !== undefined && text.trim().startsWith("-"))) {
       refuse(`The line ${text.slice(0, 200)} is refused: ${problem ?? "give each requirement a line of its own"}.`);
     }
+    const project = readProject(text);
+    if (project) refuse(`${project.location.slice(0, 200)} must be built, which only pip in a context can do.`);
     const hashes: string[] = [];
     for (const [option, value] of options) {
       const flag = FLAGS.find((it) => it === option);
       if (flag) order.flags.add(flag);
       else if (option === "--hash" && first) hashes.push(value);
+      else if (option === "--editable") refuse(`-e takes a project's folder, and not ${value.slice(0, 200)}.`);
       else if (!option.endsWith("index-url")) refuse(`The option ${option} is out of place in ${text.slice(0, 200)}.`);
       else if (value.replace(/\/?$/, "/") !== indexUrl) {
         refuse(`The index ${value} is unavailable. Only the page chooses an index, with ${advice.index}.`);

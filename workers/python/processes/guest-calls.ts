@@ -44,8 +44,8 @@ export function guestCalls({ python, system, descriptors, base }: Parts, more = 
     release: (semaphore: Semaphore, isSure: boolean) => system[isSure ? "tell" : "ask"]("release", semaphore),
     count: (semaphore: Semaphore) => system.ask("count", semaphore),
 
-    spawn: (argv: string[], cwd: string, env: Record<string, string>, fds: number[]) =>
-      descriptors.passOn(fds, (stdio) => system.ask("spawn", { argv, cwd, env, stdio })),
+    spawn: (argv: string[], cwd: string, env: Record<string, string>, fds: number[], parentPid?: number) =>
+      descriptors.passOn(fds, (stdio) => system.ask("spawn", { argv, cwd, env, stdio, parentPid })),
     async fork(body: number, shared: Region[]) {
       // The image can be taken once the Python that called is suspended.
       await undefined;

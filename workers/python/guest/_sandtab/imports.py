@@ -16,7 +16,7 @@ from typing import Any, cast
 
 import _sandtab_js as js
 
-from . import edited_modules, frames, hooks, host, libraries, wheels, widgets
+from . import edited_modules, frames, hooks, host, libraries, path_files, wheels, widgets
 from .event_loop import can_block
 
 # These import whatever their caller names.
@@ -48,9 +48,16 @@ on_scan: list[Callable[[list[str]], object]] = []
 def install() -> None:
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _FolderGuard)
     sys.meta_path.append(_Fetcher)
+    # An editable install's finder must be asked before a package of the same name is fetched.
+    path_files.after_change.append(lambda: sys.meta_path.sort(key=lambda finder: finder is _Fetcher))
     edited_modules.install()
     libraries.install()
     widgets.install()
+
+
+def stop_fetching() -> None:
+    """For a process that must have only the packages that it asked for."""
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in (_Fetcher, _FolderGuard)]
 
 
 def forget_answers() -> None:

@@ -30,6 +30,7 @@ from . import (
     magics,
     parents,
     parts,
+    path_files,
     processes,
     recovery,
     rich,
@@ -168,6 +169,7 @@ async def _perform(job: dict[str, Any]) -> Outcome:
         parents.begin_run(job["runId"])
     streams.reset()
     imports.forget_answers()
+    path_files.refresh_if_changed()
     if "runId" in job and job["kind"] != "cell":
         await late_library.arrival()
     match job["kind"]:

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -13,10 +14,30 @@ from .wheels import PackageError
 __all__ = ["PackageError", "install", "route_micropip"]
 
 
-async def install(lines: list[str]) -> list[str]:
-    """Returns notes for the user. Raises PackageError, which says which package, why, and what to do."""
+async def install(lines: list[str]) -> wheels.Report:
+    """Raises PackageError, which says which package, why, and what to do."""
     report = await wheels.install(lines)
-    return [*report["notes"], *map(_advise_restart, filter(_is_in_use, report["added"]))]
+    if "unbuilt" in report:
+        report = await _build_and_install(lines, report["unbuilt"])
+    report["notes"] += map(_advise_restart, filter(_is_in_use, report["added"]))
+    return report
+
+
+async def _build_and_install(lines: list[str], projects: list[wheels.Project]) -> wheels.Report:
+    from pathlib import Path
+    from tempfile import TemporaryDirectory, mkdtemp
+
+    await wheels.install_part("projects")
+    builder = import_module("_sandtab.parts.projects")
+    with TemporaryDirectory(prefix="pip-build-", dir="/tmp") as scratch:
+        paths: dict[str, Path] = {}
+        for project in projects:
+            if project["location"] not in paths:
+                paths[project["location"]] = await builder.build(project, Path(mkdtemp(dir=scratch)))
+        report = await wheels.install(lines, {it["line"]: f"{paths[it['location']]}{it['extras']}" for it in projects})
+    if "unbuilt" in report:
+        raise PackageError("The requirements files changed during the build, so nothing was installed.")
+    return report
 
 
 def route_micropip(micropip: ModuleType) -> None:

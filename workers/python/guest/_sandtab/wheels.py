@@ -1,19 +1,28 @@
 """Asks the page for packages. It resolves and checks them, and the worker puts their files in place."""
 
 import sys
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from contextvars import ContextVar
 from importlib.machinery import PathFinder
 from json import dumps, loads
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import _sandtab_js as js
 
-from . import host
+from . import host, path_files
 
-folder = ContextVar("folder", default=".")
-"""Where an install's relative paths start. A child's pip runs here, and must leave our working directory alone."""
+
+class Caller(NamedTuple):
+    """Who an install is for. A shell's pip runs here, and must leave our working directory and variables alone."""
+
+    folder: str = "."
+    env: Mapping[str, str] | None = None
+    pid: int | None = None
+
+
+_OURSELVES = Caller()
+caller = ContextVar("caller", default=_OURSELVES)
 
 
 class PackageError(Exception):
@@ -28,14 +37,28 @@ class Added(TypedDict):
     replacedModules: list[str]
 
 
+class Project(TypedDict):
+    """A line that names sources, as src/protocol/pip.ts reads it."""
+
+    line: str
+    location: str
+    extras: str
+    isEditable: bool
+
+
 class Report(TypedDict):
     added: list[Added]
     notes: list[str]
+    unbuilt: NotRequired[list[Project]]
 
 
-async def install(lines: list[str]) -> Report:
-    """Takes the lines of a requirements file."""
-    report: Report = await _ask(js.installLines(dumps(lines), folder.get()))
+async def install(lines: list[str], built: Mapping[str, str] | None = None, is_pinned: bool = True) -> Report:
+    """Takes the lines of a requirements file, and in `built` a wheel's line for each that names a project.
+
+    If any project has none, nothing is installed, and the report lists those.
+    """
+    options = {"folder": caller.get().folder, "built": [*(built or {}).items()], "isPinned": is_pinned}
+    report: Report = await _ask(js.installLines(dumps(lines), dumps(options)))
     return report
 
 
@@ -70,6 +93,7 @@ def notice_changes() -> None:
     for finder in sys.meta_path:
         if finder is not PathFinder and hasattr(finder, "invalidate_caches"):
             finder.invalidate_caches()
+    path_files.refresh()
 
 
 async def _ask(request: Awaitable[str]) -> Any:

@@ -17,30 +17,32 @@ async def pip(arguments: list[str]) -> list[str]:
     if "problem" in read:
         raise packages.PackageError(f"pip: {read['problem']}, so nothing was installed")
     command, *names = read["words"] or [""]
+    options = dict(read["options"])
+    if "--version" in options:
+        return [f"pip (Sandtab's own installer) (python {sys.version_info.major}.{sys.version_info.minor})\n"]
     if command in ("install", "uninstall"):
-        if not names and not (command == "install" and "--requirement" in dict(read["options"])):
+        if not names and not (command == "install" and {"--requirement", "--editable"} & options.keys()):
             raise CommandError(f"pip {command}: name at least one package")
         lines = [" ".join(option).strip() for option in read["options"]]
-        report = await (_install([*names, *lines]) if command == "install" else _uninstall(names))
+        report = await (_install(names, lines) if command == "install" else _uninstall(names))
         return [] if read["isQuiet"] else [report]
-    if command == "freeze":
-        return [f"{name}=={version}\n" for name, version in wheels.installed().items()]
-    if command == "list":
-        return [f"{name:<24} {version}\n" for name, version in {"Package": "Version", **wheels.installed()}.items()]
-    if command == "show":
-        return _show(names)
+    if command in ("freeze", "list", "show"):
+        return _describe(command, names, options.get("--format", "columns"))
     available = "Sandtab has pip install, uninstall, list, freeze and show."
     raise CommandError(f"pip {command}".rstrip() + f" is unavailable: {available}")
 
 
-async def _install(lines: list[str]) -> str:
+async def _install(names: list[str], options: list[str]) -> str:
+    """Scripts often begin by upgrading pip, whose real self could do nothing here."""
     before = wheels.installed()
-    for note in await packages.install(lines):
+    report = await packages.install([*(name for name in names if name != "pip"), *options])
+    for note in report["notes"]:
         print(f"Note: {note}", file=sys.stderr)
-    added = [f"{name}-{version}" for name, version in wheels.installed().items() if before.get(name) != version]
-    if added:
+    again = {it["name"] for it in report["added"]}
+    now = wheels.installed().items()
+    if added := [f"{name}-{version}" for name, version in now if before.get(name) != version or name in again]:
         return f"Successfully installed {' '.join(added)}\n"
-    return f"Requirement already satisfied: {' '.join(lines)}\n"
+    return f"Requirement already satisfied: {' '.join(names or options)}\n"
 
 
 async def _uninstall(names: list[str]) -> str:
@@ -49,11 +51,18 @@ async def _uninstall(names: list[str]) -> str:
     return f"Successfully uninstalled {' '.join(removed)}\n" if removed else f"Not installed: {' '.join(names)}\n"
 
 
-def _show(names: list[str]) -> list[str]:
-    from importlib import metadata
+def _describe(command: str, names: list[str], form: str) -> list[str]:
+    from importlib.metadata import PackageNotFoundError
 
+    from . import pip_listings
+
+    if command == "freeze":
+        return pip_listings.freeze()
+    if command == "list":
+        if form not in ("columns", "freeze", "json"):
+            raise CommandError(f"pip list: the format {form} is none of columns, freeze and json")
+        return pip_listings.table(form)
     try:
-        found = [metadata.metadata(name) for name in names]
-    except metadata.PackageNotFoundError as error:
+        return ["---\n".join(map(pip_listings.show, names))]
+    except PackageNotFoundError as error:
         raise CommandError(f"pip show: {error.name} is not installed") from None
-    return [f"{key}: {each.get(key, '')}\n" for each in found for key in ("Name", "Version", "Summary")]

@@ -18,7 +18,7 @@ _tasks: set[asyncio.Task[None]] = set()
 def start(pid: int, command_json: str) -> None:
     """The worker calls this. With JSPI it uses a thread, as the cell that waits for pip may be holding the loop."""
     command = loads(command_json)
-    work = _run(pid, command["argv"], command["cwd"])
+    work = _run(pid, command["argv"], wheels.Caller(command["cwd"], command["env"], pid))
     if js.canSuspend():
         _thread.start_new_thread(host.block_on, (work,))
     else:
@@ -34,10 +34,10 @@ def run_as_child(arguments: list[str]) -> None:
         raise SystemExit(f"ERROR: {error}") from None
 
 
-async def _run(pid: int, arguments: list[str], cwd: str) -> None:
+async def _run(pid: int, arguments: list[str], caller: wheels.Caller) -> None:
     out, err = "", "pip was stopped\n"
     try:
-        with wheels.folder.set(cwd):
+        with wheels.caller.set(caller):
             out, err = "".join(await pip.pip(arguments)), ""
     except Exception as error:
         err = f"ERROR: {error}\n"

@@ -14,7 +14,7 @@ from typing import Any, NoReturn, cast
 
 import _sandtab_js as js
 
-from .. import alarms, errors, host, scheduler
+from .. import alarms, errors, host, path_files, scheduler
 from ..event_loop import can_block, loop
 from ..threads import lifecycle
 from . import children, identity, pipes
@@ -46,6 +46,7 @@ def _run(launch: dict[str, Any]) -> int:
         atexit._run_exitfuncs()
         return code
     command = launch["command"]
+    path_files.refresh()
     code = int(import_module(f"{__package__}.command_line").run(command["argv"], command["cwd"], command["env"]))
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
