@@ -62,9 +62,9 @@ export class ActiveRun {
     this.caller.onOutput?.({ ...toEvent(output) });
   }
 
-  /** Takes what an earlier run's timer, task or listener prints during this one. */
+  /** Takes what an earlier run's timer, task or listener prints during this one. A command's output is only its own. */
   overhear(output: GuestOutput): void {
-    this.collector.overhear(output);
+    if (this.run.task.kind !== "exec") this.collector.overhear(output);
   }
 
   async answer(request: Exclude<GuestRequest, { kind: "database" }>): Promise<Answer> {

@@ -28,6 +28,9 @@ const STOPPED = {
   interrupt: { name: "InterruptError", message: "The command was interrupted" },
 };
 
+/** For each call, by its origin, the run to which it and its jobs print. */
+const audiences = new WeakMap<object, { runId: number }>();
+
 export function shellOf(system: OperatingSystem, output: Outputs, host: HostLink): Shell {
   return { exec: (task, runId) => exec(system, output, host, task, runId), commands: () => system.commands };
 }
@@ -53,7 +56,14 @@ function exec(
       if (JSON.stringify(ended).length <= limits.shellSessionChars) session = ended;
       else warn(`the exported variables are too large to keep, at over ${limits.shellSessionChars} characters`);
     },
+    onWait(origin) {
+      const earlier = audiences.get(origin as object);
+      if (earlier && !isOver) earlier.runId = runId;
+    },
   };
+  const audience = { runId };
+  audiences.set(call, audience);
+  const printer: Pick<Outputs, "write"> = { write: (name, text) => output.write(name, text, audience.runId) };
 
   async function run(): Promise<number> {
     if (!isFolderAt(system.files, session.cwd)) {
@@ -64,8 +74,8 @@ function exec(
     const ask = async () => (isOver ? null : host.request({ kind: "input", prompt: "" }));
     const input = host.interactive && !task.stdin ? askingHandle(direct, ask) : handleWith(direct, task.stdin);
     const stdio: StandardHandles = [input, newHandle(), newHandle()];
-    direct.lend(stdio[1], printerTo(output, "stdout", runId));
-    direct.lend(stdio[2], printerTo(output, "stderr", runId));
+    direct.lend(stdio[1], printerTo(printer, "stdout", runId));
+    direct.lend(stdio[2], printerTo(printer, "stderr", runId));
     const { cwd, env } = session;
     const { pid, started } = system.spawn(
       { argv: ["/bin/bash", "-c", task.command], cwd, env, stdio },

@@ -36,6 +36,8 @@ interface Caller {
 export interface SessionCall {
   jobs: Job[];
   onEnd(session: ShellSession): void;
+  /** It waits for a process of this origin, which may be an earlier call. */
+  onWait(origin: unknown): void;
 }
 
 /** The side of the system calls that carries them out. It lives in the context's own worker. */
@@ -193,7 +195,10 @@ export class OperatingSystem {
       hasConsoleScript: (name) => owner.hasConsoleScript(name),
       spawn: (command) => this.spawn(command, id).started,
       fork: (fork) => this.#fork(fork, id),
-      wait: (pid, timeout) => until(() => table.statusOf(pid), timeout),
+      wait: (pid, timeout) => {
+        for (const own of runner?.pids ?? []) this.#sessions.get(own)?.onWait(table.find(pid)?.origin);
+        return until(() => table.statusOf(pid), timeout);
+      },
       kill: (pid, signal) => table.kill(pid, signal),
       exit: (code) => table.end(id, code || Number(table.find(id)?.hasLostEdit ?? 0)),
       processes: () =>

@@ -69,6 +69,18 @@ describe.for(["python", "javascript"])("in a %s context", (language) => {
     expect(stdout).toBe(`${pid}0\ndone\n`);
   });
 
+  test("what an older job prints is in a later call's result only if that call waits for it", async () => {
+    const shell = await context(language);
+    await shell.exec(
+      "(until [ -e go ]; do sleep 0.02; done; echo job; touch said; while :; do echo more; sleep 0.02; done) &",
+    );
+    const other = await shell.exec("touch go; until [ -e said ]; do sleep 0.02; done; sleep 0.1; echo own");
+    expect(other.stdout).toBe("own\n");
+    const stop = new AbortController();
+    const waiting = await shell.exec("wait", { signal: stop.signal, onOutput: () => stop.abort() });
+    expect(waiting.stdout).toMatch(/^more\n/);
+  });
+
   test("a command that never looks up can be interrupted, and the variables stay", async () => {
     const shell = await context(language);
     await evaluate(shell, "kept = 5");

@@ -84,6 +84,8 @@ const wait: Builtin = async (shell, args) => {
     });
     return pids.length > 0 ? first(pids) : NO_CHILD;
   }
+  // What a job of an earlier call prints comes to this one from the moment that it is waited for.
+  if (operands.length === 0) for (const pid of all) jobs.ending(pid).catch(() => {});
   let status = 0;
   for (const operand of operands.length > 0 ? operands : all.map(String)) {
     status =
