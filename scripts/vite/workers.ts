@@ -7,6 +7,7 @@ import { acornPatch } from "./acorn-patch.js";
 import { assertPatch } from "./assert-patch.js";
 import { inspectPatch } from "./inspect-patch.js";
 import { pythonWorkerPlugins } from "./python-worker.js";
+import { urlPatch } from "./url-patch.js";
 
 const PREFIX = "virtual:worker/";
 const root = resolve(import.meta.dirname, "../..");
@@ -79,7 +80,10 @@ export async function bundleWorker(language: string): Promise<{ source: string; 
     input: resolve(root, "workers", language, "main.ts"),
     platform: "browser",
     transform: { target: "es2023" },
-    plugins: [rawText(), language === "python" ? pythonWorkerPlugins() : [inspectPatch, acornPatch, assertPatch]],
+    plugins: [
+      rawText(),
+      language === "python" ? pythonWorkerPlugins() : [inspectPatch, acornPatch, assertPatch, urlPatch],
+    ],
     ...(language.startsWith("node") && NODE_OPTIONS),
     ...(language === "brotli" && BROTLI_OPTIONS),
   });

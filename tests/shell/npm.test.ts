@@ -103,6 +103,7 @@ test("the real npm and Node take what ours installed", async () => {
 test.for([
   ["npm i orphan", "has no package named nowhere. It is needed by orphan@1.0.0"],
   ["npm i from-git", "git repositories are not fetched"],
+  ["npm i greet escaping", "outside.js"],
   ["npm i -g greet", "--global is not available"],
   ["npm pkg set 'dependencies[../up]=npm:greet@1'; npm i", "is no package's name"],
   ["npm i -s --package-lock-only greet; sed -i s/sha512-./sha512-_/ package-lock.json; npm ci", "EINTEGRITY"],

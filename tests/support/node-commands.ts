@@ -126,6 +126,50 @@ not ok 3 - suite\nnot ok test/broken.mjs\n1..4\n# tests 6\n# suites 1\n# pass 1\
     ),
     "saw iti 105 105\nsaw 42\n",
   ],
+  "vm, with contexts that keep their variables apart": [
+    withFiles(
+      {
+        "a.js": `const vm = require("vm"), box = vm.createContext({ n: 1, atob }), run = (code) => vm.runInContext(code, box, "own.js");
+        console.log(run("var n = n + 1; let hidden = 5; function f() { return ++hidden } loose = 7; n"), run("f() + hidden"));
+        console.log(Object.keys(box).sort().join(), typeof loose, run("this === globalThis && this.n"), run("typeof process + atob('YQ==')"));
+        run("function f() { return 0 }; Math.abs = f"); console.log(box.f(), vm.runInNewContext("Math.abs(-a)", { a: 3 }), vm.isContext(box));
+        try { run("\\n typo") } catch ({ name, stack }) { console.log(name, stack.includes("own.js:2:2")) }
+        vm.runInThisContext("var shared = 4"); console.log(shared, vm.compileFunction("return a + n", ["a"], { parsingContext: box })(1));`,
+      },
+      "node a.js",
+    ),
+    "2 12\natob,f,loose,n undefined 2 undefineda\n0 3 true\nReferenceError true\n4 3\n",
+  ],
+  "what tools ask of the engine and the standard modules": [
+    withFiles(
+      {
+        "a.js": `const fs = require("fs"), v8 = require("v8"), net = require("net"), { Console } = require("console");
+        const usual = Error.prepareStackTrace; Error.prepareStackTrace = (_, [site]) => site;
+        const site = new Error().stack; Error.prepareStackTrace = usual;
+        console.log(site.getFileName() === __filename, site.getLineNumber(), site.getColumnNumber(), typeof new Error().stack);
+        const value = { m: new Map([[1n, new Set([-0, NaN])]]), a: [0, -0, , undefined], d: new Date(5), r: /a\\/b/g, b: Buffer.from("x") };
+        value.self = value; console.log(require("util").isDeepStrictEqual(v8.deserialize(v8.serialize(value)), value));
+        new (class extends Console { log(it) { super.log("%d!", it) } })(process.stdout).log(3);
+        console.log(["1.2.3.4", "1.2.3", "01.2.3.4", "::1", "1::2::3", "fe80::1%lo"].map(net.isIP).join(), require("url").parse("/a?b").query);
+        console.log(require("module").builtinModules.includes("module"), fs.opendirSync(".").readSync().name);
+        const { port1, port2 } = new MessageChannel(); port1.onmessage = ({ data }) => { console.log(data); port1.close() };
+        new fs.ReadStream("a.js", { end: 4 }).on("data", (bytes) => port2.postMessage(String(bytes)));`,
+      },
+      "node a.js 2>&1",
+    ),
+    "true 3 22 string\ntrue\n3!\n4,0,0,6,0,6 b\ntrue a.js\nconst\n",
+  ],
+  "warnings, and an error after its test has ended": [
+    withFiles(
+      {
+        "a.js": `process.on("warning", (it) => console.log(it.name, it.code)); process.emitWarning("old", { type: "Own", code: "A1" });
+        process.emitWarning("two", "DeprecationWarning", "B2"); console.log("first")`,
+        "b.js": `const test = require("node:test"); test("early", () => void setTimeout(() => null.x, 50)); setTimeout(() => test("late", () => {}), 0)`,
+      },
+      `node a.js 2> e; grep -c '^(node:[0-9]*) .A1. Own: old' e; node --no-warnings a.js 2>&1 >/dev/null; node b.js > out; echo $?; grep -c '^ok' out`,
+    ),
+    "first\nOwn A1\nDeprecationWarning B2\n1\n1\n2\n",
+  ],
   "tests by name, in a plain script, and one that never ends": [
     withFiles(
       { "a.js": TESTS, "b.mjs": 'import test from "node:test"; test("waits", () => new Promise(() => {}))' },

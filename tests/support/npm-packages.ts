@@ -61,6 +61,7 @@ try { require("not-declared") } catch (error) { exports.optional = error.code }`
       "hi.sh": '#!/bin/sh\necho hi "$@"',
     },
   ],
+  [{ name: "escaping", version: "1.0.0" }, { "../../../outside.js": "" }],
   [{ name: "orphan", version: "1.0.0", dependencies: { nowhere: "1" } }, { "index.js": "" }],
   [{ name: "from-git", version: "1.0.0", dependencies: { x: "github:a/b" } }, { "index.js": "" }],
 ];

@@ -9,10 +9,12 @@ import { prepareRealm } from "../shared/realm.js";
 import { StopFlag } from "../shared/stop-flag.js";
 import { Link } from "../system/link.js";
 import type { NodeLaunch } from "../system/node-children.js";
+import { createConsole } from "./console.js";
 import { createEnvironment } from "./environment.js";
 import { describeError } from "./inspect.js";
 import { LooseEnds } from "./loose-ends.js";
 import { compileCommonJs, compileModule } from "./modules/compile.js";
+import { compileVmScript } from "./modules/vm-script.js";
 import { parsing } from "./scripts.js";
 
 export async function serveChild(): Promise<void> {
@@ -40,6 +42,9 @@ export async function serveChild(): Promise<void> {
       launch,
       parsing,
       describeError,
+      createConsole,
+      locate: (frame) => scripts.locate(frame),
+      compileVmScript: (...args) => compileVmScript(scripts, ...args),
       compileCommonJs: (...args) => compileCommonJs(scripts, ...args),
       compileModule: (...args) => compileModule(scripts, ...args),
     });

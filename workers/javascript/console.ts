@@ -5,7 +5,7 @@ import { describeError, isObject } from "./inspect.js";
 import { formatTable } from "./table.js";
 
 /** Makes a console that prints as Node's does. `heed` throws when the run is being stopped. */
-export function createConsole(output: HeldOutputs, heed: () => void) {
+export function createConsole(output: Pick<HeldOutputs, "print" | "clear">, heed: () => void) {
   const counts = new Map<string, number>();
   const timers = new Map<string, number>();
   let indent = "";

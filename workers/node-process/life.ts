@@ -19,6 +19,8 @@ const EXCERPT_CHARS = 200;
 export class Life {
   /** Called when nothing is left to do. It gives true if it has made more work. */
   onIdle: () => boolean = () => false;
+  /** If set, it takes what a callback throws and no listener hears, and the process goes on. */
+  onStray: ((thrown: unknown) => void) | undefined;
   readonly #ends: LooseEnds;
   #isExiting = false;
 
@@ -28,7 +30,7 @@ export class Life {
     private readonly streams: StandardStreams,
   ) {
     this.#ends = supervisor.owner.looseEnds as LooseEnds;
-    child.onUncaught((thrown, promise) => (promise ? this.#onRejection(thrown, promise) : this.#onThrow(thrown)));
+    child.onUncaught((thrown, promise) => (promise ? this.#onRejection(thrown, promise) : this.#onStray(thrown)));
   }
 
   /** Keeps the process until the function that this gives is called, which must be once. */
@@ -103,8 +105,13 @@ export class Life {
       this.#guarded(() => process.emit("unhandledRejection", reason, promise));
     else {
       const message = `A promise was rejected with the reason ${inspection.inspect(reason)}, and nothing handled that`;
-      this.#onThrow(reason instanceof Error ? reason : coded("ERR_UNHANDLED_REJECTION", message), "unhandledRejection");
+      this.#onStray(reason instanceof Error ? reason : coded("ERR_UNHANDLED_REJECTION", message), "unhandledRejection");
     }
+  }
+
+  #onStray(thrown: unknown, origin?: string): void {
+    if (this.onStray && process.listenerCount("uncaughtException") === 0) this.onStray(thrown);
+    else this.#onThrow(thrown, origin);
   }
 
   #onThrow(thrown: unknown, origin = "uncaughtException"): void {

@@ -9,6 +9,7 @@ import { inspection, parts, volumes } from "../node/lent.js";
 import { process } from "../node/lifetime.js";
 import { stderr, stdout } from "../node/stdio.js";
 import { isFailure } from "../system/errors.js";
+import { mapCallSites } from "./call-sites.js";
 import { connectCommands } from "./commands.js";
 import { Connection } from "./connection.js";
 import { installGlobals } from "./globals.js";
@@ -26,7 +27,8 @@ export default async function main(child: Child): Promise<void> {
   const life = new Life(child, connection, streams);
   connectCommands(connection, streams);
   installGlobals(connection, life);
-  addBuiltins(child);
+  addBuiltins(child, life);
+  mapCallSites(child);
   try {
     const options = readOptions(child.launch.command.argv.slice(1), process.env.NODE_OPTIONS);
     for (const file of options.envFiles) readEnvFile(file);

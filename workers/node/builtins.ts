@@ -4,6 +4,7 @@ import comparisons from "assert/build/internal/util/comparisons.js";
 import stringDecoder from "string_decoder";
 import querystring from "unenv/node/querystring";
 import childProcess from "./child-process/index.js";
+import { unavailable } from "./errors.js";
 import fs from "./fs/index.js";
 import { guest } from "./lent.js";
 import { process } from "./lifetime.js";
@@ -23,6 +24,18 @@ import zlib from "./zlib/index.js";
 
 const { ReadableStream, WritableStream, TransformStream, TextEncoderStream, TextDecoderStream } = globalThis;
 
+/** Libraries that run anywhere read these as they load. */
+const win32 = {
+  sep: "\\",
+  delimiter: ";",
+  isAbsolute: (it: string) => /^([a-z]:)?[\\/]/i.test(it),
+  ...unavailable(
+    "path.win32",
+    "basename dirname extname format join normalize parse relative resolve",
+    "paths are POSIX",
+  ),
+};
+
 /** Node's modules, by their names without "node:". require.ts adds "module". */
 export const builtins = new Map<string, object>(
   Object.entries({
@@ -39,7 +52,8 @@ export const builtins = new Map<string, object>(
     fs,
     "fs/promises": fs.promises,
     os,
-    path,
+    path: Object.assign(path, { win32, toNamespacedPath: (it: string) => it }),
+    "path/win32": win32,
     "path/posix": path,
     perf_hooks: { performance, PerformanceObserver: globalThis.PerformanceObserver },
     process,

@@ -13,6 +13,7 @@ import type { Link } from "../../system/link.js";
 import type { NodeLaunch } from "../../system/node-children.js";
 import type { OperatingSystem } from "../../system/operating-system.js";
 import type { CallbackLoop } from "../callback-loop.js";
+import type { createConsole } from "../console.js";
 import type { FileMirror } from "../files.js";
 import type { HeldOutputs } from "../held-outputs.js";
 import { type describeError, isProxy } from "../inspect.js";
@@ -23,6 +24,7 @@ import type { Owner, Supervisor } from "../supervisor.js";
 import type { Volumes } from "../volumes.js";
 import { Pending } from "./pending.js";
 import type { CommonJsBody, CommonJsSetting, Module, Requirer, Script } from "./record.js";
+import type { VmScript } from "./vm-script.js";
 
 /** The standard globals as they stood before any guest ran. scripts/vite/workers.ts declares it. */
 declare const pristineGlobals: object;
@@ -112,6 +114,10 @@ export interface Child {
   describeError: typeof describeError;
   compileCommonJs(source: string, label: string, setting: CommonJsSetting): CommonJsBody | undefined;
   compileModule(source: string, label: string, importer: object): Script;
+  compileVmScript(source: string, label: string): VmScript;
+  createConsole: typeof createConsole;
+  /** Gives "file:line:column" for a frame of a trace, unless it is in our own code. */
+  locate(frame: string): string | undefined;
   evaluateText(source: string): unknown;
   onImport(load: (specifier: unknown) => Promise<unknown>): void;
   onUncaught(handler: (thrown: unknown, promise?: Promise<unknown>) => void): void;

@@ -38,7 +38,7 @@ export function defineModuleClass(needs: CommonJsNeeds) {
       ".ts": compileFile,
     };
     static _nodeModulePaths = (folder: string) => packageFolders(paths.resolve(process.cwd(), folder));
-    static builtinModules = [...builtins.keys(), "module"].filter(isBuiltin);
+    static builtinModules = [...[...builtins.keys()].filter(isBuiltin), "module"];
     static globalPaths = [];
     static isBuiltin = isBuiltin;
     static runMain = () => needs.runMain();

@@ -2,6 +2,7 @@
 
 import { process } from "../../node/lifetime.js";
 import { stdout } from "../../node/stdio.js";
+import { strayResult } from "../../node/test/index.js";
 import { hasFailed, type Result } from "../../node/test/results.js";
 import { cancelWaiting, testing } from "../../node/test/tree.js";
 import type { Life } from "../life.js";
@@ -38,6 +39,7 @@ export function watchTests(options: Options, main: Promise<unknown>, life: Life)
     onStart(finish) {
       if (!isUsed && !isChild) process.prependListener("exit", () => reporter?.end());
       isUsed = true;
+      life.onStray = (error) => report(strayResult(error));
       void main.then(finish, () => {}).then(() => options.forcesExit && life.exit());
     },
   } satisfies Partial<typeof testing>);

@@ -9,7 +9,7 @@ import { nextTurn } from "../ticks.js";
 import { fileCalls, OPEN_FLAGS, type Options } from "./open-files.js";
 import { locate, R_OK, W_OK, X_OK } from "./places.js";
 import { Dirent, Stats } from "./stats.js";
-import { createReadStream, createWriteStream } from "./streams.js";
+import { createReadStream, createWriteStream, ReadStream, WriteStream } from "./streams.js";
 import { COPYFILE_EXCL, treeCalls } from "./tree.js";
 
 type Call = (...args: never[]) => unknown;
@@ -18,12 +18,29 @@ const calls: Record<string, Call> = {
   ...fileCalls,
   ...treeCalls,
   ...unavailable("fs", "link chown", "the workspace has no hard links or owners"),
-  ...unavailable("fs", "opendir glob", "use readdir, which takes { recursive: true }"),
+  ...unavailable("fs", "glob", "use readdir, which takes { recursive: true }"),
+  opendir: (path: unknown, options?: { recursive?: boolean }) =>
+    openFolder(path, treeCalls.readdir(path, { ...options, withFileTypes: true })),
 };
 const constants = { F_OK: 0, X_OK, W_OK, R_OK, COPYFILE_EXCL, ...OPEN_FLAGS };
 
 function inForm(form: (call: Call) => unknown, suffix = ""): object {
   return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name + suffix, form(call)]));
+}
+
+/** What `opendir` gives. It lists the folder as it was then. */
+function openFolder(path: unknown, entries: unknown[]) {
+  const rest = entries.values();
+  const readSync = () => rest.next().value ?? null;
+  const closeSync = () => {};
+  const inEitherForm = (call: Call) => (callback?: () => void) =>
+    callback ? withCallback(call)(callback) : withPromise(call)();
+  return {
+    ...{ path, readSync, closeSync, read: inEitherForm(readSync), close: inEitherForm(closeSync) },
+    async *[Symbol.asyncIterator]() {
+      for (let entry = readSync(); entry; entry = readSync()) yield entry;
+    },
+  };
 }
 
 function existsSync(path: unknown): boolean {
@@ -94,8 +111,11 @@ const fs = {
   existsSync,
   createReadStream,
   createWriteStream,
+  ReadStream,
+  WriteStream,
   Dirent,
   Stats,
+  ...{ F_OK: 0, R_OK, W_OK, X_OK },
   constants,
   promises,
 };

@@ -32,7 +32,8 @@ function fileSteps(path: unknown, { fd, flags, autoClose = true }: Options, defa
   return { file, construct, destroy };
 }
 
-export function createReadStream(path: unknown, given: string | Options = {}): Readable {
+// These are functions and no classes, since graceful-fs applies them to an object of its own.
+export function ReadStream(this: Readable, path: unknown, given: string | Options = {}): void {
   const options = typeof given === "string" ? { encoding: given } : given;
   const { encoding, start, end = Infinity, highWaterMark = 65_536 } = options;
   const { file, ...steps } = fileSteps(path, options, "r");
@@ -43,12 +44,11 @@ export function createReadStream(path: unknown, given: string | Options = {}): R
     stream.bytesRead += count;
     stream.push(count > 0 ? chunk.subarray(0, count) : null);
   }
-  const readable = new Readable({ ...steps, read, highWaterMark, encoding: encoding as never });
-  const stream = Object.assign(readable, { path, bytesRead: 0, close: () => void readable.destroy() });
-  return stream;
+  Reflect.apply(Readable, this, [{ ...steps, read, highWaterMark, encoding }]);
+  const stream = Object.assign(this, { path, bytesRead: 0, close: () => void this.destroy() });
 }
 
-export function createWriteStream(path: unknown, given: string | Options = {}): Writable {
+export function WriteStream(this: Writable, path: unknown, given: string | Options = {}): void {
   const options = typeof given === "string" ? { encoding: given } : given;
   const { encoding, start } = options;
   const { file, ...steps } = fileSteps(path, options, "w");
@@ -62,7 +62,14 @@ export function createWriteStream(path: unknown, given: string | Options = {}): 
     }
     done();
   }
-  const writable = new Writable({ ...steps, write, defaultEncoding: encoding as never });
-  const stream = Object.assign(writable, { path, bytesWritten: 0, close: (done?: () => void) => writable.end(done) });
-  return stream;
+  Reflect.apply(Writable, this, [{ ...steps, write, defaultEncoding: encoding }]);
+  const stream = Object.assign(this, { path, bytesWritten: 0, close: (done?: () => void) => this.end(done) });
 }
+
+Object.setPrototypeOf(ReadStream.prototype, Readable.prototype);
+Object.setPrototypeOf(WriteStream.prototype, Writable.prototype);
+
+export const createReadStream = (path: unknown, options?: string | Options): Readable =>
+  Reflect.construct(ReadStream, [path, options]);
+export const createWriteStream = (path: unknown, options?: string | Options): Writable =>
+  Reflect.construct(WriteStream, [path, options]);

@@ -48,6 +48,12 @@ function resultOf({ kind, name, location, durationMs, options, failure, diagnost
   };
 }
 
+/** For an error that no test which is still running has caused. */
+export function strayResult(error: unknown): Result {
+  const test = new Test("test", "An error was thrown outside any running test", {});
+  return { ...resultOf(test), failure: failureOf({ error }) };
+}
+
 function failureOf({ error, isOfChildren }: NonNullable<Test["failure"]>): Failure {
   if (isOfChildren) return { type: "subtestsFailed", facts: { error, code: "ERR_TEST_FAILURE" } };
   const shown = inspection.inspect(error);
