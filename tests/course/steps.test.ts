@@ -44,7 +44,7 @@ a = [P()]
 b = a
 for i in range(2): a[0].v = i
 {}[i]`);
-  expect(steps.slice(2)).toEqual([
+  expect(steps.slice(3)).toEqual([
     "line | :3 P=class P",
     "line | :4 P=class P a=[P()]",
     "line | :5 P=class P a=[P()] b=[P()]=a",

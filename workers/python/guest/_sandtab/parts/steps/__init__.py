@@ -89,6 +89,8 @@ class _Record:
             self._replace(sys, name, _Overheard(getattr(sys, name), self._hear))
         callbacks: dict[int, Callable[..., object]] = {
             _EVENTS.LINE: self._on_line,
+            # Without this, Python reports no line for a body that is on the line of its `def` or `lambda`.
+            _EVENTS.PY_START: lambda _code, _offset: None,
             _EVENTS.JUMP: self._on_jump,
             _EVENTS.PY_RETURN: lambda code, _offset, value: self._on_leaving(code, "return", value),
             _EVENTS.PY_YIELD: lambda code, _offset, value: self._on_leaving(code, "yield", value),
