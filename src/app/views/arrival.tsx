@@ -6,12 +6,14 @@ import { useEffect } from "preact/hooks";
 import { sha256 } from "../../protocol/digest.js";
 import { openWelcome } from "../examples/index.js";
 import { hrefOf, manner, navigate, route } from "../navigation/route.js";
-import { type NewEntry, notebooks, storeAndShow, storeNotebook } from "../notebook/library.js";
+import { notebooks, storeNotebook } from "../notebook/library.js";
 import { attempt, notify } from "../notices/notices.js";
 import { plainMessage } from "../notices/plain-words.js";
 import { createNotebookIn } from "../panels/notebooks.js";
+import { sandbox } from "../sandbox/sandbox.js";
 import { decodeShared, type Shared } from "../transfer/share-link.js";
 import { Button, Empty } from "../ui/controls.js";
+import { count } from "../ui/format.js";
 import { Page } from "./page.js";
 
 /** The notebook edited last, or on a first visit the welcome. */
@@ -63,14 +65,27 @@ export async function receiveFromWeb(urls: string): Promise<string> {
 export async function receiveShared(payload: string): Promise<string> {
   const shared = await decodeShared(payload);
   const id = `link-${await sha256(new Blob([payload]))}`;
-  if (notebooks.value.some((it) => it.id === id && it.revision > 0)) {
-    const run = () => attempt(() => storeAndShow(shared.notebook, entryFor(shared)));
+  const known = notebooks.value.find((it) => it.id === id);
+  if (!known) return storeShared(shared, id);
+  // Its files may have changed while its cells have not.
+  if (known.revision > 0 || shared.files) {
+    const run = () => attempt(async () => navigate({ view: "notebook", id: await storeShared(shared) }));
     notify({ text: "You opened this link before, and this is your copy.", action: { label: "Open a fresh one", run } });
   }
-  return storeNotebook(shared.notebook, { ...entryFor(shared), id });
+  return id;
 }
 
-/** The link chooses a name and cells, and nothing else: the workspace is a new one. */
-function entryFor({ name }: Shared): NewEntry {
-  return { name, workspace: `link-${crypto.randomUUID()}` };
+/** The link chooses a name, cells and files, and nothing else: the workspace is a new one. */
+async function storeShared({ name, notebook, files = [] }: Shared, id: string = crypto.randomUUID()): Promise<string> {
+  const workspace = `link-${crypto.randomUUID()}`;
+  try {
+    for (const { path, data } of files) await sandbox.files(workspace).write(path, data);
+    await storeNotebook(notebook, { id, name, workspace });
+  } finally {
+    // Storing has failed, or another tab was first.
+    const isUnused = !notebooks.value.some((it) => it.workspace === workspace);
+    if (isUnused && files.length > 0) await sandbox.deleteWorkspace(workspace);
+  }
+  if (files.length > 0) notify({ text: `This notebook came with ${count(files.length, "file")}. See Files.` });
+  return id;
 }

@@ -10,6 +10,7 @@ import { embedSnippet, type Snippet } from "../transfer/embed-snippet.js";
 import { encodeShared } from "../transfer/share-link.js";
 import { Button } from "../ui/controls.js";
 import { showDialog } from "../ui/dialog.js";
+import { FileChoice, readBeside } from "./share-files.js";
 
 export function showShareDialog(notebook: NotebookDocument): Promise<void> {
   return showDialog("Share", () => (
@@ -40,6 +41,7 @@ const LINK_KINDS = {
 function LinkSection({ notebook }: { notebook: NotebookDocument }) {
   const kind = useSignal<keyof typeof LINK_KINDS>(isReading.value ? "live" : "notebook");
   const hasOutputs = useSignal(false);
+  const picked = useSignal<string[]>([]);
   const link = useSignal<{ url?: string; problem?: string }>({});
   const isReport = kind.value !== "notebook";
 
@@ -49,7 +51,8 @@ function LinkSection({ notebook }: { notebook: NotebookDocument }) {
     const shared =
       kind.value === "still" ? withoutCode(whole) : isReport || hasOutputs.value ? whole : withoutOutputs(whole);
     link.value = {};
-    encodeShared({ name: notebook.entry.value.name, notebook: shared })
+    readBeside(notebook, picked.value)
+      .then((files) => encodeShared({ name: notebook.entry.value.name, notebook: shared, files }))
       .then((payload) => hrefOf({ view: "share", payload, ...(isReport && { as: "report" }) }))
       .then(
         (href) => ({ url: new URL(href, location.href).href }),
@@ -61,12 +64,14 @@ function LinkSection({ notebook }: { notebook: NotebookDocument }) {
     return () => {
       isWanted = false;
     };
-  }, [kind.value, hasOutputs.value]);
+  }, [kind.value, hasOutputs.value, picked.value]);
 
   return (
     <section>
       <h3>As a link</h3>
-      <p class="hint">The link itself holds the notebook. Your files stay here. {LINK_KINDS[kind.value].hint}</p>
+      <p class="hint">
+        The link itself holds the notebook. Files stay here, unless you pick them. {LINK_KINDS[kind.value].hint}
+      </p>
       <Copyable label="Link" text={link.value.url ?? ""} />
       {link.value.problem && (
         <p class="problem" role="alert">
@@ -99,6 +104,7 @@ function LinkSection({ notebook }: { notebook: NotebookDocument }) {
         />
         Include outputs
       </label>
+      <FileChoice notebook={notebook} picked={picked} />
     </section>
   );
 }

@@ -165,6 +165,36 @@ test("opening an .ipynb runs and requests nothing, keeps what it cannot show, an
   expect(await (await fetch(`${inject("outsideOrigin")}/hits/${token}`)).text()).toBe("0");
 });
 
+test("a link takes along the files that were picked, and a fresh copy has them as they were sent", async () => {
+  const page = await visit();
+  const files = { "rain.csv": "785", "private.txt": "mine", "huge.bin": Buffer.alloc(2 ** 20 + 1) };
+  await upload(page, button(await openPanel(page, "Files"), "Upload"), files);
+  await sees(page, "Added 3 files.");
+  const code = `import { files } from "sandtab";
+const rain = await files.readText("rain.csv");
+await files.write("rain.csv", "changed");
+[rain, (await files.list()).length].join()`;
+  await openNotebook(page, "Rain", [code]);
+  await button(page, "Share").click();
+  const link = () => page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
+  await expect.poll(link).toContain("#view=share");
+  const { length } = await link();
+  await page.getByText("Take files along").click();
+  expect(await page.getByRole("checkbox", { name: "huge.bin" }).isDisabled()).toBe(true);
+  await page.getByRole("checkbox", { name: "rain.csv" }).check();
+  await expect.poll(async () => (await link()).length).toBeGreaterThan(length);
+
+  const friend = await visit({ url: await link() });
+  await sees(friend, "This notebook came with 1 file.");
+  await run(friend, 0);
+  await sees(outputOf(friend, 0), "785,1");
+  const again = await visit({ url: await link() });
+  await button(again, "Open a fresh one").click();
+  await shows(again, "Rain 3");
+  await run(again, 0);
+  await sees(outputOf(again, 0), "785,1");
+});
+
 test("a shared link opens unrun in a workspace of its own, and the snippet runs in another page", async () => {
   const page = await visit();
   await upload(page, button(await openPanel(page, "Files"), "Upload"), { "secret.txt": "mine" });

@@ -1,4 +1,5 @@
-import { gzipSync } from "node:zlib";
+import { randomBytes } from "node:crypto";
+import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { createCell, createNotebook } from "sandtab/notebook";
 import { expect, test } from "vitest";
@@ -6,6 +7,7 @@ import { embedSnippet } from "../../../src/app/transfer/embed-snippet.js";
 import {
   decodeShared,
   encodeShared,
+  FILE_LIMITS,
   MAX_INFLATED_BYTES,
   MAX_PAYLOAD_CHARS,
   ShareLinkError,
@@ -73,6 +75,41 @@ test("a link that inflates past the limit, or is too long, is refused", async ()
   await expect(decodeShared("A".repeat(MAX_PAYLOAD_CHARS + 1))).rejects.toThrow("longer than");
   const notebook = notebookOf("x".repeat(MAX_INFLATED_BYTES));
   await expect(encodeShared({ name: "", notebook })).rejects.toThrow("too large for a link");
+});
+
+const linkWith = (files) => pack(JSON.stringify({ name: "n", ipynb: JSON.stringify(notebookOf("1")), files }));
+
+test("a link without files is as it always was, and one with files gives back their bytes", async () => {
+  const notebook = notebookOf("1");
+  const plain = await encodeShared({ name: "n", notebook, files: [] });
+  expect(Object.keys(JSON.parse(gunzipSync(Buffer.from(plain, "base64url"))))).toEqual(["name", "ipynb"]);
+  expect(Object.keys(await decodeShared(linkWith(undefined)))).toEqual(["name", "notebook"]);
+
+  const given = {
+    "data/é \\.bin": randomBytes(FILE_LIMITS.bytes),
+    ".empty": Buffer.alloc(0),
+    "data...": Buffer.alloc(0),
+  };
+  const sent = Object.entries(given).map(([path, bytes]) => ({ path, data: new Blob([bytes]) }));
+  const { files } = await decodeShared(await encodeShared({ name: "n", notebook, files: sent }));
+  expect(files.map(({ path }) => path)).toEqual(Object.keys(given));
+  for (const { path, data } of files) expect(given[path].equals(await data.bytes())).toBe(true);
+  const more = [...sent, { path: "b", data: new Blob(["b"]) }];
+  await expect(encodeShared({ name: "n", notebook, files: more })).rejects.toThrow("at most 1 MB of files");
+});
+
+test("a link is refused for files that are too many, too large, out of place or malformed", async () => {
+  const at = (...paths) => paths.map((path) => ({ path, base64: "" }));
+  for (const [files, message] of [
+    ...["../a", "/a", "a/../../b", "a//b", "a/", "", ".", "a\0"].map((path) => [at(path), "cannot lie at"]),
+    [at("a", "a"), "cannot lie at “a”"],
+    [at("a/b/c", "a"), "cannot lie at “a”"],
+    [at(...Array.from({ length: 101 }, (_, index) => `${index}`)), "at most 100 files"],
+    [[{ path: "a", base64: Buffer.alloc(FILE_LIMITS.bytes + 1).toString("base64") }], "at most 1 MB"],
+    ...[null, {}, [null], at(1), [{ path: "a", base64: "*" }]].map((files) => [files, "damaged"]),
+  ]) {
+    await expect(decodeShared(linkWith(files))).rejects.toThrow(message);
+  }
 });
 
 test("code stays text inside the iframe snippet", () => {
