@@ -1,4 +1,5 @@
 import { h } from "../render/dom.js";
+import { say } from "../render/words.js";
 import type { CellView } from "./view.js";
 
 /** Asks for one line below a cell's output. It gives null once the signal aborts. */
@@ -10,7 +11,7 @@ export function ask(view: CellView, prompt: string, isSecret: boolean, signal: A
     enterKeyHint: "send",
     spellcheck: false,
   });
-  const row = h("label", {}, prompt || "Input", field);
+  const row = h("label", {}, prompt || say("Input"), field);
   row.part.add("input");
   view.output.after(row);
   field.focus();

@@ -1,6 +1,7 @@
 import { loadOnce } from "../async/load-once.js";
 import { abortable, ignore } from "../async/signals.js";
 import type { Completion } from "../protocol/kernel.js";
+import { say } from "../render/words.js";
 import { codeOf, type Job, type Member, type Outcome, type Purpose } from "./member.js";
 import type { RunOrder } from "./run-order.js";
 
@@ -55,7 +56,7 @@ export class CellGroup {
     this.#jobs.add(job);
     target.job = job;
     target.view.busy = true;
-    target.view.status = "Waiting…";
+    target.view.status = say("Waiting…");
     return job.done;
   }
 
@@ -89,7 +90,7 @@ export class CellGroup {
       return await order.carryOut(job);
     } catch (error) {
       const isShown = target.job === job && this.members.has(target);
-      if (isShown) target.view.status = signal.aborted ? "Stopped" : "";
+      if (isShown) target.view.status = signal.aborted ? say("Stopped") : "";
       if (signal.aborted) return undefined;
       if (isShown) target.view.problem = (error as Error).message;
       throw error;

@@ -4,6 +4,7 @@ import { isWheelUrl } from "../packages/wheel-url.js";
 import type { Context, Language, RunOptions, RunResult, Sandbox } from "../protocol/api.js";
 import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { Completion } from "../protocol/kernel.js";
+import { say } from "../render/words.js";
 import { ask } from "./ask.js";
 import { CellOutputs } from "./cell-outputs.js";
 import { Attempts } from "./exercise/attempts.js";
@@ -13,13 +14,13 @@ import type { Member, Outcome } from "./member.js";
 import { sandboxFor } from "./sandboxes.js";
 import type { CellView } from "./view.js";
 
-const ENDINGS = {
-  error: "Failed",
-  interrupt: "Stopped",
-  timeout: "Timed out",
-  memory: "Out of memory",
-  crash: "Crashed",
-};
+const endings = () => ({
+  error: say("Failed"),
+  interrupt: say("Stopped"),
+  timeout: say("Timed out"),
+  memory: say("Out of memory"),
+  crash: say("Crashed"),
+});
 
 /** Runs a group's cells in one sandbox context, which has a workspace of its own. */
 export class CellRunner {
@@ -55,7 +56,7 @@ export class CellRunner {
   async prepare({ packages, files }: CellMarkup, view: CellView, signal: AbortSignal): Promise<void> {
     const missing = packages.filter((name) => !isWheelUrl(name) && !this.#installed.has(name));
     if (missing.length > 0) {
-      view.status = `Loading ${missing.join(", ")}…`;
+      view.status = say("Loading {name}…", { name: missing.join(", ") });
       await abortable(this.context.install(missing, { signal }), signal);
       for (const name of missing) this.#installed.add(name);
     }
@@ -79,15 +80,15 @@ export class CellRunner {
     const { end, asking, answered, ...callbacks } = this.#outputs.begin(cell, view, this.context);
     const ended = new AbortController();
     const showRunning = () => {
-      view.status = "Running…";
+      view.status = say("Running…");
     };
     const unsubscribe = this.sandbox.on("progress", ({ contextId = this.context.id, label, loaded, total }) => {
       if (contextId !== this.context.id) return;
       if (loaded === total) showRunning();
-      else view.status = `Loading ${label}…`;
+      else view.status = say("Loading {name}…", { name: label });
     });
     const onInput: RunOptions["onInput"] = async (prompt, details) => {
-      view.status = "Waiting for input";
+      view.status = say("Waiting for input");
       asking(prompt);
       const line = await ask(view, prompt, details?.secret === true, ended.signal);
       if (line === null) return null;
@@ -106,8 +107,8 @@ export class CellRunner {
       });
       end(result.outputs);
       view.status = result.success
-        ? `Done in ${formatDuration(result.durationMs)}`
-        : ENDINGS[result.abortReason ?? "error"];
+        ? say("Done in {time}", { time: formatDuration(result.durationMs) })
+        : endings()[result.abortReason ?? "error"];
       view.problem = result.recovery?.message ?? "";
       await this.#attempts.end(cell);
       return result;

@@ -1,20 +1,15 @@
 import { onIntent, savesData } from "../async/intent.js";
 import { ignore } from "../async/signals.js";
 import type { RunResult } from "../protocol/api.js";
+import { say, wordListeners } from "../render/words.js";
+import { Base } from "./base.js";
 import { CellGroup } from "./cell-group.js";
 import { announce, type Verdict } from "./events.js";
 import { readMarkup } from "./markup.js";
 import type { Member, Outcome, Purpose } from "./member.js";
 import { recall, remember } from "./memory.js";
+import { exercises, noteChange, type Work } from "./roster.js";
 import { CellView } from "./view.js";
-
-/** Lets the module load on a server, which has no HTMLElement. */
-const Base = globalThis.HTMLElement ?? (class {} as typeof HTMLElement);
-
-interface Work {
-  code: string;
-  verdict: Verdict | undefined;
-}
 
 /** Makes the `<pre><code>` inside it runnable. docs/reference/embedding.md lists its attributes. */
 export class SandtabCell extends Base {
@@ -60,7 +55,7 @@ export class SandtabCell extends Base {
   #resets = 0;
   #lastVerdict: Verdict | undefined;
   #verdict: Verdict | undefined;
-  /** The reader's work from before Reset, until they edit again. */
+  /** The reader's work from before Reset or a file of answers, until they edit again. */
   #erased: Work | undefined;
 
   constructor() {
@@ -99,7 +94,10 @@ export class SandtabCell extends Base {
     this.#view.verdict = undefined;
     const { code } = this;
     const outcome = await started;
-    const verdict = outcome?.verdict ?? { passed: false, message: "Your code was not run, so it was not checked." };
+    const verdict = outcome?.verdict ?? {
+      passed: false,
+      message: say("Your code was not run, so it was not checked."),
+    };
     const hasStartedOver = member !== this.#member || resets !== this.#resets;
     // A second press joins the first, and the page hears of them once.
     if (hasStartedOver || verdict === this.#lastVerdict) return verdict;
@@ -117,16 +115,14 @@ export class SandtabCell extends Base {
   /** Brings back this cell's code as the page has it, and drops the variables, files and outputs of its context. */
   async reset(): Promise<void> {
     this.#sync();
-    this.#resets++;
-    const { source } = readMarkup(this);
-    if (this.code !== source) this.#offerBack({ code: this.code, verdict: this.#verdict });
-    this.#restore(source);
-    this.#settle(undefined);
-    await this.#group?.reset();
+    await this.#startOver({ code: readMarkup(this).source, verdict: undefined });
   }
 
   connectedCallback(): void {
     this.#observer.observe(this, { attributes: true, characterData: true, childList: true, subtree: true });
+    addEventListener("storage", this.#followOtherTab);
+    wordListeners.add(this.#view.relabel);
+    this.#view.relabel();
     this.#sync();
   }
 
@@ -135,9 +131,29 @@ export class SandtabCell extends Base {
     queueMicrotask(() => {
       if (this.isConnected) return;
       this.#observer.disconnect();
+      removeEventListener("storage", this.#followOtherTab);
+      wordListeners.delete(this.#view.relabel);
       this.#leave();
     });
   }
+
+  async #startOver({ code, verdict }: Work): Promise<void> {
+    this.#resets++;
+    const { source } = readMarkup(this);
+    if (this.code !== source && this.code !== code) this.#offerBack({ code: this.code, verdict: this.#verdict });
+    this.#restore(source, code === source ? undefined : code);
+    this.#settle(verdict);
+    await this.#group?.reset();
+  }
+
+  /** Otherwise a tab that was left open would hand in old answers, and its next key would store them over the new. */
+  readonly #followOtherTab = ({ key }: StorageEvent): void => {
+    const markup = this.#member?.markup;
+    if (markup?.memoryKey !== key) return;
+    const { draft, verdict } = recall(markup);
+    if (this.code !== (draft ?? markup.source)) this.#view.draft = draft ?? markup.source;
+    this.#showVerdict(verdict);
+  };
 
   #start(purpose: Purpose): Promise<Outcome | undefined> {
     this.#sync();
@@ -147,8 +163,13 @@ export class SandtabCell extends Base {
 
   /** Shows and keeps the verdict on the code as it now stands. Code that has just changed has none. */
   #settle(verdict: Verdict | undefined): void {
-    this.#view.verdict = this.#verdict = verdict;
+    this.#showVerdict(verdict);
     if (this.#member) remember(this.#member.markup, this.code, verdict);
+  }
+
+  #showVerdict(verdict: Verdict | undefined): void {
+    this.#view.verdict = this.#verdict = verdict;
+    noteChange();
   }
 
   /** Reads the markup again. If its code or attributes changed, and not only its highlighting, the cell starts over. */
@@ -162,9 +183,17 @@ export class SandtabCell extends Base {
     const { draft, verdict } = recall(markup);
     if (!isDraftValid) this.#restore(markup.source, draft);
     this.#offerBack(undefined);
-    this.#view.verdict = this.#verdict = this.code === (draft ?? markup.source) ? verdict : undefined;
+    this.#showVerdict(this.code === (draft ?? markup.source) ? verdict : undefined);
     this.#member = { element: this, view: this.#view, markup };
     this.#group = CellGroup.join(this.#member);
+    if (markup.test) {
+      exercises.set(this.#member, {
+        member: this.#member,
+        work: () => ({ code: this.code, verdict: this.#verdict }),
+        check: () => this.check(),
+        startOver: (work) => this.#startOver(work),
+      });
+    }
     if (this.hasAttribute("autorun")) this.#group.run(this.#member, "run").catch(ignore);
   }
 
@@ -174,7 +203,10 @@ export class SandtabCell extends Base {
   }
 
   #leave(): void {
-    if (this.#member) this.#group?.leave(this.#member);
+    if (!this.#member) return;
+    this.#group?.leave(this.#member);
+    exercises.delete(this.#member);
+    noteChange();
     this.#member = this.#group = undefined;
   }
 

@@ -4,6 +4,8 @@ import type { Output } from "../protocol/outputs.js";
 export interface Verdict {
   passed: boolean;
   message: string;
+  /** It was loaded from a file of answers, and no check has confirmed it here. */
+  fromFile?: true;
 }
 
 /** They bubble, and cross shadow roots. */

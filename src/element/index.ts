@@ -1,16 +1,20 @@
 import { SandtabCell } from "./cell.js";
 import type { SandtabCellEvents } from "./events.js";
+import { SandtabProgress } from "./progress/element.js";
 
 declare global {
   interface HTMLElementTagNameMap {
     "sandtab-cell": SandtabCell;
+    "sandtab-progress": SandtabProgress;
   }
   interface GlobalEventHandlersEventMap extends SandtabCellEvents {}
 }
 
 // A server that renders the page has no registry, and a page may load two copies of this file.
-if (globalThis.customElements && !customElements.get("sandtab-cell"))
+if (globalThis.customElements && !customElements.get("sandtab-cell")) {
   customElements.define("sandtab-cell", SandtabCell);
+  customElements.define("sandtab-progress", SandtabProgress);
+}
 
 /**
  * Makes a cell of every code block that fits the selector, now and whenever the page changes. Each cell gets the
@@ -27,5 +31,6 @@ for (const script of globalThis.document?.querySelectorAll("script[data-cells]")
   void makeCells(cells, attributes);
 }
 
+export { translate } from "../render/words.js";
 export type { SandtabCellEvents, Verdict } from "./events.js";
 export { SandtabCell };

@@ -1,6 +1,7 @@
 // What a cell's attributes and children say.
 
 import { languageCalled } from "../protocol/languages.js";
+import { pagePath } from "./page-path.js";
 
 /** Commas and spaces part a list's entries, but not those within one, as in `app[a, b] >=1, <2`. */
 const REQUIREMENT = /(?:\[[^\]]*\]|[\s,]*[<>=!~]+\s*|[^\s,])+/g;
@@ -41,14 +42,13 @@ export function readMarkup(cell: HTMLElement): CellMarkup {
   const cases = casesIn(block);
   const test = check + (cases.length > 0 ? JSON.stringify(cases) : "");
   const seconds = Number(attribute("timeout")) || (test ? EXERCISE_SECONDS : 0);
-  const page = location.pathname.replace(/\/index\.html$/, "/");
   return {
     source,
     check,
     cases,
     test,
     timeoutMs: seconds ? seconds * 1000 : undefined,
-    memoryKey: cell.hasAttribute("remember") ? `sandtab-cell:${page}#${cell.id || source + test}` : undefined,
+    memoryKey: cell.hasAttribute("remember") ? `sandtab-cell:${pagePath()}#${cell.id || source + test}` : undefined,
     language: languageCalled(language) ?? language,
     context: attribute("context"),
     setup: cell.hasAttribute("setup"),

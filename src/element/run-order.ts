@@ -3,6 +3,7 @@ import { abortable, ignore } from "../async/signals.js";
 import type { RunOptions } from "../protocol/api.js";
 import { hasCode } from "../protocol/errors.js";
 import type { Completion } from "../protocol/kernel.js";
+import { say } from "../render/words.js";
 import { CellRunner } from "./cell-runner.js";
 import { announce } from "./events.js";
 import { codeOf, type Job, type Member, type Outcome, precedes } from "./member.js";
@@ -79,7 +80,7 @@ export class RunOrder {
     for (let rebuilds = Number(isOutdated); ; rebuilds++) {
       try {
         const outcome = await this.#runUpTo(job, rebuilds < MAX_REBUILDS);
-        if (outcome && rebuilds > 0) job.target.view.status += " (variables were rebuilt)";
+        if (outcome && rebuilds > 0) job.target.view.status += ` ${say("(variables were rebuilt)")}`;
         return outcome;
       } catch (error) {
         if (!(error instanceof VariablesLost)) throw error;
@@ -106,7 +107,7 @@ export class RunOrder {
     const { signal } = controller;
     const cells = this.#inPageOrder();
     target.view.clear();
-    target.view.status = "Starting…";
+    target.view.status = say("Starting…");
     const runner = await abortable(this.#startRunner(cells), signal);
 
     const runCell = async (cell: Member, code: string, options?: RunOptions) => {
@@ -129,7 +130,7 @@ export class RunOrder {
 
     for (const cell of cells.slice(0, cells.indexOf(target))) {
       if (this.#ran.has(cell) || !this.members.has(cell)) continue;
-      target.view.status = "Running earlier cells…";
+      target.view.status = say("Running earlier cells…");
       if (!cell.job) this.#occupy(cell, job);
       const result = await runCell(cell, codeOf(cell)).finally(() => this.#vacate(cell, job));
       signal.throwIfAborted();
@@ -138,7 +139,7 @@ export class RunOrder {
       if (cell.markup.setup && !result.success) {
         this.#ran.delete(cell);
         target.view.status = "";
-        target.view.problem = `This page's setup code failed: ${result.error?.name}: ${result.error?.message}`;
+        target.view.problem = say("This page's setup code failed: {name}: {message}", { ...result.error });
         return undefined;
       }
     }

@@ -1,4 +1,5 @@
 import { h } from "../render/dom.js";
+import { say } from "../render/words.js";
 import css from "./cell.css?inline";
 import { Editor, isRunKey } from "./editor/editor.js";
 import type { EditorHost } from "./editor/host.js";
@@ -10,24 +11,33 @@ export type Actions = Record<"run" | "step" | "check" | "stop" | "reset" | "edit
 /** All cells share one constructed stylesheet, because a strict CSP refuses a `<style>` element. */
 let sheet: CSSStyleSheet | undefined;
 
-function part<T extends HTMLElement>(name: string, element: T): T {
+export function cellSheet(): CSSStyleSheet {
+  if (!sheet) {
+    sheet = new CSSStyleSheet();
+    sheet.replaceSync(css);
+  }
+  return sheet;
+}
+
+export function part<T extends HTMLElement>(name: string, element: T): T {
   element.setAttribute("part", name);
   return element;
 }
 
 /** A cell's shadow tree. The page's own markup shows through a slot and is never touched, so hydration finds it intact. */
 export class CellView {
-  readonly output = part("output", h("div", { role: "log", ariaLabel: "Output", tabIndex: 0 }));
+  readonly output = part("output", h("div", { role: "log", tabIndex: 0 }));
   /** Tells whatever draws in `output` to forget what it has drawn. */
   onClear: (() => void) | undefined;
   readonly editor: Editor;
   readonly buttons: Record<keyof Actions | "hint" | "solution", HTMLButtonElement>;
   readonly #slots = { code: h("slot"), hints: h("slot", { name: "hint" }), solution: h("slot", { name: "solution" }) };
+  readonly #frame = part("frame", h("div", { role: "group" }));
   readonly #status = part("status", h("span", { role: "status" }));
   readonly #problem = part("problem", h("p", { role: "alert" }));
   readonly #verdict = part("verdict", h("p"));
   readonly #hints = part("hints", h("div", {}, this.#slots.hints));
-  readonly #solution = part("answer", h("div", { role: "group", ariaLabel: "Solution" }, this.#slots.solution));
+  readonly #solution = part("answer", h("div", { role: "group" }, this.#slots.solution));
   #hintsShown = 0;
 
   constructor(
@@ -35,24 +45,24 @@ export class CellView {
     actions: Actions,
     editorHost: EditorHost,
   ) {
-    const button = (label: string, onclick: () => void) =>
-      part(`button ${label.toLowerCase()}`, h("button", { type: "button", onclick }, label));
+    const button = (name: string, onclick: () => void) =>
+      part(`button ${name}`, h("button", { type: "button", onclick }));
     this.buttons = {
-      run: button("Run", actions.run),
-      step: button("Step", actions.step),
-      check: button("Check", actions.check),
-      stop: button("Stop", actions.stop),
-      reset: button("Reset", actions.reset),
-      edit: button("Edit", actions.edit),
-      hint: button("Hint", () => this.#showHelp(this.#hintsShown + 1, !this.#solution.hidden)),
-      solution: button("Solution", () => this.#showHelp(this.#hintsShown, this.#solution.hidden === true)),
-      undo: button("Undo", actions.undo),
+      run: button("run", actions.run),
+      step: button("step", actions.step),
+      check: button("check", actions.check),
+      stop: button("stop", actions.stop),
+      reset: button("reset", actions.reset),
+      edit: button("edit", actions.edit),
+      hint: button("hint", () => this.#showHelp(this.#hintsShown + 1, !this.#solution.hidden)),
+      solution: button("solution", () => this.#showHelp(this.#hintsShown, this.#solution.hidden === true)),
+      undo: button("undo", actions.undo),
     };
-    Object.assign(this.buttons.undo, { hidden: true, title: "Bring back your code from before Reset" });
+    this.buttons.undo.hidden = true;
     this.editor = new Editor(editorHost);
     const toolbar = part("toolbar", h("div", {}, this.#status));
     const feedback = h("div", { ariaLive: "polite" }, this.#verdict, this.#hints);
-    const frame = part("frame", h("div", { role: "group", ariaLabel: "Runnable code" }));
+    const frame = this.#frame;
     frame.append(this.#slots.code, this.editor.element, toolbar, this.output, this.#problem, feedback, this.#solution);
 
     // The page sees these keys come from the cell, not from a text field, and would take "/" for its search shortcut.
@@ -65,16 +75,40 @@ export class CellView {
       actions.run();
     });
 
-    if (!sheet) {
-      sheet = new CSSStyleSheet();
-      sheet.replaceSync(css);
-    }
     // Assigning children by hand lets the hints show one at a time.
     const root = host.attachShadow({ mode: "open", slotAssignment: "manual" });
-    root.adoptedStyleSheets = [sheet];
+    root.adoptedStyleSheets = [cellSheet()];
     root.append(frame);
     this.busy = false;
     this.hideHelp();
+  }
+
+  /** Puts in the words that stay, in the page's present translation. */
+  readonly relabel = (): void => {
+    const labels = {
+      run: say("Run"),
+      step: say("Step"),
+      check: say("Check"),
+      stop: say("Stop"),
+      reset: say("Reset"),
+      edit: say("Edit"),
+      hint: say("Hint"),
+      solution: say("Solution"),
+      undo: say("Undo"),
+    };
+    for (const [name, button] of Object.entries(this.buttons)) button.textContent = labels[name as keyof typeof labels];
+    this.buttons.undo.title = say("Bring back your earlier code");
+    this.#frame.ariaLabel = say("Runnable code");
+    this.#solution.ariaLabel = labels.solution;
+    this.output.ariaLabel = say("Output");
+    this.editor.relabel();
+  };
+
+  /** Takes the reader to the cell. */
+  focus(): void {
+    if (this.draft === undefined) this.buttons.edit.focus();
+    else this.editor.focus();
+    this.host.scrollIntoView({ block: "center" });
   }
 
   /** Shows the cell's children as they now are, and offers the buttons that they call for. */
@@ -112,7 +146,8 @@ export class CellView {
 
   set verdict(verdict: Verdict | undefined) {
     part(`verdict ${verdict?.passed ? "passed" : "failed"}`, this.#verdict);
-    this.#verdict.textContent = verdict ? `${verdict.passed ? "✓" : "✗"} ${verdict.message}` : "";
+    const message = verdict?.fromFile ? say("From a file: {message}", { ...verdict }) : verdict?.message;
+    this.#verdict.textContent = verdict ? `${verdict.passed ? "✓" : "✗"} ${message}` : "";
   }
 
   /** What the editor holds, or undefined while the page's own markup is shown. */

@@ -1,6 +1,7 @@
 import css from "./ask-link.css?inline";
 import { h } from "./dom.js";
 import { styled } from "./styled.js";
+import { say } from "./words.js";
 
 /**
  * Shows where a guest's link leads, and lets the person open it. Guest code chooses the address, and can put what it
@@ -12,15 +13,15 @@ export function askBeforeOpening(address: URL, page: Document): void {
   const open = (event: MouseEvent) => (event.detail > 1 ? event.preventDefault() : close());
   const dialog = h(
     "dialog",
-    { ariaLabel: "Open this link?", onclose: () => box.remove() },
-    h("h2", {}, address.host ? `Open a link to ${address.host}?` : "Write this email?"),
-    h("p", {}, "The code that ran wrote this address. Whoever receives it learns all that it holds."),
+    { ariaLabel: say("Open this link?"), onclose: () => box.remove() },
+    h("h2", {}, address.host ? say("Open a link to {host}?", { host: address.host }) : say("Write this email?")),
+    h("p", {}, say("The code that ran wrote this address. Whoever receives it learns all that it holds.")),
     h("pre", { tabIndex: 0 }, address.href),
     h(
       "footer",
       {},
-      h("button", { type: "button", autofocus: true, onclick: close }, "Cancel"),
-      h("a", { href: address.href, target: "_blank", rel: "noopener noreferrer", onclick: open }, "Open"),
+      h("button", { type: "button", autofocus: true, onclick: close }, say("Cancel")),
+      h("a", { href: address.href, target: "_blank", rel: "noopener noreferrer", onclick: open }, say("Open")),
     ),
   );
   // The page's own shortcuts must not act on keys that are meant for the dialog.

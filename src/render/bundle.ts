@@ -8,6 +8,7 @@ import { latexToHtml } from "./maths.js";
 import type { ViewOptions } from "./options.js";
 import { sanitize } from "./sanitize.js";
 import { TextView } from "./text.js";
+import { say } from "./words.js";
 
 interface Item {
   type: string;
@@ -28,7 +29,7 @@ const EAGER_CHARS = { html: 1_000_000, source: 100_000 };
 function markup(eagerChars: number, draw: (text: string, options: ViewOptions) => HTMLElement): Viewer {
   return ({ text }, options) => {
     if (!options.whole && text.length > eagerChars && text.replace(/;base64,[\w+/=]+/g, "").length > eagerChars) {
-      const label = `Show this large output (${formatCount(text.length)} characters)`;
+      const label = say("Show this large output ({count} characters)", { count: formatCount(text.length) });
       const button = action(label, () => button.replaceWith(draw(text, options)));
       return button;
     }

@@ -1,4 +1,5 @@
 import { action, formatCount, h, note } from "./dom.js";
+import { say } from "./words.js";
 
 const PAGE = 100;
 const STRING_CHARS = 10_000;
@@ -8,7 +9,7 @@ const OPEN_ROWS = 40;
 function leaf(value: unknown): Node {
   const text = JSON.stringify(value) ?? "undefined";
   const element = h("span", { className: `sandtab-json-${typeof value}` }, text.slice(0, STRING_CHARS));
-  if (text.length > STRING_CHARS) element.append(action("Show all", () => element.replaceChildren(text)));
+  if (text.length > STRING_CHARS) element.append(action(say("Show all"), () => element.replaceChildren(text)));
   return element;
 }
 
@@ -28,7 +29,7 @@ function row(label: string, value: unknown, room: number): HTMLElement {
       details.append(row(`${key}: `, Reflect.get(value, key), (room - length) / length));
     }
     if (end === length) return;
-    const more = action(`Show more (${formatCount(length - end)} hidden)`, () => {
+    const more = action(say("Show more ({count} hidden)", { count: formatCount(length - end) }), () => {
       more.remove();
       showFrom(end);
     });

@@ -10,6 +10,7 @@ import { chartIn } from "./charts/kinds.js";
 import { h, note } from "./dom.js";
 import type { DrawingView } from "./drawing/view.js";
 import type { ViewOptions } from "./options.js";
+import { say } from "./words.js";
 
 type Bundle = Record<string, unknown>;
 
@@ -151,7 +152,7 @@ function later(view: Promise<HTMLElement>, height = 0, pending?: Promise<void>[]
   const place = h("div");
   place.style.minHeight = `${height}px`;
   const filled = view
-    .catch((error) => note(`This output cannot be shown: ${messageOf(error).slice(0, 300)}`))
+    .catch((error) => note(say("This output cannot be shown: {message}", { message: messageOf(error).slice(0, 300) })))
     .then((element) => {
       place.style.minHeight = "";
       place.append(element);

@@ -6,6 +6,7 @@ import { action, formatCount } from "./dom.js";
 import type { RenderOptions, ViewOptions } from "./options.js";
 import { type OutputView, outputView } from "./output.js";
 import { block } from "./theme.js";
+import { say } from "./words.js";
 
 /** How many of the first outputs, and of the last, are in the page. Those between are folded away. */
 const HEAD = 200;
@@ -87,7 +88,10 @@ export class OutputArea {
     const elements: HTMLElement[] = [];
     for (let index = 0; index < outputs.length; index++) {
       if (index === this.#head && folded > 0) {
-        this.#unfoldButton.textContent = `Show more (${formatCount(folded)} ${folded > 1 ? "outputs" : "output"} hidden)`;
+        this.#unfoldButton.textContent =
+          folded > 1
+            ? say("Show more ({count} outputs hidden)", { count: formatCount(folded) })
+            : say("Show more (1 output hidden)");
         elements.push(this.#fold);
         index += folded;
       }

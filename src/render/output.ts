@@ -7,6 +7,7 @@ import { liveDrawing } from "./live.js";
 import type { RenderOptions, ViewOptions } from "./options.js";
 import { TextView } from "./text.js";
 import { block } from "./theme.js";
+import { say } from "./words.js";
 
 export interface OutputView {
   element: HTMLElement;
@@ -47,7 +48,12 @@ export function outputView(output: Output, options: ViewOptions): OutputView {
     if (!output) throw new Error("it is empty");
     return draw(output, options);
   } catch (error) {
-    return { element: block("display", note(`This output cannot be shown: ${messageOf(error).slice(0, 200)}`)) };
+    return {
+      element: block(
+        "display",
+        note(say("This output cannot be shown: {message}", { message: messageOf(error).slice(0, 200) })),
+      ),
+    };
   }
 }
 

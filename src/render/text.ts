@@ -2,6 +2,7 @@ import { PLAIN } from "./ansi.js";
 import { action, formatCount, h } from "./dom.js";
 import type { ViewOptions } from "./options.js";
 import { type Span, Terminal } from "./terminal.js";
+import { say } from "./words.js";
 
 /** How much of the start, and as much of the end, of a long text is in the page. See `cost`. */
 const BUDGET = 100_000;
@@ -95,7 +96,7 @@ export class TextView {
   }
 
   #labelFold(): void {
-    this.#fold.textContent = `Show more (${formatCount(this.#foldedChars)} characters hidden)`;
+    this.#fold.textContent = say("Show more ({count} characters hidden)", { count: formatCount(this.#foldedChars) });
     if (this.#foldedChars === 0) this.#fold.remove();
     else if (!this.#fold.parentNode) this.#head.after(this.#fold);
   }

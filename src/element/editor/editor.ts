@@ -1,5 +1,6 @@
 import { ignore } from "../../async/signals.js";
 import { h } from "../../render/dom.js";
+import { say } from "../../render/words.js";
 import type { EditorHost } from "./host.js";
 
 /**
@@ -29,6 +30,10 @@ export class Editor {
     if (hadFocus) this.focus();
   }
 
+  relabel(): void {
+    if (this.#field) this.#field.ariaLabel = say("Code");
+  }
+
   /** With a `line`, the caret goes to the end of that one. */
   focus(line?: number): void {
     const offset = this.code?.split("\n", line).join("\n").length ?? 0;
@@ -55,7 +60,13 @@ export class Editor {
   }
 
   #plainField(value: string): HTMLTextAreaElement {
-    const field = h("textarea", { ariaLabel: "Code", autocapitalize: "off", spellcheck: false, wrap: "off", value });
+    const field = h("textarea", {
+      ariaLabel: say("Code"),
+      autocapitalize: "off",
+      spellcheck: false,
+      wrap: "off",
+      value,
+    });
     field.setAttribute("autocorrect", "off");
     field.setSelectionRange(0, 0);
     field.oninput = () => this.#onEdit();

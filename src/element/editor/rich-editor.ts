@@ -5,6 +5,7 @@ import { defaultKeymap, editHistory, editorCommands } from "prism-code-editor/co
 import { highlightBracketPairs } from "prism-code-editor/highlight-brackets";
 import layoutCss from "prism-code-editor/layout.css?inline";
 import { matchBrackets } from "prism-code-editor/match-brackets";
+import { say } from "../../render/words.js";
 import "prism-code-editor/languages/clike";
 import "prism-code-editor/languages/python";
 import "prism-code-editor/prism/languages/python";
@@ -27,7 +28,7 @@ export function replaceField(field: HTMLTextAreaElement, host: EditorHost): HTML
   const editor = createEditor(null, { language, value, lineNumbers: false, tabSize: language === "python" ? 4 : 2 });
   const { textarea, container } = editor;
   textarea.ariaLabel = field.ariaLabel;
-  textarea.ariaDescription = "Shift+Enter runs the code. To leave, press Escape and then Tab.";
+  textarea.ariaDescription = say("Shift+Enter runs the code. To leave, press Escape and then Tab.");
   textarea.setAttribute("autocorrect", "off");
   // Escape would drop the focus, and with it the reader's place in the page.
   editor.keyCommandMap.Escape = null;

@@ -1,6 +1,7 @@
 import type { PrismEditor } from "prism-code-editor";
 import { getClosestToken, getLineBefore, insertText } from "prism-code-editor/utils";
 import { h } from "../../render/dom.js";
+import { say } from "../../render/words.js";
 import { candidates } from "./candidates.js";
 import type { EditorHost } from "./host.js";
 
@@ -11,7 +12,7 @@ const MOST_SHOWN = 100;
  * and it needs inline styles, which a strict CSP refuses.
  */
 export class Suggestions {
-  readonly #list = h("div", { id: "suggestions", role: "listbox", ariaLabel: "Completions", popover: "manual" });
+  readonly #list = h("div", { id: "suggestions", role: "listbox", ariaLabel: say("Completions"), popover: "manual" });
   /** What is on offer, and the range of the code that it would replace. */
   #offered: { start: number; end: number; texts: string[] } | undefined;
   #chosen = 0;
