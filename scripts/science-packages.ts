@@ -21,7 +21,8 @@ const LOCKED = `altair anyio httpcore httpx ipython jedi jinja2 lxml matplotlib 
 const INDEXED = `anywidget==0.11.0 comm==0.2.3 et-xmlfile==2.0.0 fastjsonschema==2.22.3 fpdf2==2.9.1 ipywidgets==8.1.9
   jupyter-core==5.9.1 markdown-it-py==4.4.0 mdurl==0.1.2 nbformat==5.11.1 openpyxl==3.1.5 pdfminer.six==20260107
   pdfplumber==0.11.10 plotly==7.3.0 psygnal==0.17.0 pypdfium2==5.16.1 python-docx==1.2.0 python-pptx==1.0.2
-  reportlab==5.0.1 seaborn==0.13.2 tabulate==0.10.0 xlsxwriter==3.3.7`.split(/\s+/);
+  reportlab==5.0.1 seaborn==0.13.2 tabulate==0.10.0 xlsxwriter==3.3.7 editables==0.6 flit-core==3.12.0 hatchling==1.33.0
+  pathspec==1.1.1 poetry-core==2.5.0 tomlkit==0.15.3 trove-classifiers==2026.9.21.13`.split(/\s+/);
 
 /** These need a newer Pillow than the lock's, so the resolver has to pass them over, as it does on PyPI. */
 const TOO_NEW = ["pdfplumber==0.11.11", "reportlab==5.2.0"];

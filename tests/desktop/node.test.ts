@@ -23,6 +23,11 @@ test("node runs TypeScript", async () => {
   expect(stdout, stderr).toBe("{ x: 1 } 2\nok 1 - Near\n");
 });
 
+test("node refuses to measure coverage, so that no tool reports a wrong figure", async () => {
+  const { exitCode, stdout, stderr } = await (await context("javascript")).exec("NODE_V8_COVERAGE=out node -p 1");
+  expect([exitCode, stdout, stderr]).toEqual([1, "", expect.stringContaining("without c8")]);
+});
+
 test("a Python context has node too, with its /tmp, and each language starts the other", async () => {
   const python = await context("python");
   const [command, expected] = NODE_COMMANDS["files, links and modes"];

@@ -24,7 +24,7 @@ describe.each(["python", "javascript"])("in a %s context", (language) => {
     const shell = await withProject(language);
     await printed(
       shell,
-      "cd p; python -m venv .venv && . .venv/bin/activate && pip install -U pip && pip install '.[more]'",
+      "cd p; python -m venv .venv && . .venv/bin/activate && python -I -m pip install -U pip tiny-dep && pip install '.[more]'",
     );
     const later =
       "sed -i s/one/two/ src/own.py; which python own; .venv/bin/own; echo $?; pip freeze; deactivate; echo $PATH; ls /tmp";

@@ -8,7 +8,7 @@ import { fileCalls } from "../node/fs/open-files.js";
 import { inspection, parts, volumes } from "../node/lent.js";
 import { process } from "../node/lifetime.js";
 import { stderr, stdout } from "../node/stdio.js";
-import { isFailure } from "../system/errors.js";
+import { Failure, isFailure } from "../system/errors.js";
 import { mapCallSites } from "./call-sites.js";
 import { connectCommands } from "./commands.js";
 import { Connection } from "./connection.js";
@@ -21,6 +21,9 @@ import { StandardStreams } from "./standard-streams.js";
 import { runTestFiles } from "./tests/runner.js";
 import { watchTests } from "./tests/watch.js";
 
+/** A tool that found no figures would report that nothing was covered. */
+const NO_COVERAGE = "coverage (NODE_V8_COVERAGE) cannot be measured in Sandtab. Run the command without c8";
+
 export default async function main(child: Child): Promise<void> {
   const connection = new Connection(child);
   const streams = new StandardStreams(connection);
@@ -31,6 +34,7 @@ export default async function main(child: Child): Promise<void> {
   mapCallSites(child);
   try {
     const options = readOptions(child.launch.command.argv.slice(1), process.env.NODE_OPTIONS);
+    if (process.env.NODE_V8_COVERAGE) throw new Failure(NO_COVERAGE);
     for (const file of options.envFiles) readEnvFile(file);
     const started = start(options, new Loader(child, options.conditions), streams);
     watchTests(options, started, life);

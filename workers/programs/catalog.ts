@@ -42,6 +42,8 @@ export const PYTHON_MODULES: Record<string, string> = { pip: "pip", pip3: "pip",
 /** What to use in place of a program that people expect. */
 const ADVICE: [names: string, advice: string][] = [
   ["apt apt-get brew conda mamba uv yum apk", "use pip install for Python packages"],
+  ["virtualenv", "use python -m venv"],
+  ["poetry pdm hatch pipenv tox", "use pip install -e . and pytest"],
   ["yarn pnpm", "use npm"],
   ["deno bun tsx ts-node", "use node, which runs .ts files too"],
   ["perl ruby php", "use python, awk or sed"],

@@ -114,7 +114,8 @@ export class OperatingSystem {
         return this.#nodes.start(entry, { ...command, argv });
       }
       const python = { ...command, argv: pythonArguments(argv) };
-      const [option, module, ...rest] = python.argv;
+      const start = python.argv.findIndex((word) => !/^-[bBEIqsSu]+$/.test(word));
+      const [option, module, ...rest] = python.argv.slice(start);
       const { startPip } = this.owner;
       // Python may be what called, and cannot be entered again until it has returned.
       if (startPip && option === "-m" && module === "pip")
