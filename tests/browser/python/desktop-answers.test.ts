@@ -22,6 +22,24 @@ unittest.main()`,
   expect((await python.run("%run -m unittest --help")).stdout).toContain("usage:");
 });
 
+test("a memory map writes to its own file after that is closed, and leaves no descriptor open", async () => {
+  await files.write("mapped", "....");
+  const code = `import mmap, os, threading
+def free(): return (number := os.open("mapped", os.O_RDONLY), os.close(number))
+def mapped():
+    with open("mapped", "r+b") as file: return mmap.mmap(file.fileno(), 0)
+before = free()
+view = mapped()
+with open("bystander", "w+b", buffering=0) as bystander:
+    bystander.write(b"kept")
+    view[:1] = b"a"; view.flush()
+    view[1:2] = b"b"; del view
+with mapped() as view: view[2:3] = b"c"
+free() == before, type(view), len(mmap.mmap(-1, 9)), threading.get_native_id() > 0`;
+  expect(await evaluate(python, code)).toBe("(True, <class 'mmap.mmap'>, 9, True)");
+  expect([await files.readText("mapped"), await files.readText("bystander")]).toEqual(["abc.", "kept"]);
+});
+
 test("captured lines have IPython's helpers", async () => {
   const code = `rows = !printf 'b 10\\nA 9\\nsuite.py\\n'
 rows.grep('a').s, rows.grep('1', prune=True, field=1), rows.sort(1, nums=True), rows.fields(-1, 5), rows.fields()[0]`;

@@ -44,6 +44,7 @@ def install() -> None:
         _count=lambda: len(scheduler.threads),
         interrupt_main=_interrupt_main,
     )
+    vars(threading)["get_native_id"] = get_ident  # Emscripten has none, and scipy.fft calls it.
     lifecycle.excepthook.__module__ = "_thread"
     vars(threading.main_thread())["_os_thread_handle"] = lifecycle.make_handle(scheduler.main.ident)
     signal.signal(signal.SIGVTALRM, scheduler.on_turn_over)

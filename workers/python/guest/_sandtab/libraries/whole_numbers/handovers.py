@@ -17,7 +17,7 @@ from .values import NARROW, rebuilt, widened
 
 # The estimators' own code needs none of these to be an index.
 _FITTED = """best_index_ children_ cluster_centers_indices_ cluster_hierarchy_ core_sample_indices_ features_ labels_
-    n_bins_ n_categories_ ordering_ predecessor_ ranking_""".split()  # noqa: SIM905
+    n_bins_ n_categories_ ordering_ predecessor_ ranking_ subcluster_labels_""".split()  # noqa: SIM905
 
 
 def _widened_throughout(result: Any) -> Any:
@@ -73,7 +73,7 @@ _SPLITTERS = """GroupKFold GroupShuffleSplit KFold LeaveOneGroupOut LeaveOneOut 
     TimeSeriesSplit"""
 _NAMES: dict[str, dict[Rule, str]] = {
     "scipy.linalg": {counting_in(slice(2, None)): "ldl", counting: "hadamard"},
-    "scipy.ndimage": {_giving: "histogram maximum_position minimum_position value_indices"},
+    "scipy.ndimage": {_giving: "extrema histogram maximum_position minimum_position value_indices"},
     "scipy.optimize": {_giving: "isotonic_regression linear_sum_assignment lsq_linear quadratic_assignment"},
     "scipy.signal": {_giving: "argrelextrema argrelmax argrelmin find_peaks find_peaks_cwt peak_prominences"},
     "scipy.sparse": {
@@ -90,7 +90,7 @@ _NAMES: dict[str, dict[Rule, str]] = {
     "sklearn.cluster": {
         _giving: """affinity_propagation cluster_optics_dbscan dbscan kmeans_plusplus mean_shift spectral_clustering
             ward_tree AffinityPropagation.predict Birch.predict MeanShift.predict""",
-        _fitting: _each(_CLUSTERS, "fit fit_predict"),
+        _fitting: _each(_CLUSTERS, "fit fit_predict") + " FeatureAgglomeration.fit",
     },
     "sklearn.covariance": {_giving: _each("EllipticEnvelope", "fit_predict predict")},
     "sklearn.datasets": {

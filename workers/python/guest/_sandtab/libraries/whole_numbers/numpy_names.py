@@ -34,8 +34,8 @@ _FUNCTIONS = by_name(
         converting(indices=narrowed): "put_along_axis take take_along_axis",
         converting(obj=narrowed_key): "delete insert",
         converting(kth=narrowed): "partition",
-        rules.totalling: """cumprod cumsum cumulative_prod cumulative_sum nancumprod nancumsum nanprod nansum prod sum
-            trace""",
+        rules.totalling: """cumprod cumsum cumulative_prod cumulative_sum nancumprod nancumsum nanprod nansum prod
+            product sum trace""",
         counting: """argmax argmin argsort argwhere bincount count count_masked count_nonzero diag_indices
             diag_indices_from digitize flatnonzero flatnotmasked_edges indices ix_ lexsort mask_indices matrix_rank
             nanargmax nanargmin nonzero notmasked_edges searchsorted tril_indices tril_indices_from triu_indices
@@ -45,6 +45,7 @@ _FUNCTIONS = by_name(
         chain(converting(multi_index=narrowed_key), counting): "ravel_multi_index",
         counting_in(slice(1, None)): "intersect1d unique unique_all unique_counts unique_inverse",
         counting_in(slice(1)): "histogram",
+        rules.widening_first: "vander",
         rules.picking: "where",
         float_traps.watched_errstate: "errstate",
         float_traps.watched_seterr: "seterr",
@@ -98,8 +99,15 @@ def adapt(numpy: Any) -> None:
 
 def adapt_masked(masked: Any) -> None:
     masked.core.default_filler.update(i=np.int64(999_999), u=np.uint64(999_999))
-    split_class(masked.MaskedArray, _METHODS | {"__new__": rules.typed}, _ALSO)
-    split_module(masked, _FUNCTIONS, _ALSO)
+    # Its `trace` takes a type only to cast the total to.
+    tracing = {"trace": rules.widening_first}
+    split_class(masked.MaskedArray, _METHODS | tracing | {"__new__": rules.typed}, _ALSO)
+    split_module(masked, _FUNCTIONS | tracing, _ALSO)
+
+
+def adapt_copy(copy: ModuleType) -> None:
+    """For a library's own copy of numpy's names, through which it adds up the user's values."""
+    split_module(copy, by_name({rules.totalling: "prod sum"}), _ALSO)
 
 
 def adapt_records(records: ModuleType) -> None:

@@ -15,7 +15,10 @@ def _installed(paths: str) -> tuple[str, ...]:
 
 
 # Here a library works on the user's behalf: it adds up a column, runs a model's last step, or compares `frame.dtypes`.
-TOTALS_FOR_USER = _installed("pandas/core/generic.py pandas/core/nanops.py pandas/core/array_algos/masked_")
+TOTALS_FOR_USER = _installed(
+    """pandas/core/generic.py pandas/core/nanops.py pandas/core/array_algos/masked_ scipy/ndimage/_measurements.py
+    scipy/spatial/distance.py scipy/stats/_entropy.py scipy/stats/_morestats.py scipy/stats/contingency.py"""
+)
 PREDICTS_FOR_USER = _installed("sklearn/pipeline.py")
 COMPARES_FOR_USER = _installed("pandas/core/ops/")
 
@@ -28,9 +31,11 @@ _GO_BETWEENS = (
 )
 # Of libraries with compiled code, these parts make arrays of the user's lists. Elsewhere such a library makes indices.
 _TAKE_WIDE = _installed(
-    """pandas/core/common.py pandas/core/ops/ scipy/linalg/_special_matrices.py scipy/ndimage/_filters.py
-    scipy/signal/_signaltools.py scipy/sparse/_ scipy/spatial/distance.py scipy/stats/_axis_nan_policy.py
-    scipy/stats/_distn_infrastructure.py scipy/stats/contingency.py sklearn/utils/multiclass.py
+    """pandas/core/common.py pandas/core/ops/ scipy/integrate/_quadrature.py scipy/interpolate/_polyint.py
+    scipy/linalg/_special_matrices.py scipy/ndimage/_filters.py scipy/ndimage/_measurements.py
+    scipy/signal/_filter_design.py scipy/signal/_signaltools.py scipy/sparse/_ scipy/spatial/distance.py
+    scipy/stats/_axis_nan_policy.py scipy/stats/_distn_infrastructure.py scipy/stats/_mstats_ scipy/stats/_stats_py.py
+    scipy/stats/_multivariate.py scipy/stats/contingency.py sklearn/utils/extmath.py sklearn/utils/multiclass.py
     sklearn/utils/validation.py"""
 )
 

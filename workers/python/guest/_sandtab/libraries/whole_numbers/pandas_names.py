@@ -17,7 +17,7 @@ _METHODS = by_name(
         typed: "to_numpy",
         on_types: "view",
         counting: """argmax argmin argsort asof_locs get_indexer get_indexer_for get_indexer_non_unique get_loc
-            get_locs get_slice_bound indexer_at_time indexer_between_time searchsorted slice_locs""",
+            get_locs get_slice_bound indexer_at_time indexer_between_time memory_usage searchsorted slice_locs""",
         counting_in(slice(1)): "factorize",
     }
 )

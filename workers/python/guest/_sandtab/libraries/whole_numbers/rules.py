@@ -167,6 +167,17 @@ def totalling(function: Function) -> Function:
     return _bypassed(_by_default(function, untyped), Bypass(First.WIDE_ARRAY, _place(_positional(function), "dtype")))
 
 
+def widening_first(function: Function) -> Function:
+    """For a function that adds or multiplies its first argument's values, and cannot be told in which type."""
+
+    def call(*args: Any, **options: Any) -> Any:
+        if args and isinstance(args[0], ndarray) and (dtype := _TOTAL_TYPES.get(args[0].dtype.char)):
+            args = (args[0].astype(dtype), *args[1:])
+        return function(*args, **options)
+
+    return call
+
+
 def totalling_sparse(total: Function) -> Function:
     def untyped(matrix: Any, *args: Any, **options: Any) -> Any:
         dtype = _TOTAL_TYPES.get(matrix.dtype.char)

@@ -16,6 +16,12 @@ def adapt_peaks(finding: Any) -> None:
     finding._peak_widths = update_wrapper(lambda *args: widths(*args[:4], *map(narrowed, args[4:])), widths)
 
 
+def adapt_schur(schur: Any) -> None:
+    """Its tables know int64 by the letter that it has on a desktop."""
+    for table in (schur._array_kind, schur._array_precision):
+        table["q"] = table["l"]
+
+
 def adapt_special(special: Any) -> None:
     """Given an order in int64, a function such as `eval_legendre` would fall back on a less exact loop for floats."""
     names = [name for name, value in vars(special).items() if isinstance(value, np.ufunc) and _order_places(value)]
