@@ -29,7 +29,7 @@ git for-each-ref; cat .git/HEAD; git ls-files --stage; git status --porcelain; g
 find . -name .git -prune -o -type f -perm -u+x -print | sort`;
 
 /** `save` commits everything, a minute later each time. */
-const PRELUDE = String.raw`n=0
+const PRELUDE = `n=0
 save() { export GIT_COMMITTER_DATE="$((1700000000 + ++n * 60)) +0100"; git add -A; git commit -qm "$1"; }
 `;
 
@@ -49,7 +49,7 @@ export async function expectSameGit(steps, { before = "", files = {}, withErrors
   };
   const [wanted, found] = [await theirs(script, options), await ours(script, options)];
   const outside = ({ files }) => Object.fromEntries(Object.entries(files).filter(([name]) => !/\.git\//.test(name)));
-  const story = `${list.join("\n")}\nOur errors:\n${found.stderr}`;
+  const story = `${before}\n${list.join("\n")}\nOur errors:\n${found.stderr}`;
   expect(found.stdout, story).toBe(wanted.stdout);
   expect(outside(found), story).toEqual(outside(wanted));
   expect(found.stderr).not.toMatch(/^git: /m);

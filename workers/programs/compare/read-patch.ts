@@ -30,6 +30,8 @@ export interface FilePatch {
   /** Whether the new file is made from another one, which a rename then removes. */
   move?: "rename" | "copy";
   isGit?: boolean;
+  /** The lines of git's own between the title and the hunks. */
+  gitLines?: string[];
   /** Whether the patch's own lines ended in CRLF, which was taken off. */
   hadCr?: boolean;
   hunks: Hunk[];
@@ -39,7 +41,7 @@ const NAME = '"(?:[^"\\\\]|\\\\.)*"';
 const GIT_HEADER = new RegExp(`^diff --git (${NAME}|.+?) (${NAME}|b/.+|\\S+)$`);
 const FILE_HEADER = new RegExp(`^(---|\\+\\+\\+) +(${NAME}|[^\\t]+(?=\\t)|\\S+)(.*)$`);
 
-const unquoted = (name: string) => (name.startsWith('"') ? readEscapes(name.slice(1, -1), "c").text : name);
+export const unquoted = (name: string) => (name.startsWith('"') ? readEscapes(name.slice(1, -1), "c").text : name);
 
 /** `diff -N` dates a missing file at the start of 1970, in whatever zone. */
 function isEpoch(stamp: string): boolean {
@@ -75,7 +77,7 @@ class PatchReader {
       throw unavailable("a patch in the format of diff -c");
     if (git) {
       const [old, changed] = git.slice(1).map((name) => ({ name: unquoted(name) }));
-      Object.assign(this.begin(), { isGit: true, old, new: changed });
+      Object.assign(this.begin(), { isGit: true, gitLines: [], old, new: changed });
     } else if (header && (header[1] === "+++" ? this.patch : following.startsWith("+++ ")))
       this.readHeader(header, raw);
     else if (unified) this.readUnified(unified);
@@ -151,8 +153,7 @@ class PatchReader {
 }
 
 function readGitLine(text: string, patch: FilePatch): void {
-  if (/^(GIT binary patch|Binary files )/.test(text)) throw unavailable(`a binary patch (for ${patch.new.name})`);
-  if (/ 1[26]0000$/.test(text)) throw unavailable(`a patch of a link or a submodule (${patch.new.name})`);
+  patch.gitLines?.push(text);
   const [, kind, mode = ""] = /^(new file|deleted file|old|new) mode (\d+)$/.exec(text) ?? [];
   if (kind) (kind.startsWith("new") ? patch.new : patch.old).mode = Number.parseInt(mode, 8) & 0o777;
   if (kind === "new file") patch.old.isAbsent = true;
@@ -160,10 +161,19 @@ function readGitLine(text: string, patch: FilePatch): void {
   patch.move ??= /^(rename|copy) from /.exec(text)?.[1] as FilePatch["move"];
 }
 
+export function readAnyPatches(text: string, keepsCr: boolean): FilePatch[] {
+  return new PatchReader(splitLines(text), keepsCr).patches.filter(({ hunks, isGit }) => isGit || hunks.length > 0);
+}
+
+function refuseSpecial(text: string, patch: FilePatch): void {
+  if (/^(GIT binary patch|Binary files )/.test(text)) throw unavailable(`a binary patch (for ${patch.new.name})`);
+  if (/ 1[26]0000$/.test(text)) throw unavailable(`a patch of a link or a submodule (${patch.new.name})`);
+}
+
+/** Takes only patches of text files. */
 export function readPatches(text: string, keepsCr: boolean): FilePatch[] {
-  const patches = new PatchReader(splitLines(text), keepsCr).patches.filter(
-    ({ hunks, isGit }) => isGit || hunks.length > 0,
-  );
+  const patches = readAnyPatches(text, keepsCr);
+  for (const patch of patches) for (const line of patch.gitLines ?? []) refuseSpecial(line, patch);
   if (patches.length === 0 && text !== "") throw new Failure("**** Only garbage was found in the patch input.");
   return patches;
 }

@@ -2,11 +2,28 @@ import { isSystemError, unavailable } from "../../system/errors.js";
 import type { Process, Program } from "../../system/process.js";
 import { readOptions } from "../common/options.js";
 import { add } from "./commands/add.js";
+import { apply } from "./commands/apply.js";
+import { blame } from "./commands/blame.js";
+import { branch } from "./commands/branch.js";
+import { checkout, switchBranch } from "./commands/checkout.js";
+import { clone } from "./commands/clone.js";
 import { commit } from "./commands/commit.js";
 import { diff } from "./commands/diff.js";
+import { fetch, pull } from "./commands/fetch.js";
+import { clean, mv, rm } from "./commands/files.js";
+import { grep } from "./commands/grep.js";
+import { catFile, checkIgnore, lsFiles, lsTree } from "./commands/listings.js";
 import { log, reflog, revList, show } from "./commands/log.js";
+import { merge } from "./commands/merge.js";
+import { describe, forEachRef, mergeBase, revParse, symbolicRef } from "./commands/names.js";
+import { cherryPick, revert } from "./commands/pick.js";
+import { remote } from "./commands/remote.js";
+import { reset } from "./commands/reset.js";
+import { restore } from "./commands/restore.js";
 import { config, init } from "./commands/setup.js";
+import { stash } from "./commands/stash.js";
 import { status } from "./commands/status.js";
+import { tag } from "./commands/tag.js";
 import { Complaint, fatal } from "./errors.js";
 import { findPlace, Repository } from "./repository.js";
 import { type Command, globalConfigPaths, type Session, settingsIn, tell } from "./session.js";
@@ -15,15 +32,44 @@ import { Disk } from "./store/disk.js";
 
 const IN_REPOSITORY: Record<string, Command<Repository>> = {
   add,
+  blame,
+  branch,
+  "cat-file": catFile,
+  "check-ignore": checkIgnore,
+  checkout,
+  "cherry-pick": cherryPick,
+  clean,
   commit,
+  describe,
+  fetch,
+  "for-each-ref": forEachRef,
+  grep,
   log,
+  "ls-files": lsFiles,
+  "ls-tree": lsTree,
+  merge,
+  "merge-base": mergeBase,
+  mv,
+  pull,
   reflog,
+  remote,
+  reset,
+  restore,
   "rev-list": revList,
+  "rev-parse": revParse,
+  revert,
+  rm,
   show,
+  stash,
   status,
+  switch: switchBranch,
+  "symbolic-ref": symbolicRef,
+  tag,
 };
 
 const ANYWHERE: Record<string, Command<Session>> = {
+  apply,
+  clone,
   config,
   diff,
   help: ({ process }) =>

@@ -18,7 +18,12 @@ const [LOCK_WAIT_MS, LOCK_RETRY_MS] = [10_000, 20];
 export interface Place {
   folder: string;
   top?: string;
+  /** Where drafts are written, if not in `folder`. */
+  scratch?: string;
 }
+
+/** For the commands that also work on plain files. */
+export const withoutRepository = (top?: string): Place => ({ folder: "/dev/null", top, scratch: top });
 
 /** The repository whose top, or whose own folder, is this one. */
 export async function placeAt(disk: Disk, path: string): Promise<Place | undefined> {
@@ -72,7 +77,7 @@ export class Repository {
     const { process, overrides } = session;
     const place = given ?? (await findPlace(process));
     if (!place) throw fatal("not a git repository (or any of the parent directories): .git");
-    const disk = new Disk(process.files, place.folder);
+    const disk = new Disk(process.files, place.scratch ?? place.folder);
     const settings = await settingsIn(disk, [...globalConfigPaths(process), `${place.folder}/config`]);
     const extension = settings.find(({ key }) => key.startsWith("extensions."));
     if (extension) throw unavailable(`a repository with ${extension.key}`);

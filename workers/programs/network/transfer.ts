@@ -59,7 +59,7 @@ export async function makeParents({ files }: Process, path: string): Promise<voi
 export async function transfer<T>(
   process: Process,
   { url, method, headers: given, body, timeoutMs, retries = 0, statuses }: Transfer,
-  receive: (response: Response, saveTo: (stream: Stream) => Promise<number>) => Promise<T>,
+  receive: (response: Response, saveTo: (stream: Pick<Stream, "write">) => Promise<number>) => Promise<T>,
 ): Promise<T> {
   const address = Object.assign(new URL(url), { username: "", password: "" });
   const headers = new Headers(given);

@@ -8,7 +8,7 @@ import { Report, refine } from "../diff/report.js";
 import { Complaint, fatal, refusal } from "../errors.js";
 import { peel, type Revision, readOperands } from "../history/revisions.js";
 import { byPath, comparePaths, nameOf } from "../paths.js";
-import { findPlace, Repository } from "../repository.js";
+import { findPlace, Repository, withoutRepository } from "../repository.js";
 import { readLine, type Session } from "../session.js";
 import { type Change, compareTrees, type Item, isSame, modes } from "../store/trees.js";
 import { Pathspec } from "../work/pathspec.js";
@@ -27,7 +27,7 @@ export async function diff(session: Session, args: string[]): Promise<number> {
   const line = readLine(args, SYNTAX);
   const place = await findPlace(session.process);
   const isOfFiles = line.has("noIndex") || (!place && line.all.length === 2);
-  const repository = await Repository.open(session, isOfFiles ? (place ?? { folder: "/dev/null" }) : place);
+  const repository = await Repository.open(session, isOfFiles ? (place ?? withoutRepository()) : place);
   const options = readDiffOptions(repository, line, "patch");
   if (line.has("quiet")) options.formats = [];
   const worktree = repository.top && !isOfFiles ? await Worktree.open(repository) : undefined;

@@ -12,6 +12,7 @@ import { SEARCH_SYNTAX, SELECTION_SYNTAX, Selection } from "../history/selection
 import type { Repository } from "../repository.js";
 import { readLine } from "../session.js";
 import { type Commit, readTag, showPerson } from "../store/commits.js";
+import { NO_ID } from "../store/objects.js";
 import { type Change, readTree } from "../store/trees.js";
 import type { PathRules } from "../work/rules.js";
 import { Worktree } from "../work/worktree.js";
@@ -170,6 +171,7 @@ export async function reflog(repository: Repository, args: string[], usual = "on
   const printer = await Printer.open(repository, line, new Selection(repository, line, [], []), style);
   const count = line.has("count") ? readCount(line.value("count") ?? "", "count") : Infinity;
   for (const [at, { id, who, message }] of (await repository.refs.readLog(ref)).slice(0, count).entries()) {
+    if (id === NO_ID) continue;
     const selector = `${name}@{${line.has("date") ? printer.pretty.date(who) : at}}`;
     await printer.print(await repository.commit(id), { selector, message });
   }

@@ -79,7 +79,7 @@ export function plainOptions({ config, process }: Repository, ...formats: Format
 }
 
 /** Output is never a terminal's, so only "always" would ask for colours. */
-export function refuseColor(line: CommandLine<"color">): void {
+export function refuseColor(line: CommandLine<string>): void {
   if (
     line.has("color") &&
     readChoice(line.value("color") ?? "always", "--color", ["always", "auto", "never"]) === "always"
@@ -97,7 +97,7 @@ function readScore(text = "50%"): number {
 /** `usual` is what is shown if no format is asked for. */
 export function readDiffOptions(repository: Repository, given: CommandLine<string>, ...usual: Format[]): DiffOptions {
   const line = given as CommandLine<keyof typeof DIFF_SYNTAX>;
-  refuseColor(given as CommandLine<"color">);
+  refuseColor(given);
   const plain = plainOptions(repository);
   const only = line.last("nameOnly", "nameStatus", "check");
   const asked = FORMATS.filter((it) => line.has(it) || (it === "patch" && (line.has("context") || line.has("binary"))));

@@ -51,6 +51,11 @@ export async function printChanges(
   );
 }
 
+/** A commit's short id and its subject. */
+export async function describeCommit(repository: Repository, id: string): Promise<string> {
+  return `${await repository.short(id)} ${subjectOf(await repository.commit(id))}`;
+}
+
 /** The lines that follow a new commit at HEAD. */
 export async function printCommit(repository: Repository, id: string, showsDate: boolean): Promise<void> {
   const commit = await repository.commit(id);

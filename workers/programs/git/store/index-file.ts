@@ -5,7 +5,7 @@ import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { unavailable } from "../../../system/errors.js";
 import { concatBytes, decode, encode } from "../../../system/text.js";
 import { fatal } from "../errors.js";
-import { comparePaths, foldersAbove } from "../paths.js";
+import { comparePaths, foldersAbove, isSafePath } from "../paths.js";
 import { Cursor, ID_BYTES } from "./pack.js";
 import type { Item } from "./trees.js";
 
@@ -76,6 +76,7 @@ export class Index {
   set(path: string, entry: Entry | undefined): void {
     this.conflicts.delete(path);
     if (!entry) return void this.entries.delete(path);
+    if (!isSafePath(path)) throw fatal(`invalid path '${path}'`);
     if (!this.entries.has(path))
       for (const it of [...foldersAbove(path), ...this.pathsBelow(path)]) this.set(it, undefined);
     this.entries.set(path, entry);

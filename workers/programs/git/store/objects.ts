@@ -24,6 +24,8 @@ export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, 8000).
  */
 export class Objects {
   private readonly offers = new Map<string, () => Promise<GitObject>>();
+  /** These are read only if the object is nowhere else, since a checkout may have replaced the file. */
+  private readonly inFiles = new Map<string, () => Promise<GitObject>>();
   private readonly looseNames = new Map<string, Promise<Set<string>>>();
   private packs?: Promise<Pack[]>;
 
@@ -39,7 +41,7 @@ export class Objects {
   offer(type: ObjectType, bytes: Uint8Array, reread?: () => Promise<Uint8Array>): string {
     const id = idOf({ type, bytes });
     if (!reread) this.offers.set(id, held({ type, bytes }));
-    else if (!this.offers.has(id)) this.offers.set(id, fetched(id, type, reread));
+    else this.inFiles.set(id, fetched(id, type, reread));
     return id;
   }
 
@@ -59,11 +61,12 @@ export class Objects {
   }
 
   async has(id: string): Promise<boolean> {
-    return this.offers.has(id) || this.isStored(id);
+    return this.offers.has(id) || this.inFiles.has(id) || this.isStored(id);
   }
 
   async read(id: string, wanted?: ObjectType): Promise<GitObject> {
-    const offer = this.offers.get(id);
+    const isOnlyInFile = this.inFiles.has(id) && !(await this.isStored(id));
+    const offer = this.offers.get(id) ?? (isOnlyInFile ? this.inFiles.get(id) : undefined);
     const pack = offer ? undefined : (await this.allPacks()).find((it) => it.has(id));
     const object = await (offer?.() ?? pack?.read(id) ?? this.readLoose(id));
     if (wanted && object.type !== wanted) throw fatal(`object ${id} is a ${object.type}, not a ${wanted}`);

@@ -19,7 +19,7 @@ export interface GitObject {
 export const ID_BYTES = 20;
 const TYPES = [undefined, "commit", "tree", "blob", "tag"] as const;
 const [DELTA_BY_OFFSET, DELTA_BY_ID] = [6, 7];
-const [INDEX_MAGIC, IDS_START] = [0xff744f63, 8 + 256 * 4];
+export const [INDEX_MAGIC, IDS_START] = [0xff744f63, 8 + 256 * 4];
 const PAGE_BYTES = 2 ** 18;
 const CACHED_BYTES = 2 ** 25;
 
@@ -85,6 +85,18 @@ export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {
   return result;
 }
 
+/** A delta has no type, but a base: where that starts in the pack, or its id. */
+export function readEntryHeader(
+  cursor: Cursor,
+  start: number,
+): { type?: ObjectType; size: number; base?: number | string } {
+  const first = cursor.byte();
+  const [kind, size] = [(first >> 4) & 7, (first & 15) + (first > 127 ? cursor.size() * 16 : 0)];
+  checkHeld(size, "an object");
+  if (kind === DELTA_BY_OFFSET) return { size, base: start - cursor.distance() };
+  return kind === DELTA_BY_ID ? { size, base: bytesToHex(cursor.take(ID_BYTES)) } : { size, type: TYPES[kind] };
+}
+
 export class Pack {
   private readonly view: DataView;
   private readonly count: number;
@@ -122,11 +134,10 @@ export class Pack {
     let object = this.cache.get(start);
     while (!object) {
       const cursor = new Cursor(await this.entryAt(start));
-      const first = cursor.byte();
-      const kind = (first >> 4) & 7;
-      checkHeld(first > 127 ? cursor.size() * 16 : 0, "an object");
-      const base = this.baseOf(kind, start, cursor);
-      const [type, bytes] = [TYPES[kind], inflate(cursor.bytes.subarray(cursor.at))];
+      const { type, base: named } = readEntryHeader(cursor, start);
+      const base =
+        typeof named === "string" ? (this.has(named) ? this.startAt(this.placeOf(named)) : undefined) : named;
+      const bytes = inflate(cursor.bytes.subarray(cursor.at));
       if (type) object = this.keep(start, { type, bytes });
       else if (base === undefined || deltas.length > this.count) throw fatal(`packed object ${id} is corrupt`);
       else {
@@ -137,12 +148,6 @@ export class Pack {
     for (const [at, delta] of deltas.reverse())
       object = this.keep(at, { type: object.type, bytes: applyDelta(object.bytes, delta) });
     return object;
-  }
-
-  private baseOf(kind: number, start: number, cursor: Cursor): number | undefined {
-    if (kind === DELTA_BY_OFFSET) return start - cursor.distance();
-    const id = kind === DELTA_BY_ID ? bytesToHex(cursor.take(ID_BYTES)) : undefined;
-    return id && this.has(id) ? this.startAt(this.placeOf(id)) : undefined;
   }
 
   private keep(start: number, object: GitObject): GitObject {

@@ -5,13 +5,13 @@ import { Complaint, fatal, lines } from "../errors.js";
 import { comparePaths, foldersAbove, isSafePath, within } from "../paths.js";
 import { inBatches } from "../store/disk.js";
 import { isIntended } from "../store/index-file.js";
-import { type Change, compareTrees, filesOf, type Item, isSame, modes } from "../store/trees.js";
+import { type Change, compareTrees, type Filter, filesOf, type Item, isSame, modes } from "../store/trees.js";
 import type { Worktree } from "./worktree.js";
 
 type Update = Pick<Change, "path" | "new">;
 
-/** Makes both the index and the files so. The caller saves the index. */
-export async function applyUpdates(worktree: Worktree, updates: Update[]): Promise<void> {
+/** Makes both the index and the files so. The caller saves the index, unless `stores` is false. */
+export async function applyUpdates(worktree: Worktree, updates: Update[], stores = true): Promise<void> {
   const { index, repository } = worktree;
   const writes = updates.filter((update) => update.new);
   const unsafe = updates.find(({ path }) => !isSafePath(path));
@@ -19,7 +19,7 @@ export async function applyUpdates(worktree: Worktree, updates: Update[]): Promi
   const written = new Set(writes.map(({ path }) => path));
   const doubled = writes.flatMap(({ path }) => foldersAbove(path)).find((folder) => written.has(folder));
   if (doubled) throw fatal(`'${doubled}' appears as both a file and as a directory`);
-  for (const { new: item } of writes)
+  for (const { new: item } of stores ? writes : [])
     if (item && item.mode !== modes.submodule) await repository.objects.store(item.id);
   for (const { path, new: item } of updates) {
     if (!item) await worktree.remove(path);
@@ -32,20 +32,26 @@ export async function applyUpdates(worktree: Worktree, updates: Update[]): Promi
   worktree.forget();
 }
 
-/** Throws away every change to a tracked file, as `git reset --hard` does. */
-export async function forceTree(worktree: Worktree, tree: string): Promise<void> {
+/** What would make the index the same as a tree. */
+export async function updatesTo(worktree: Worktree, tree: string, filter?: Filter): Promise<Update[]> {
   const { index, repository } = worktree;
-  const wanted = await filesOf(repository.objects, tree);
-  const touched = new Set((await worktree.changes()).map(({ path }) => path));
-  const updates = [...new Set([...index.paths(), ...wanted.keys()])]
-    .filter(
-      (path) => touched.has(path) || index.conflicts.has(path) || !isSame(index.entries.get(path), wanted.get(path)),
-    )
+  const wanted = await filesOf(repository.objects, tree, filter);
+  const tracked = index.paths().filter((path) => filter?.matches(path) !== false);
+  const differs = (path: string, entry = index.entries.get(path)) =>
+    !entry || isIntended(entry) || !isSame(entry, wanted.get(path));
+  return [...new Set([...tracked, ...wanted.keys()])]
+    .filter((path) => differs(path))
     .map((path) => ({ path, new: wanted.get(path) }));
-  await applyUpdates(worktree, updates);
 }
 
-export type Action = "checkout" | "merge";
+/** Throws away every change to a tracked file, as `git reset --hard` does. */
+export async function forceTree(worktree: Worktree, tree: string, filter?: Filter): Promise<void> {
+  const edited = (await worktree.changes(filter)).map(({ path, old }) => ({ path, new: old }));
+  const all = [...edited, ...(await updatesTo(worktree, tree, filter))];
+  await applyUpdates(worktree, [...new Map(all.map((update) => [update.path, update])).values()]);
+}
+
+export type Action = "checkout" | "merge" | "reset";
 
 /** What would be lost. */
 class Obstacles {
@@ -55,7 +61,7 @@ class Obstacles {
   readonly removed = new Set<string>();
 
   check(action: Action): void {
-    const before = `before you ${action === "merge" ? "merge" : "switch branches"}.`;
+    const before = `before you ${action === "checkout" ? "switch branches" : action}.`;
     const untracked = (verb: string) => `The following untracked working tree files would be ${verb} by ${action}:`;
     const kinds: [Set<string>, string, string][] = [
       [
@@ -88,9 +94,11 @@ async function holdsUntracked(worktree: Worktree, folder: string): Promise<boole
 /** Fails if these updates would cost a file that is not as the index has it. Ignored files count for nothing, as in git. */
 export async function checkUpdates(worktree: Worktree, updates: Update[], action: Action, found = new Obstacles()) {
   const { index, rules } = worktree;
+  const isResuming = await worktree.wasStopped();
   const leaving = new Set(updates.filter((update) => !update.new).map(({ path }) => path));
   await inBatches(updates, async ({ path, new: item }) => {
     const [entry, info] = [index.entries.get(path), await worktree.info(path)];
+    if (isResuming && info && isSame(item, await worktree.current(path, false, true))) return;
     if (entry && info && entry.mode !== modes.submodule) {
       if (!isSame(entry, await worktree.current(path, false, true)) || isIntended(entry)) found.changed.add(path);
     } else if (info && isFolder(info)) {
@@ -118,6 +126,7 @@ export async function switchTree(worktree: Worktree, from: string, to: string, a
     else if (!isSame(entry, change.new)) found.changed.add(change.path);
   }
   await checkUpdates(worktree, updates, action, found);
+  if (updates.length > 0) await worktree.noteMoving();
   await applyUpdates(
     worktree,
     updates.filter((it) => it.new || worktree.index.has(it.path)),

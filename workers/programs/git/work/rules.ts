@@ -86,6 +86,8 @@ export class PathRules {
     () => this.outerIgnores(),
   );
   private attributeFiles = this.readAttributes(false);
+  private given: Rule[] = [];
+  private readsIgnoreFiles = true;
   private overriding?: Promise<Rule[]>;
 
   constructor(
@@ -109,7 +111,15 @@ export class PathRules {
 
   /** As `ignoreRule`, for a path whose folder is known not to be ignored. */
   async ownIgnoreRule(path: string, isFolder: boolean): Promise<Rule | undefined> {
-    return (await this.ignores.in(folderOf(path))).findLast((rule) => rule.fits(path, isFolder));
+    const fits = (rule: Rule) => rule.fits(path, isFolder);
+    const given = this.given.findLast(fits);
+    return given || !this.readsIgnoreFiles ? given : (await this.ignores.in(folderOf(path))).findLast(fits);
+  }
+
+  /** Patterns from a command line count more than those of any file. */
+  override(patterns: string[], readsIgnoreFiles: boolean): void {
+    this.given = readRules(patterns.join("\n"), "", "");
+    this.readsIgnoreFiles = readsIgnoreFiles;
   }
 
   async attributes(path: string): Promise<Attributes> {

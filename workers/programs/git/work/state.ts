@@ -1,6 +1,6 @@
 // How the index and the files differ from a commit, and what is under way.
 
-import { Complaint } from "../errors.js";
+import { Complaint, lines, refusal } from "../errors.js";
 import { byPath } from "../paths.js";
 import type { Repository } from "../repository.js";
 import { type Change, compareTrees, type Filter } from "../store/trees.js";
@@ -37,6 +37,13 @@ hint: Fix them up in the work tree, and then use 'git add/rm <file>'
 hint: as appropriate to mark resolution and make a commit.
 fatal: ${last}`;
   throw new Complaint(text, 128);
+}
+
+/** As `checkResolved`, for the commands that list the paths. */
+export async function checkMerged(worktree: Worktree, message: string): Promise<void> {
+  if (worktree.index.conflicts.size === 0) return;
+  await worktree.repository.print(lines(conflictsIn(worktree).map((path) => `${path}: needs merge`)));
+  throw refusal(message);
 }
 
 /** How the index differs from a tree. A path with a conflict is there once, as unmerged. */

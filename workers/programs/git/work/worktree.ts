@@ -14,6 +14,7 @@ import { endingsFor, toRepository, toWorktree } from "./line-endings.js";
 import { PathRules } from "./rules.js";
 
 const EXECUTABLE = 0o100;
+const MOVING = "sandtab-moving";
 /** A file's time may lag behind the clock by up to this. */
 const CLOCK_TICK_MS = 20;
 
@@ -36,6 +37,7 @@ const looksAs = (info: FileInfo, stamp: Stamp | undefined) =>
 export class Worktree {
   /** Whether entries have got stamps that would spare the next command some reading. */
   private hasNewStamps = false;
+  private isMoving = false;
   private readonly listings = new Map<string, Promise<Map<string, FileInfo>>>();
   readonly rules: PathRules;
   private readonly hasModes: boolean;
@@ -65,8 +67,20 @@ export class Worktree {
     return Worktree.open(repository);
   }
 
-  save(): Promise<void> {
-    return this.repository.disk.write(`${this.repository.folder}/index`, this.index.toBytes(), 0o744);
+  async save(): Promise<void> {
+    await this.writeIndex();
+    if (this.isMoving) await this.repository.removeState(MOVING);
+  }
+
+  /** Until the index is saved, a stop would leave some files as another commit has them. */
+  noteMoving(): Promise<void> {
+    this.isMoving = true;
+    return this.repository.writeState(MOVING, "");
+  }
+
+  /** If so, a file that is already as it should become is no obstacle, and the same command can finish the work. */
+  async wasStopped(): Promise<boolean> {
+    return (await this.repository.readState(MOVING)) !== undefined;
   }
 
   /** For a command that only reads. It writes nothing if another has the index, or has changed it meanwhile. */
@@ -74,7 +88,7 @@ export class Worktree {
     const { repository, indexInfo } = this;
     if (!this.hasNewStamps || !indexInfo || !(await repository.tryLock())) return;
     const now = await repository.disk.info(`${repository.folder}/index`);
-    if (now && looksAs(now, stampOf(indexInfo, Infinity))) await this.save();
+    if (now && looksAs(now, stampOf(indexInfo, Infinity))) await this.writeIndex();
     repository.unlock();
   }
 
@@ -201,6 +215,10 @@ export class Worktree {
     if (info) await disk.remove(whole);
     const above = folderOf(path) && (await this.info(folderOf(path)));
     if (above && isFolder(above)) await disk.prune(whole, this.top, process.cwd);
+  }
+
+  private writeIndex(): Promise<void> {
+    return this.repository.disk.write(`${this.repository.folder}/index`, this.index.toBytes(), 0o744);
   }
 
   private isUntouched(entry: Entry | undefined, info: FileInfo | undefined): boolean {
