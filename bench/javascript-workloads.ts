@@ -51,6 +51,12 @@ export const WORKLOADS: Workload[] = [
       repeat()`,
   },
   {
+    name: "for-of over short arrays",
+    code: `function total(list) { let s = 0; for (const n of list) s = (s + n) | 0; return s; }
+      function repeat() { const lists = [[1, 2, 3], [4, 5, 6, 7, 8]]; let s = 0; for (let i = 0; i < 1e7; i++) s ^= total(lists[i & 1]); return s; }
+      repeat()`,
+  },
+  {
     name: "recursion",
     code: "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } fib(35)",
   },

@@ -14,12 +14,14 @@ export interface Runaways {
   brief: Set<AnyNode>;
   /** The loops that hold one which does, or that might make a closure. */
   complex: Set<AnyNode>;
+  /** The loops whose own counter is assigned elsewhere than in their update. */
+  jumping: Set<AnyNode>;
 }
 
 export function findRunaways(tree: Tree): Runaways {
-  const found: Runaways = { calling: new Set(), brief: new Set(), complex: new Set() };
+  const found: Runaways = { calling: new Set(), brief: new Set(), complex: new Set(), jumping: new Set() };
   const definitions = findDefinitions(tree);
-  /** Loops that hold a call, or that assign their own counter. */
+  /** Loops that hold a call. */
   const unbounded = new Set<AnyNode>();
   const innerPasses = new Map<AnyNode, number>();
 
@@ -30,10 +32,10 @@ export function findRunaways(tree: Tree): Runaways {
     }
     for (const { name } of assignedBy(node)) {
       for (const loop of loopsRound(tree, node)) {
-        if (loop.type === "ForStatement" && loop.update !== node && tree.declares(loop, name)) unbounded.add(loop);
+        if (loop.type === "ForStatement" && loop.update !== node && tree.declares(loop, name)) found.jumping.add(loop);
       }
     }
-    if (isLoop(node) && !unbounded.has(node) && !found.complex.has(node)) {
+    if (isLoop(node) && !unbounded.has(node) && !found.jumping.has(node) && !found.complex.has(node)) {
       const passes = passesOf(node) * (innerPasses.get(node) ?? 1);
       if (passes <= FEW_PASSES) {
         found.brief.add(node);
@@ -54,7 +56,7 @@ function mayCallGuest(node: AnyNode): boolean {
   return !(node.callee.type === "MemberExpression" && isName(node.callee.object, "Math"));
 }
 
-function* loopsRound(tree: Tree, node: AnyNode): Generator<AnyNode> {
+export function* loopsRound(tree: Tree, node: AnyNode): Generator<AnyNode> {
   for (let loop = tree.closest(node, isLoop); loop; loop = tree.closest(loop, isLoop)) yield loop;
 }
 

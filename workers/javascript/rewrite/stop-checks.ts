@@ -1,19 +1,15 @@
 import type { AnyNode } from "acorn";
 import type { Draft } from "./draft.js";
-import { FUEL, FUEL_SITES, HOOKS, MAX_FUEL, PREFIX } from "./marks.js";
+import { FUEL, FUEL_SITES, HOOKS, PREFIX } from "./marks.js";
 import { findRunaways } from "./runaways.js";
-import { type FunctionNode, isFunction, isLoop, type Loop } from "./syntax.js";
+import { Strips } from "./strips.js";
+import { type FunctionNode, isFunction, isLoop } from "./syntax.js";
 
 /** A local of async code. It holds the run that the code belonged to at its last `await`. */
 const OWNER = `${PREFIX}owner`;
 export const DECLARE_OWNER = `let ${OWNER}=${HOOKS}.owner;`;
 /** Opens a call round an `await`, which throws if the run was stopped meanwhile. The user of this adds the `)`. */
 export const RESUME = `${HOOKS}.resume(${OWNER}=${HOOKS}.owner,`;
-
-/** A loop that runs in strips counts its passes in this local. */
-const LEFT = `${PREFIX}left`;
-/** The labels of the loop round it, and of its body, by which `continue` comes to the count. */
-const [STRIP, PASS] = [`${PREFIX}strip`, `${PREFIX}pass`];
 
 let lastSite = 0;
 const nextSite = () => ++lastSite % FUEL_SITES;
@@ -34,14 +30,14 @@ const tick = () => quietly(countDown());
  */
 export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): void {
   const { tree } = draft;
-  const { calling, brief, complex } = findRunaways(tree);
+  const { calling, brief, complex, jumping } = findRunaways(tree);
   const heed = (node: AnyNode) => {
     const host = tree.hostOf(node);
     const hasOwner = isFunction(host) ? host.async : host === tree.program && !keepsCompletion;
     return quietly(hasOwner ? `${HOOKS}.resume(${OWNER})` : `${HOOKS}.heed()`);
   };
 
-  const inStrips = new Set<AnyNode | undefined>();
+  const strips = new Strips(draft, jumping);
   for (const node of tree.nodes) {
     if (isFunction(node)) {
       checkBeforeCalls(draft, node, calling);
@@ -54,16 +50,13 @@ export function addStopChecks(draft: Draft, { keepsCompletion = false } = {}): v
       draft.surround(node, "", heed(node));
     } else if (isLoop(node) && !brief.has(node)) {
       const hasCompletion = keepsCompletion && tree.hostOf(node) === tree.program;
-      if (!hasCompletion && !complex.has(node) && runInStrips(draft, node)) inStrips.add(node);
+      if (!hasCompletion && !complex.has(node) && strips.add(node, nextSite())) continue;
       // A check at the end of a pass lets the engine keep numbers in registers, which one at the start does not.
-      else if (node.type === "ForStatement" && node.update) draft.enclose(node.update, "", `,${countDown()}`);
+      if (node.type === "ForStatement" && node.update) draft.enclose(node.update, "", `,${countDown()}`);
       else draft.enclose(node.body, `{${tick()}`, "}");
     }
   }
-  for (const node of tree.nodes) {
-    if (node.type !== "ContinueStatement" || node.label || !inStrips.has(tree.closest(node, isLoop))) continue;
-    draft.replace({ start: node.start, end: node.start + "continue".length }, `break ${PASS}`);
-  }
+  strips.finish();
 }
 
 /** The check goes as late as it can, so that the base case of a recursion, which is half of its calls, has none. */
@@ -80,33 +73,4 @@ function checkBeforeCalls(draft: Draft, node: FunctionNode, calling: Set<AnyNode
     else if (first === body) draft.prologue(node, tick());
     else draft.enclose(first, tick(), "");
   }
-}
-
-/**
- * A call inside a hot loop, however rare, makes the optimiser reload everything on each pass, and counting in memory
- * adds as much again. So an innermost loop counts in a local, and the poll goes in a new loop round it. A strip ends
- * after the body: if it ended at the test, V8 would stop treating a large sum as an integer, at four times the cost.
- */
-function runInStrips(draft: Draft, loop: Loop): boolean {
-  if (loop.type !== "ForStatement" && loop.type !== "WhileStatement") return false;
-  if (draft.tree.parentOf(loop)?.type === "LabeledStatement") return false;
-  const { init = null, update = null } = loop.type === "ForStatement" ? loop : {};
-  const step = update ? copyOf(draft, update) : "";
-  if (step === undefined) return false;
-  const site = nextSite();
-  // The mask is for a site that another check has left below zero.
-  const open = `;;${step}){let ${LEFT}=${FUEL}[${site}]&${MAX_FUEL};`;
-  const count = `if(${LEFT}===0){${HOOKS}.poll(${site});continue ${STRIP}}${LEFT}=${LEFT}-1|0`;
-  if (init) draft.enclose(init, "", `${open}for(`);
-  draft.enclose(loop.body, `{${PASS}:{`, `}${count}}`);
-  draft.enclose(loop, `${STRIP}:${init ? "" : `for(${open}`}`, `${FUEL}[${site}]=${LEFT};break}`);
-  return true;
-}
-
-/** The text of an expression such as `i += 2`, if no pass of the rewrite would change it. */
-function copyOf({ source, tree }: Draft, node: AnyNode): string | undefined {
-  const text = source.slice(node.start, node.end);
-  const words = text.match(/(?<![\w$.])[A-Za-z_$][\w$]*/g) ?? [];
-  const isSimple = /^[\w$ .,+\-*=<>&|]+$/.test(text) && words.every((it) => tree.scopeOf(it, node) !== tree.program);
-  return isSimple ? text : undefined;
 }
