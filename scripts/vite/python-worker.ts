@@ -77,8 +77,13 @@ function pyodideScript(): Plugin {
       // The inner parentheses have the engine compile it in one pass, where it would otherwise skim it and come back.
       const definition = `const createPyodideModule=(function(){"use strict";return(${factory})})();`;
       for (const chunk of Object.values(bundle)) {
-        if (chunk.type === "chunk") chunk.code = definition + chunk.code;
+        if (chunk.type === "chunk") chunk.code = inAscii(definition + chunk.code);
       }
     },
   };
+}
+
+/** One other character would double the script's size in memory, and slow its encoding and parsing at every start. */
+function inAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,9 +1,12 @@
 /** setTimeout fires at once for any delay beyond this. */
 const LONGEST_MS = 2 ** 31 - 1;
 
-/** A restartable timer that takes any delay, Infinity included. */
+/** A restartable timer that takes any delay, Infinity included. Putting it off, as every run does to several, is cheap. */
 export class Timer {
   #id: ReturnType<typeof setTimeout> | undefined;
+  #dueAt = 0;
+  /** When the browser's timer fires, which may be sooner. */
+  #wakesAt = 0;
 
   constructor(private readonly callback: () => void) {}
 
@@ -12,19 +15,25 @@ export class Timer {
   }
 
   start(ms: number): void {
-    this.cancel();
-    if (ms === Infinity) return;
-    const fire = () => {
-      this.#id = undefined;
-      if (ms > LONGEST_MS) this.start(ms - LONGEST_MS);
-      else this.callback();
-    };
-    this.#id = setTimeout(fire, Math.min(ms, LONGEST_MS));
+    const time = performance.now();
+    this.#dueAt = time + ms;
+    if (ms === Infinity || this.#dueAt < this.#wakesAt) this.cancel();
+    if (ms === Infinity || this.pending) return;
+    const delayMs = Math.min(ms, LONGEST_MS);
+    this.#wakesAt = time + delayMs;
+    this.#id = setTimeout(() => this.#wake(), delayMs);
   }
 
   cancel(): void {
     if (this.#id !== undefined) clearTimeout(this.#id);
     this.#id = undefined;
+  }
+
+  #wake(): void {
+    this.#id = undefined;
+    const leftMs = this.#dueAt - Math.max(this.#wakesAt, performance.now());
+    if (leftMs > 0) this.start(leftMs);
+    else this.callback();
   }
 }
 

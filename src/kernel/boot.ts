@@ -83,8 +83,6 @@ export class Boot {
     this.#blank = undefined;
     const kernel = new Kernel(worker, languages[language].build, this.packages, this.pythonFiles);
     kernel.base = base;
-    // Fetched now, so that stored packages still import if the connection goes.
-    if (languages[language].packages === "wheels") this.packages.catalog().catch(ignore);
     kernel.progress = progress;
     try {
       const isBare = base?.wheels.length === 0 && !checkpoint;
@@ -106,6 +104,8 @@ export class Boot {
         throw refused ? new UnusableImage(`its saved state could not be read (${messageOf(cause)})`, { cause }) : cause;
       });
       kernel.script = await this.files.script(language);
+      // Fetched now, so that stored packages still import if the connection goes. Sooner, it would slow the start.
+      if (languages[language].packages === "wheels") this.packages.catalog().catch(ignore);
       return kernel;
     } catch (error) {
       worker.end(new Error("it could not start"));

@@ -1,7 +1,7 @@
 export type StopReason = "interrupt" | "timeout";
 
 /** A poll is a synchronous request of about a millisecond, so this many leave the guest nearly all of its time. */
-const POLL_MS = 30;
+const POLL_MS = 25;
 /** Where polls are slower, as when they wait for a busy page, they are spread out, but no further than this. */
 const SLOWEST_POLL_MS = 100;
 

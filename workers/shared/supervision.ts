@@ -28,15 +28,12 @@ export class Supervision {
   async over<T>(work: () => T | Promise<T>, timeoutMs: number, signalUrl?: string): Promise<T> {
     // A stop that is already under way was not meant for this work.
     if (this.isBusy && this.flag.reason) await new Promise<void>((resolve) => this.#onRest.push(resolve));
-    if (this.#works++ === 0) {
-      this.flag.arm(timeoutMs, signalUrl);
-      this.#timer = setInterval(() => this.#watch(), WATCH_MS);
-    }
+    if (this.#works++ === 0) this.flag.arm(timeoutMs, signalUrl);
+    this.#timer ??= setInterval(() => this.#watch(), WATCH_MS);
     try {
       return await work();
     } finally {
       if (--this.#works === 0) {
-        clearInterval(this.#timer);
         this.rest();
         for (const resume of this.#onRest.splice(0)) resume();
       }
@@ -48,7 +45,13 @@ export class Supervision {
     if (!this.isBusy) this.flag.arm(BACKGROUND_MS, signalUrl);
   }
 
+  /** The timer outlasts the work, so that a string of quick runs shares one. */
   #watch(): void {
+    if (!this.isBusy) {
+      clearInterval(this.#timer);
+      this.#timer = undefined;
+      return;
+    }
     const reason = this.flag.check();
     if (reason) this.cancel(reason);
   }

@@ -70,6 +70,23 @@ const patches: { why: string; find: string; replace: string }[] = [
     replace: "try{setWasmTableEntry(ret,func.sig?convertJsFunctionToWasm(func,func.sig):func)}",
   },
   {
+    why: "listing the table makes an object for each of its functions, and only an extension needs the list (1 of 2)",
+    find: "var functionsInTableMap;var getFunctionAddress=func=>{if(!functionsInTableMap){functionsInTableMap=new WeakMap;",
+    replace: `var functionsInTableMap=new WeakMap,isTableListed;
+      var getFunctionAddress=func=>{if(!isTableListed&&!func.sig){isTableListed=true;`,
+  },
+  {
+    why: "listing the table (2 of 2)",
+    find: "var updateTableMap=(offset,count)=>{if(functionsInTableMap){",
+    replace: "var updateTableMap=(offset,count)=>{if(isTableListed){",
+  },
+  {
+    why: "each of the interpreter's 8,000 exports would cost a pair and a closure",
+    find: 'mergeLibSymbols(wasmExports,"main");',
+    replace: `for(var name in wasmExports)if(!isSymbolDefined(name))wasmImports[name]=wasmExports[name];
+      wasmImports.main??=wasmExports.__main_argc_argv;`,
+  },
+  {
     why: "an extension's JavaScript may name an export that exports-patch.ts took the variable from (1 of 2)",
     find: "ASM_CONSTS[start]=eval(func)",
     replace: "ASM_CONSTS[start]=eval(withExports(func))",

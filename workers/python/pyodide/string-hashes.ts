@@ -25,7 +25,7 @@ export class StringHashes {
     const original = module.wasmTable.get(this.#word(FUNCTION));
     const env = { memory: module.memory, original, state: this.#state };
     const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code), { env });
-    this.#tableIndex = module.addFunction(exports.hash);
+    this.#tableIndex = module.wasmTable.grow(1, exports.hash);
   }
 
   /** Call it before Python starts. */

@@ -21,6 +21,7 @@ class _Results(dict[int, object]):
 inputs = [""]
 results = _Results()
 _weights: dict[int, int] = {}
+_total_weight = 0
 _recent: list[int] = []
 _last_result: object = None
 
@@ -74,21 +75,27 @@ def _name_recent() -> None:
 
 
 def _make_room_for(count: int) -> None:
-    _weights[count] = _weigh(results[count])
-    if _weights[count] > _MOST_BYTES:
+    global _total_weight
+    weight = _weigh(results[count])
+    _total_weight += weight - _weights.get(count, 0)
+    _weights[count] = weight
+    if weight > _MOST_BYTES:
         _drop(count)
-    while len(_weights) >= _MOST_RESULTS or sum(_weights.values()) > _MOST_BYTES:
+    while _weights and (len(_weights) >= _MOST_RESULTS or _total_weight > _MOST_BYTES):
         _drop(next(iter(_weights)))
 
 
 def _drop(count: int) -> None:
+    global _total_weight
     results.pop(count, None)
-    _weights.pop(count, None)
+    _total_weight -= _weights.pop(count, 0)
     vars(builtins).pop(f"_{count}", None)
 
 
 def _weigh(root: object) -> int:
     """Estimates the bytes that it keeps alive, from a sample if it has many parts, and calls none of its methods."""
+    if type(root) is int or type(root) is float or type(root) is str:
+        return root.__sizeof__()
     seen: set[int] = set()
     total, pending = 0, [root]
     while pending and total <= _MOST_BYTES and len(seen) < _MOST_OBJECTS_WEIGHED:
