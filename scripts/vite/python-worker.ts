@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join, resolve, sep } from "node:path";
+import { deflateSync } from "fflate";
 import type { Plugin } from "rolldown";
 import loadWabt from "wabt";
 import { patchPyodide } from "../../workers/python/pyodide/patches.js";
@@ -16,7 +17,10 @@ export function pythonWorkerPlugins(): Plugin[] {
   return [guestFiles(), webAssemblyText(), pyodideScript()];
 }
 
-/** Serves `virtual:guest-files`: every guest-side Python file outside the parts by its path, and each `.wat` there as a `.so`. */
+/**
+ * Serves `virtual:guest-files`: every guest-side Python file outside the parts by its path, and each `.wat` there as a
+ * `.so`. Only a start from nothing reads them, while every start parses the script, so they are deflated.
+ */
 function guestFiles(): Plugin {
   const id = "virtual:guest-files";
   return {
@@ -24,18 +28,16 @@ function guestFiles(): Plugin {
     resolveId: (source) => (source === id ? `\0${id}` : undefined),
     async load(source) {
       if (source !== `\0${id}`) return;
-      const entries: string[] = [];
+      const contents: Record<string, string> = {};
       for (const path of (await readdir(GUEST, { recursive: true })).sort()) {
         if (!/\.(py|wat)$/.test(path) || isInPart(path)) continue;
         const file = join(GUEST, path);
         this.addWatchFile(file);
-        const name = JSON.stringify(path.replaceAll(sep, "/").replace(/\.wat$/, ".so"));
-        const content = path.endsWith(".py")
-          ? JSON.stringify(await readFile(file, "utf8"))
-          : `Uint8Array.of(${(await sharedLibrary(file)).join()})`;
-        entries.push(`${name}:${content}`);
+        const bytes = path.endsWith(".py") ? await readFile(file) : Buffer.from(await sharedLibrary(file));
+        contents[path.replaceAll(sep, "/").replace(/\.wat$/, ".so")] = bytes.toString("latin1");
       }
-      return `export default {${entries.join()}};`;
+      const deflated = deflateSync(Buffer.from(JSON.stringify(contents)));
+      return `export default "${Buffer.from(deflated).toString("base64")}";`;
     },
   };
 }

@@ -1,4 +1,5 @@
-import sources from "virtual:guest-files";
+import guestFiles from "virtual:guest-files";
+import { inflateSync, strFromU8, strToU8 } from "fflate";
 import type { Message } from "../../src/protocol/channel.js";
 import type { BootRequest, SaveRequest, Snapshot } from "../../src/protocol/kernel.js";
 import type { Services } from "../shared/engine.js";
@@ -190,9 +191,9 @@ export class Interpreter {
 
   #startAfresh(): void {
     const { files } = this.pyodide;
-    for (const [path, source] of Object.entries(sources)) {
-      const bytes = typeof source === "string" ? new TextEncoder().encode(source) : source;
-      files.fill(files.make(`${SITE_PACKAGES}/${path}`, FILE), bytes);
+    const json = strFromU8(inflateSync(strToU8(atob(guestFiles), true)));
+    for (const [path, latin1] of Object.entries<string>(JSON.parse(json))) {
+      files.fill(files.make(`${SITE_PACKAGES}/${path}`, FILE), strToU8(latin1, true));
     }
     this.pyodide.start(this.#bridge);
   }

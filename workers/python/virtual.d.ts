@@ -1,6 +1,6 @@
 declare module "virtual:guest-files" {
-  const sources: Record<string, string | Uint8Array<ArrayBuffer>>;
-  export default sources;
+  const deflated: string;
+  export default deflated;
 }
 
 declare module "*.wat" {
