@@ -1,6 +1,7 @@
 // Each export is a section of `npm run bench`: a function that takes a `Bench` and prints tables.
 
 export { csv, products } from "./data-work.js";
+export { everyday } from "./everyday.js";
 export { files } from "./files.js";
 export { javascript } from "./javascript.js";
 export { learned } from "./learned.js";

@@ -3,6 +3,7 @@
 export * from "./arrays.js";
 export * from "./charts.js";
 export * from "./data-work.js";
+export * from "./everyday.js";
 export * from "./files.js";
 export * from "./install.js";
 export * from "./learned.js";
