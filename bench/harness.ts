@@ -25,6 +25,9 @@ export interface Bench {
   profile: Profile;
 }
 
+/** How many times each start is measured. */
+export const ROUNDS = Number(process.env.SANDTAB_BENCH_ROUNDS ?? 1);
+
 const OUT = ".cache/bench";
 /** What `sandtab vendor --preload` makes for the benchmark. */
 export const VENDORED = ".cache/bench-packages";
@@ -169,7 +172,12 @@ export function row(...cells: (string | number)[]): void {
   console.log(`| ${cells.map(format).join(" | ")} |`);
 }
 
+let lastHeading = "";
+
+/** Sections whose columns are the same share one table. */
 export function heading(...cells: string[]): void {
+  if (cells.join() === lastHeading) return;
+  lastHeading = cells.join();
   console.log();
   row(...cells);
   row(...cells.map(() => "---"));

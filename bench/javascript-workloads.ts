@@ -5,23 +5,9 @@ export interface Workload {
   target?: number;
 }
 
-export const WORKLOADS: Workload[] = [
+export const LOOPS: Workload[] = [
   {
-    name: "tight integer loop",
-    code: "function f() { let s = 0; for (let i = 0; i < 3e8; i++) s = (s + i % 7) | 0; return s; } f()",
-  },
-  {
-    name: "top-level loop",
-    code: "let s = 0; for (let i = 0; i < 5e7; i++) s = (s + i % 7) | 0; s",
-  },
-  {
-    name: "while loops (Collatz)",
-    code: `function steps(n) { let k = 0; while (n !== 1) { n = n % 2 ? 3 * n + 1 : n / 2; k++; } return k; }
-      function longest() { let best = 0; for (let n = 1; n < 1e5; n++) best = Math.max(best, steps(n)); return best; }
-      longest()`,
-  },
-  {
-    name: "nested loops over typed arrays",
+    name: "JavaScript: nested loops over typed arrays",
     code: `function multiply(n) {
         const a = new Float64Array(n * n).fill(1.5), b = a.slice(), c = new Float64Array(n * n);
         for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) {
@@ -32,6 +18,29 @@ export const WORKLOADS: Workload[] = [
         return c[n];
       }
       multiply(350)`,
+  },
+  {
+    name: "JavaScript: `for…of` over an array",
+    code: `function total(list) { let s = 0; for (const n of list) s = (s + n) | 0; return s; }
+      function repeat() { const list = Array.from({ length: 1e4 }, (_, i) => i); let s = 0; for (let i = 0; i < 3e3; i++) s ^= total(list); return s; }
+      repeat()`,
+  },
+  {
+    name: "JavaScript: short `while` loops (Collatz)",
+    code: `function steps(n) { let k = 0; while (n !== 1) { n = n % 2 ? 3 * n + 1 : n / 2; k++; } return k; }
+      function longest() { let best = 0; for (let n = 1; n < 1e5; n++) best = Math.max(best, steps(n)); return best; }
+      longest()`,
+  },
+];
+
+export const WORKLOADS: Workload[] = [
+  {
+    name: "tight integer loop",
+    code: "function f() { let s = 0; for (let i = 0; i < 3e8; i++) s = (s + i % 7) | 0; return s; } f()",
+  },
+  {
+    name: "top-level loop",
+    code: "let s = 0; for (let i = 0; i < 5e7; i++) s = (s + i % 7) | 0; s",
   },
   {
     name: "short inner loops",
@@ -45,13 +54,7 @@ export const WORKLOADS: Workload[] = [
       blur(2000)`,
   },
   {
-    name: "for-of over an array",
-    code: `function total(list) { let s = 0; for (const n of list) s = (s + n) | 0; return s; }
-      function repeat() { const list = Array.from({ length: 1e4 }, (_, i) => i); let s = 0; for (let i = 0; i < 3e3; i++) s ^= total(list); return s; }
-      repeat()`,
-  },
-  {
-    name: "for-of over short arrays",
+    name: "`for…of` over short arrays",
     code: `function total(list) { let s = 0; for (const n of list) s = (s + n) | 0; return s; }
       function repeat() { const lists = [[1, 2, 3], [4, 5, 6, 7, 8]]; let s = 0; for (let i = 0; i < 1e7; i++) s ^= total(lists[i & 1]); return s; }
       repeat()`,

@@ -1,9 +1,7 @@
 // The section of the benchmark that times imports which the site has seen before, with no `preload`.
 
-import { type Bench, compare, compareHeading, Profile } from "./harness.js";
+import { type Bench, compare, compareHeading, Profile, ROUNDS } from "./harness.js";
 import type { Work } from "./page/learned.js";
-
-const ROUNDS = Number(process.env.SANDTAB_BENCH_ROUNDS ?? 2);
 
 const DESCRIBE = "import pandas as pd\nstr(pd.DataFrame({'a': range(1000)}).describe())";
 const CHART = `import io, matplotlib.pyplot as plt

@@ -2,11 +2,11 @@
 
 export { csv, products } from "./data-work.js";
 export { everyday } from "./everyday.js";
-export { files } from "./files.js";
-export { javascript } from "./javascript.js";
+export { files, manyFiles } from "./files.js";
+export { javascript, loops } from "./javascript.js";
 export { learned } from "./learned.js";
 export { profileStarts as profile } from "./profile.js";
-export { scale, size } from "./size.js";
-export { arrays, slider, steady, threads } from "./steady.js";
+export { memory, scale, size } from "./size.js";
+export { arrays, roundTrip, runs, slider, steady, stops, threads } from "./steady.js";
 export { turtle } from "./turtle.js";
-export { pandas, playground, start } from "./visits.js";
+export { pandas, playground, playgroundProfile, start } from "./visits.js";

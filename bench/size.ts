@@ -5,6 +5,8 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type Bench, heading, row } from "./harness.js";
 
+const MOST_LIVE_MB = 55;
+
 function gzippedWithImports(file: string, seen = new Set<string>()): number {
   if (seen.has(file)) return 0;
   seen.add(file);
@@ -13,6 +15,18 @@ function gzippedWithImports(file: string, seen = new Set<string>()): number {
     join(dirname(file), path),
   );
   return imports.reduce((sum, path) => sum + gzippedWithImports(path, seen), gzipSync(code).length);
+}
+
+export async function memory({ profile }: Bench): Promise<void> {
+  heading("for each of 8 Python contexts that import nothing", "MB", "target");
+  await profile.revisit();
+  await profile.run("churn", "python", 1);
+  const before = await profile.footprint();
+  await profile.run("addContexts", "python", 8);
+  const liveMb = ((await profile.footprint()).memoryMb - before.memoryMb) / 8;
+  row("live", liveMb, `${MOST_LIVE_MB}${liveMb > MOST_LIVE_MB ? ", missed" : ""}`);
+  await profile.run("stopAll");
+  await profile.revisit();
 }
 
 export async function size({ profile }: Bench): Promise<void> {

@@ -2,46 +2,44 @@
 
 import { type Bench, compare, compareHeading, heading, row } from "./harness.js";
 
-export async function steady({ profile }: Bench): Promise<void> {
+type Work = [label: string, language: "python" | "javascript", code: string, runsInRound: number, target: number];
+
+const BUSY_PYTHON = `def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
+fib(26) + sum(i * i % 7 for i in range(500_000))`;
+
+async function compareWorks({ profile }: Bench, works: Work[]): Promise<void> {
   compareHeading();
-  const works = [
-    ["round trip of `1 + 1`, Python", "python", "1 + 1", 200, 1.5],
-    ["round trip of `1 + 1`, JavaScript", "javascript", "1 + 1", 500, 4],
-    [
-      "CPU-bound Python",
-      "python",
-      "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\nfib(26) + sum(i * i % 7 for i in range(500_000))",
-      1,
-      1.15,
-    ],
-    [
-      "CPU-bound JavaScript",
-      "javascript",
-      "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\nfunction sum(n) { let s = 0; for (let i = 0; i < n; i++) s = (s + i * 7) % 1000003; return s; }\nfib(32) + sum(2e7)",
-      1,
-      1.2,
-    ],
-    [
-      "the same in a top-level loop",
-      "javascript",
-      "let s = 0; for (let i = 0; i < 2e7; i++) s = (s + i * 7) % 1000003; s",
-      1,
-      1.2,
-    ],
-    ["printing 50,000 lines, Python", "python", "for i in range(50_000): print('line', i)", 1, 1.5],
-  ] as const;
-  for (const [work, language, code, runs, target] of works) {
-    const { sandtab, stock } = await profile.run("steady", language, code, runs, 10);
-    compare(work, sandtab, stock, target);
+  for (const [label, language, code, runsInRound, target] of works) {
+    const { sandtab, stock } = await profile.run("steady", language, code, runsInRound, 10);
+    compare(label, sandtab, stock, target);
   }
+}
+
+export function runs(bench: Bench): Promise<void> {
+  return compareWorks(bench, [
+    ["a CPU-bound Python function", "python", BUSY_PYTHON, 1, 1.15],
+    ["round trip of `1 + 1` in Python", "python", "1 + 1", 200, 1.5],
+    ["the same in JavaScript", "javascript", "1 + 1", 500, 4],
+  ]);
+}
+
+export async function steady(bench: Bench): Promise<void> {
+  const { profile } = bench;
+  await compareWorks(bench, [["printing 50,000 lines", "python", "for i in range(50_000): print('line', i)", 1, 1.5]]);
   heading("round trip of a message", "message, ms", "`1 + 1`, ms", "ratio", "target");
   for (const language of ["python", "javascript"] as const) {
     const { message, run } = await profile.run("messageRoundTrip", language);
     compare(language, message, run, 2);
   }
+}
+
+export async function roundTrip({ profile }: Bench): Promise<void> {
   heading("round trip of `1 + 1`, JavaScript", "ms", "ratio");
   const steps = await profile.run("roundTripSteps");
   for (const [step, ms] of steps) row(step, ms, ms / (steps[0]?.[1] ?? ms));
+}
+
+export async function stops({ profile }: Bench): Promise<void> {
   heading("interrupt to result, worst of 10", "ms");
   row("Python, busy loop", await profile.run("stopLatency", "python", "while True: pass"));
   row("Python, print flood", await profile.run("stopLatency", "python", "while True: print('x' * 80)"));

@@ -2,12 +2,11 @@
 
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { serveStatic } from "../scripts/static-server.js";
-import { type Bench, compare, compareHeading, Profile, serveBench, VENDORED } from "./harness.js";
+import { type StaticServer, serveStatic } from "../scripts/static-server.js";
+import { type Bench, compare, compareHeading, Profile, ROUNDS, serveBench, VENDORED } from "./harness.js";
 import { buildJupyterLite } from "./jupyterlite.js";
 import { printProfile } from "./profile.js";
 
-const ROUNDS = Number(process.env.SANDTAB_BENCH_ROUNDS ?? 2);
 const SLOW_BITS_PER_SECOND = 20e6;
 const packages = process.env.SANDTAB_PACKAGES;
 
@@ -49,7 +48,7 @@ export async function start({ origin }: Bench): Promise<void> {
   compareHeading();
   compare("Python to a first result, first visit", ms("sandtab first"), ms("stock first"), 0.5);
   compare("the same at 20 Mbit/s, with compression", ms("sandtab slow"), ms("stock slow"), 0.7);
-  compare("return visit", ms("sandtab return"), ms("stock return"), 0.2);
+  compare("a return visit", ms("sandtab return"), ms("stock return"), 0.2);
   compare("a new context, with a spare worker ready", ms("spare"), ms("stock return"), 0.02);
   compare("create, run and stop, back to back, each", ms("cycle"), ms("stock return"), 0.2);
 }
@@ -92,28 +91,43 @@ const PLAYGROUND = `{
 /** The console runs the code in its address. */
 const JUPYTERLITE = `globalThis.hasResult = () => document.querySelector(".jp-OutputArea-output")?.textContent.trim() === "2";`;
 
-export async function playground(): Promise<void> {
-  if (!packages) return console.log("\nSet SANDTAB_PACKAGES to measure the playground beside JupyterLite too.");
+function servePlayground(): Promise<StaticServer> {
   const env = { ...process.env, SANDTAB_PACKAGES: packages, SANDTAB_PYPI: "off", SANDTAB_NPM: "off" };
   execFileSync("npx", ["vite", "build", "--outDir", ".cache/bench-site", "--emptyOutDir"], { env, stdio: "pipe" });
-  const ours = await serveStatic({ "/": ".cache/bench-site" });
+  return serveStatic({ "/": ".cache/bench-site" });
+}
+
+/** A page is given time to store what its next visit needs. */
+const leave = (profile: Profile) => sleep(3500).then(() => profile.revisit());
+
+export async function playground(): Promise<void> {
+  if (!packages) return console.log("\nSet SANDTAB_PACKAGES to measure the playground beside JupyterLite too.");
+  const ours = await servePlayground();
   const theirs = await serveStatic({ "/": buildJupyterLite(packages) });
-  // A page is given time to store what its next visit needs.
-  const leave = (profile: Profile) => sleep(3500).then(() => profile.revisit());
-  let ourRounds = 0;
   const visits = (side: string, url: string, script: string) => async (profile: Profile, note: Note) => {
     note(`${side} first`, await profile.timeToResult(url, script));
     await leave(profile);
     note(`${side} return`, await profile.timeToResult(url, script));
-    if (side !== "ours" || ++ourRounds < ROUNDS) return;
-    await leave(profile);
-    await printProfile("a return to the playground", profile, () => profile.timeToResult(url, script));
   };
   const ms = await bestOf(
     ["about:blank", visits("ours", `${ours.origin}/`, PLAYGROUND)],
     ["about:blank", visits("theirs", `${theirs.origin}/repl/index.html?kernel=python&code=1%2B1`, JUPYTERLITE)],
   ).finally(() => Promise.all([ours.close(), theirs.close()]));
-  compareHeading("JupyterLite");
-  compare("the playground opened to a first result, first visit", ms("ours first"), ms("theirs first"), 0.2);
-  compare("return visit", ms("ours return"), ms("theirs return"), 0.1);
+  compareHeading();
+  compare("the playground to a first result, over JupyterLite: first visit", ms("ours first"), ms("theirs first"), 0.2);
+  compare("the same on a return visit", ms("ours return"), ms("theirs return"), 0.1);
+}
+
+export async function playgroundProfile({ profile }: Bench): Promise<void> {
+  if (!packages) return console.log("\nSet SANDTAB_PACKAGES to profile the playground too.");
+  const { origin, close } = await servePlayground();
+  const visit = () => profile.timeToResult(`${origin}/`, PLAYGROUND);
+  try {
+    await visit();
+    await leave(profile);
+    await printProfile("a return to the playground", profile, visit);
+  } finally {
+    await profile.revisit();
+    await close();
+  }
 }

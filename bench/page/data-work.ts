@@ -1,8 +1,11 @@
 // Matrix products and CSV files, with the same code in Sandtab and in stock Pyodide.
 
-import { openSandbox, quiet, repeat, type Side, sandtabRunner, stockRunner, time } from "./runners.js";
+import { openSandbox, quiet, type Side, sandtabRunner, stockRunner, time } from "./runners.js";
 
-/** The best of three rounds for each piece of code, in milliseconds. */
+/** Work that takes longer than this varies too little to be worth repeating. */
+const LONG_MS = 1500;
+
+/** The best of up to three rounds for each piece of code, in milliseconds. */
 export async function sameWork(packages: string[], setup: string, works: string[]): Promise<Record<Side, number>[]> {
   await using sandbox = await openSandbox();
   const runners = { sandtab: await sandtabRunner(sandbox), stock: stockRunner("python", packages) };
@@ -12,9 +15,10 @@ export async function sameWork(packages: string[], setup: string, works: string[
   for (const code of works) {
     const best = { sandtab: Infinity, stock: Infinity };
     for (const side of ["stock", "sandtab"] as const) {
-      await repeat(3, async () => {
+      for (let round = 0; round < 3; round++) {
         best[side] = Math.min(best[side], await time(() => runners[side].run(code)));
-      });
+        if (best[side] > LONG_MS) break;
+      }
     }
     results.push(best);
     await quiet(1000);

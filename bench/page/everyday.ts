@@ -119,19 +119,25 @@ export async function sleepAndWake(language: keyof typeof STATES): Promise<{ sle
   return { sleep, wake };
 }
 
+const HOSTING = 'packages-url="/packages/" pypi-url="/pypi/simple/" npm-url="/npm/"';
+
 export async function elementCells(): Promise<Timing[]> {
   await import(new URL("/lib/element.js", location.href).href);
   const area = document.body.appendChild(document.createElement("div"));
   const last = () => area.lastElementChild as Element & { run(): Promise<{ error?: unknown }> };
-  const show = async (count: number, code: string) => {
-    area.innerHTML = `<sandtab-cell context="page" packages-url="/packages/">${code}</sandtab-cell>`.repeat(count);
+  const show = async (count: number, context: string, code: string) => {
+    const cell = `<sandtab-cell context="${context}" ${HOSTING}>${code}</sandtab-cell>`;
+    area.insertAdjacentHTML("beforeend", cell.repeat(count));
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   };
   const timings = await timeEach({
-    "Showing 100 cells": () => show(100, "x = 1"),
-    "Running the last": () => succeeds(last().run()),
-    "Showing and running a cell of 5,000 lines of output": async () => {
-      await show(1, "for i in range(5000): print(i)");
+    "Showing 100 cells": () => show(100, "idle", "x = 1"),
+    "Showing and running a cell": async () => {
+      await show(1, "busy", "x = 1");
+      await succeeds(last().run());
+    },
+    "The same with 5,000 lines of output": async () => {
+      await show(1, "busy", "for i in range(5000): print(i)");
       await succeeds(last().run());
     },
   });

@@ -11,7 +11,8 @@ export interface Runner {
 export const library = (): Promise<typeof import("sandtab")> => import(new URL("/lib/index.js", location.href).href);
 
 export async function openSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  return (await library()).createSandbox({ packagesUrl: "/packages/", ...options });
+  const indexes = { pypi: "/pypi/simple/", npm: "/npm/" };
+  return (await library()).createSandbox({ packagesUrl: "/packages/", indexes, ...options });
 }
 
 /** Throws if the run fails, so that no failure is ever timed as a success. */
