@@ -209,7 +209,7 @@ class Grep {
     const naming = options.last("withName", "withoutName");
     printer.layout.showsName = naming ? naming === "withName" : isFound || options.operands.length > 1;
     printer.beginFile(name);
-    const { count, hidesMatch } = await this.search(stream);
+    const { count, hidesMatch } = await this.search(stream, isFound);
     await stream.close();
     this.hasMatched ||= count > 0;
     if (report === "count") printer.count(count);
@@ -221,7 +221,7 @@ class Grep {
   }
 
   /** From a NUL on, a file is binary: its lines are not shown, and each NUL ends one. */
-  private async search(stream: Stream): Promise<{ count: number; hidesMatch: boolean }> {
+  private async search(stream: Stream, isFound: boolean): Promise<{ count: number; hidesMatch: boolean }> {
     const { printer, report, process } = this;
     const { separator } = printer.layout;
     const search = new Search(
@@ -231,7 +231,8 @@ class Grep {
       !report ? "print" : report === "count" ? report : "first",
     );
     const [decodeInput, minds] = [decoderOf(process.env), this.binaryFiles !== "text" && separator !== "\0"];
-    let unsearched = await stream.remaining();
+    // Nobody else reads a file that was found in a folder, so its position does not matter.
+    let unsearched = isFound ? undefined : await stream.remaining();
     let countAsText = minds && (await startsBinary(stream)) ? 0 : Infinity;
     for await (const bytes of wholeLines(stream, separator)) {
       let text = decodeInput(bytes);

@@ -162,7 +162,9 @@ export class FileChannel extends Channel {
 
   protected override async close(): Promise<void> {
     const closed = this.calls.closeFile(this.file);
-    if (this.mode !== "r") await this.#writes.settle();
+    // A reader has nothing to learn from the reply, and later calls come after this one all the same.
+    if (this.mode === "r") return void closed.catch(() => {});
+    await this.#writes.settle();
     await closed;
   }
 }

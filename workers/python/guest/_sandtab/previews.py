@@ -30,6 +30,10 @@ def preview(value: object, stand_in: StandIn = lambda _: None) -> str:
 def _pieces(value: Any, parents: frozenset[int], stand_in: StandIn) -> Iterator[str]:
     """The repr, a little at a time, so that the caller can stop when it has enough."""
     kind = type(value)
+    # Most of what containers hold is of these kinds, and the tests below take many times as long as its repr.
+    if kind is int or kind is str or kind is float or kind is bool or value is None:
+        yield _leaf(value)
+        return
     base: Any = next((base for base in _BRACKETS if issubclass(kind, base)), None)
     inside = parents | {id(value)}
     if id(value) in parents:
@@ -69,8 +73,8 @@ def _record(
 def _leaf(value: Any) -> str:
     if type(value) in (str, bytes, bytearray):
         return repr(value[: _MAX_CHARS + 1])
-    if type(value) is int and value.bit_length() > 4 * _MAX_CHARS:
-        return f"<int of {value.bit_length():,} bits>"
+    if type(value) is int:
+        return f"<int of {value.bit_length():,} bits>" if value.bit_length() > 4 * _MAX_CHARS else repr(value)
     if is_instance(value, "pandas", "DataFrame"):
         columns = ", ".join(map(str, islice(value.columns, _MAX_CHARS)))
         return f"{len(value):,} rows, {len(value.columns):,} columns: {columns}"
