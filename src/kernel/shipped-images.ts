@@ -1,10 +1,12 @@
 import * as baseImage from "virtual:python-image";
 import { SharedWork } from "../async/shared-work.js";
 import { ignore } from "../async/signals.js";
+import { pacer } from "../async/timer.js";
 import type { AssetCache } from "../packages/asset-cache.js";
 import type { ImageFile } from "../packages/catalog.js";
 import { packageSetOf } from "../packages/load-wheels.js";
 import { messageOf } from "../protocol/errors.js";
+import { unpackImage } from "../protocol/image-packing.js";
 import type { Images } from "../storage/images.js";
 import type { SharedImage } from "../storage/records.js";
 import type { DownloadGroup } from "./download-group.js";
@@ -33,7 +35,7 @@ export class ShippedImages {
       if (stored) return stored;
       try {
         const packed = await downloads.add(size, (onProgress) => this.assets.fetch({ url, sha256 }, onProgress));
-        const data = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+        const data = await unpack(packed);
         const image = { id: sha256, build, data, wheels, packageSet, savedAt: Date.now() };
         this.images.addShared(image).catch(ignore);
         return image;
@@ -43,4 +45,14 @@ export class ShippedImages {
       }
     });
   }
+}
+
+async function unpack(file: Blob): Promise<Blob> {
+  const packed = await new Response(file.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const [parts, pace] = [[] as Blob[], pacer()];
+  for (const part of unpackImage(packed)) {
+    parts.push(new Blob([part]));
+    await pace();
+  }
+  return new Blob(parts);
 }

@@ -1,8 +1,9 @@
 // A Node program that makes a shared image. It runs the very script that a browser's worker runs, and calls it as the
-// page would. The job comes on standard input, and the image leaves on standard output.
+// page would. The job comes on standard input, and the image leaves packed on standard output.
 
 import { wrap } from "comlink";
 import type { ImageJob } from "../../src/protocol/image-job.js";
+import { packImage } from "../../src/protocol/image-packing.js";
 import type { KernelCalls, Task } from "../../src/protocol/kernel.js";
 import { stopClockAndChance } from "./determinism.js";
 import { poseAsWorker } from "./pose.js";
@@ -41,7 +42,7 @@ async function makeImage(): Promise<Uint8Array> {
   if ((await readImage(image)).manifest.references.slots.includes("lost")) {
     throw new Error("a package keeps a JavaScript object from its import, which a browser would not have");
   }
-  return new Uint8Array(await image.arrayBuffer());
+  return new Uint8Array(await packImage(new Uint8Array(await image.arrayBuffer())).arrayBuffer());
 }
 
 makeImage().then(
