@@ -86,6 +86,17 @@ test("a page has its styles and pictures at once, and its scripts when a person 
   expect(await page.evaluate(() => open("none.html").catch((error) => error.code))).toBe("FILE_NOT_FOUND");
 });
 
+test("a link within the page works as in a tab, and one that a script cancels is not followed", async () => {
+  const markup = `<style>p:target { color: rgb(1, 2, 3) }</style><a href="two.html" onclick="return false">Stay</a>
+    <a href="#end">Down</a><p id="end">End</p><script>onhashchange = () => end.append(location.hash)</script>`;
+  const { page, view } = await show({ "site/index.html": markup, "site/two.html": "Two" }, { scripts: "always" });
+  const entries = await page.evaluate(() => history.length);
+  await view.getByText("Stay").click();
+  await view.getByText("Down").click();
+  expect(await styleOf(view.getByText("End#end"), "color")).toBe("rgb(1, 2, 3)");
+  expect(await page.evaluate(() => history.length)).toBe(entries);
+});
+
 test("what cannot be loaded is named, and the rest of the page runs", async () => {
   const { view } = await show(
     {

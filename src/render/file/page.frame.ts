@@ -3,7 +3,6 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import DOMPurify from "dompurify";
 import { messageOf } from "../../protocol/errors.js";
-import { decodeUrl } from "../links.js";
 import { refused, remark, remarkOnErrors, startScripts, typeOf } from "../scripted/scripts.js";
 import { type Page, serve } from "../sealed/inside.js";
 import type { FromFile, ToFile } from "./messages.js";
@@ -55,13 +54,19 @@ function takeAttributes(element: Element, from: Element): void {
   for (const attribute of from.attributes) element.setAttributeNode(attribute.cloneNode() as Attr);
 }
 
-function followLinks(page: Page<FromFile>, resources: Resources): void {
-  addEventListener("click", ({ target }) => {
-    const href = (target as Element).closest?.("a[href]")?.getAttribute("href") ?? "";
-    const path = resources.pathOf(href);
-    if (path) page.send({ followed: path });
-    else if (href.startsWith("#")) document.getElementById(decodeUrl(href.slice(1)))?.scrollIntoView();
-  });
+let follow: ((href: string) => void) | undefined;
+
+// It is added before `serve` adds its own, which cancels every link, so it can tell whether the file's script did.
+addEventListener("click", ({ target, defaultPrevented }) => {
+  const href = (target as Element).closest?.("a[href]")?.getAttribute("href");
+  if (href && !defaultPrevented) follow?.(href);
+});
+
+function followLink(href: string, page: Page<FromFile>, resources: Resources): void {
+  const path = resources.pathOf(href);
+  if (path) page.send({ followed: path });
+  // A bare fragment would be resolved against the address of the page outside. Replacing spares its history.
+  else if (href.startsWith("#")) location.replace(`about:srcdoc${href}`);
 }
 
 serve<ToFile, FromFile>((page) => {
@@ -82,7 +87,7 @@ serve<ToFile, FromFile>((page) => {
     takeAttributes(document.body, source.body);
     document.head.append(...source.head.childNodes);
     document.body.prepend(...source.body.childNodes);
-    followLinks(page, files);
+    follow = (href) => followLink(href, page, files);
     if (!withScripts) return;
     remarkOnErrors();
     provideSurroundings(files);

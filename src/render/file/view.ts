@@ -48,7 +48,8 @@ export function fileView(
                 .catch(() => null)
                 .then((file) => send({ wanted, file }));
             } else if (typeof followed === "string") {
-              if (navigator.userActivation.isActive && view.matches(":focus-within")) onLink?.(normalizePath(followed));
+              const isInUse = view.contains((view.getRootNode() as Document | ShadowRoot).activeElement);
+              if (isInUse && navigator.userActivation.isActive) onLink?.(normalizePath(followed));
             } else if (hasScripts && !withScripts && !isAsked) ask();
           },
         };
