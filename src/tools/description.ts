@@ -46,8 +46,9 @@ export function describeShell({ network, pypi, npm }: Profile): string {
       "The folder, exported variables and & jobs last between calls. There is no terminal, and long output is cut.",
     "Has: the usual file and text programs, rg, sed, awk, find, xargs, diff, patch, tar, zip, curl, jq, sqlite3, " +
       "pdftotext, pdftoppm, python, pip, pytest, node, npm, npx, git. An option that one lacks is refused.",
-    "Lacks: apt, sudo, make, gcc, perl, ssh, docker, libreoffice, pandoc, editors, compiled programs, git push, " +
-      "and servers or sockets. Python finds DejaVuSans.ttf and its family by name.",
+    "Lacks: apt, sudo, make, gcc, perl, ssh, docker, libreoffice, pandoc, editors, compiled programs, " +
+      "and servers or sockets. git has no push, rebase, submodules or interactive modes: `git help` lists what it has.",
+    "Python finds DejaVuSans.ttf and its family by name.",
     `Network: ${reachOf(network)}. pip installs Pyodide's packages (numpy, pandas…) ${wheels ? `and ${wheels}` : "only"}.`,
     modules ? `npm installs ${modules}.` : "npm has no registry.",
   ].join("\n");

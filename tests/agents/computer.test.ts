@@ -50,6 +50,27 @@ test.for(["python", "javascript"])("in %s, the shell and the editor see each oth
   expect((await edit({ command: "create", path: "r", file_text: "" })).text).toContain("it is a folder");
 });
 
+test.for(["python", "javascript"])("in %s, the editor reaches the shell's /tmp too", async (language) => {
+  const ctx = await context(language);
+  const { bash, edit, kit } = asClaude(ctx);
+  const path = "/tmp/new/it's $(a).sh";
+  expect((await edit({ command: "create", path, file_text: "echo één\r\n" })).text).toBe(`Created ${path}.`);
+  await ctx.files.write("a.pdf", pdfOf([{ size: [72, 36], texts: [[9, 9, 12, "Hi"]] }]));
+  await bash("chmod +x /tmp/new/*; pdftoppm -png -r 72 a.pdf /tmp/p; mv a.pdf /tmp; export PATH=/nowhere");
+  await edit({ command: "str_replace", path, old_str: "één", new_str: "twee" });
+  expect(await bash("/tmp/new/*")).toBe("twee\r\n");
+  expect((await edit({ command: "view", path: "/tmp/new" })).text).toBe("/tmp/new/, two levels deep:\nit's $(a).sh");
+  expect((await edit({ command: "view", path: "/tmp" })).text).toContain("\nnew/\nnew/it's");
+  expect(await decoded((await edit({ command: "view", path: "/tmp/p-1.png" })).images[0])).toMatchObject({ width: 72 });
+  expect((await edit({ command: "view", path: "/tmp/a.pdf" })).images).toHaveLength(1);
+  expect((await edit({ command: "create", path: "/tmp/new", file_text: "" })).text).toContain("It is a folder");
+  await bash("/bin/truncate -s 17M /tmp/large");
+  expect((await edit({ command: "view", path: "/tmp/large" })).text).toContain("at most 16 MB");
+  await kit.answer("openai-responses", [{ type: "apply_patch_call", operation: { type: "delete_file", path } }]);
+  expect((await edit({ command: "view", path })).text).toContain(`File not found: ${path}`);
+  expect(await ctx.files.list()).toEqual([]);
+});
+
 test("restart gives a new shell, and keeps the variables of cells", async () => {
   const ctx = await context("javascript");
   const { bash, use } = asClaude(ctx);

@@ -1,31 +1,24 @@
 // A PDF is a guest's file, so the guest's own programs draw it. The page decodes only the pictures.
 
 import type { Context, ToolCallOptions } from "../../protocol/api.js";
-import { limits } from "../../protocol/limits.js";
 import { fromBase64, type Picture } from "../../protocol/pictures.js";
-import { DEFAULT_TIMEOUT_S } from "../description.js";
 import { fitPicture, SAFE_SIDE } from "../pictures.js";
-import { timeLimitMs } from "../run-code.js";
+import { runOnFile } from "./script.js";
 import { refusal } from "./text-file.js";
 
 const MOST_PAGES = 8;
 
+/** `path` is absolute. */
 export async function viewPdf(
   context: Context,
   path: string,
   [first, asked]: [number, number],
-  { signal }: ToolCallOptions,
+  options: ToolCallOptions,
 ): Promise<{ text: string; images: Picture[] }> {
   const warnings: string[] = [];
 
-  // The name goes in as input, so that nothing in it is read as a command.
   async function run(script: string): Promise<string> {
-    const { stdout, stderr, exitCode } = await context.exec(`IFS= read -rd '' file; set -o pipefail; ${script}`, {
-      stdin: `/workspace/${path}\0`,
-      timeoutMs: timeLimitMs(context, DEFAULT_TIMEOUT_S),
-      maxOutputChars: limits.outputCharsCeiling,
-      signal,
-    });
+    const { stdout, stderr, exitCode } = await runOnFile(context, script, path, options);
     if (exitCode !== 0) throw refusal(`The PDF cannot be shown. ${stderr.trim().slice(-1000)}`);
     warnings.push(...(stderr.match(/^pdftoppm: .{1,200}/gm) ?? []).slice(0, MOST_PAGES));
     return stdout;

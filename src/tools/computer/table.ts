@@ -11,7 +11,7 @@ import { commandShape, restartShell, runCommand, runCommands } from "./shell.js"
 type Shape = z.core.$ZodLooseShape;
 const forContext = <In extends Shape, Out extends Shape>(spec: ToolSpec<In, Out, Context>) => spec;
 
-const path = described(z.string(), "In /mnt/data, or relative to it.");
+const path = described(z.string(), "In /mnt/data or /tmp, or relative to /mnt/data.");
 const viewRange = optional(z.array(z.int()), "To view: the first and last line, or page of a PDF. -1 is the end.");
 const seen = { text: z.string(), images: imagesSchema };
 

@@ -1,13 +1,13 @@
 // What a model gets when it looks at a path: lines, a listing, a picture or a PDF's pages.
 
 import type { Context, ToolCallOptions } from "../../protocol/api.js";
-import type { Files } from "../../protocol/files.js";
-import { DATA_FOLDER } from "../../protocol/mount.js";
 import type { Picture } from "../../protocol/pictures.js";
 import { MODEL_TEXT_CHARS } from "../model-output.js";
 import { fitPicture } from "../pictures.js";
 import { MAX_LINE_CHARS, numbered } from "./lines.js";
 import { viewPdf } from "./pdf.js";
+import type { Place } from "./place.js";
+import type { EditorFiles } from "./scratch-files.js";
 import { type Encoding, encodingOf, MAX_EDIT_BYTES, refusal } from "./text-file.js";
 
 /** Of a file that is too large to edit, this much decides the encoding. */
@@ -28,7 +28,7 @@ export type Range = [first: number, last: number];
 
 export async function view(
   context: Context,
-  path: string,
+  { files, path, absolute }: Place,
   given: number[] = [],
   options: ToolCallOptions,
 ): Promise<Seen> {
@@ -36,22 +36,21 @@ export async function view(
   if (![0, 2].includes(given.length) || first < 1 || (last !== -1 && last < first)) {
     throw refusal("view_range: expected [first, last], counted from 1. The last may be -1, for the end.");
   }
-  const entries = await context.files.list(path);
-  if (entries[0]?.path !== path) return { text: listing(entries, path) };
-  const file = await context.files.readBlob(path);
+  const entries = await files.list(path);
+  if (entries[0]?.path !== path) return { text: listing(entries, path, `${absolute}/`) };
+  const file = await files.readBlob(path);
   const start = String.fromCharCode(...new Uint8Array(await file.slice(0, 12).arrayBuffer()));
-  if (start.startsWith("%PDF-")) return viewPdf(context, path, [first, last], options);
+  if (start.startsWith("%PDF-")) return viewPdf(context, absolute, [first, last], options);
   if (!PICTURE.test(start)) return { text: await viewText(file, [first, last]) };
   const picture = await fitPicture(file, LONGEST_SIDE);
   if (!picture) throw refusal("The picture is damaged, and cannot be decoded.");
-  return { text: `The picture ${DATA_FOLDER}/${path}`, images: [picture] };
+  return { text: `The picture ${absolute}`, images: [picture] };
 }
 
-function listing(entries: Awaited<ReturnType<Files["list"]>>, folder: string): string {
+function listing(entries: Awaited<ReturnType<EditorFiles["list"]>>, folder: string, title: string): string {
   const names = entries
     .map(({ path, type }) => path.slice(folder ? folder.length + 1 : 0) + (type === "folder" ? "/" : ""))
     .filter((name) => /^([^/]+\/?|(?!\.|node_modules\/)[^/]+\/[^/]+\/?)$/.test(name));
-  const title = `${DATA_FOLDER}/${folder && `${folder}/`}`;
   if (names.length === 0) return `The folder ${title} is empty.`;
   const outer = names.filter((name) => !/\/./s.test(name));
   const [shown, depth] = names.length > MOST_LISTED ? [outer, "one level"] : [names, "two levels"];

@@ -93,7 +93,7 @@ test.for([
   ["create", {}, "file_text: required"],
   ["str_replace", { path: "b.bin", old_str: "a" }, "binary"],
   ["str_replace", { path: "lib/x.py", old_str: "a" }, "There is repo/lib/x.py"],
-  ...["../a", "/etc/passwd", "/tmp/a", "/mnt/data/../a", "/mnt/database/a", "d/../../a"].map((path) => [
+  ...["../a", "/etc/passwd", "/tmp/../a", "/tmpa", "/mnt/data/../a", "/mnt/database/a", "d/../../a"].map((path) => [
     "create",
     { path, file_text: "x" },
     "outside the workspace",
