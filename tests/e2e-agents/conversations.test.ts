@@ -2,13 +2,13 @@
 
 import { readFileSync } from "node:fs";
 import OpenAI from "openai";
-import { clientTools } from "sandtab/agents";
 import { expect, test } from "vitest";
 import { loops } from "../support/agent-loops.js";
 import { serveModel } from "../support/model-server.js";
 import { realPackages } from "../support/package-index.js";
 import { launchChromium, loadSandbox, serveLibrary } from "../support/pages.js";
 import { ANALYSIS, expectAnalysis, SALES } from "./analysis.js";
+import { kitInTab } from "./kit-in-tab.js";
 
 const url = await serveLibrary();
 const page = await (await launchChromium()).newPage();
@@ -24,18 +24,6 @@ await load();
 
 const inTab = (method, ...args) => page.evaluate(([method, args]) => kit[method](...args), [method, args]);
 
-async function kitInTab(dialect) {
-  const definitions = !dialect.startsWith("ai-sdk") && (await inTab("definitions", dialect));
-  const { run_code } = clientTools(await page.evaluate(() => kit.tools));
-  const execute = (input, { toolCallId }) =>
-    page.evaluate(([input, toolCallId]) => kit.aiSdk().run_code.execute(input, { toolCallId }), [input, toolCallId]);
-  return {
-    definitions: () => definitions,
-    answer: (...args) => inTab("answer", ...args),
-    aiSdk: () => ({ run_code: { ...run_code, execute } }),
-  };
-}
-
 test.for(Object.keys(loops))("%s: a CSV goes in, and a chart and a workbook come out", async (name) => {
   const path = await page.evaluate(async (text) => {
     for (const { path } of await context.files.list()) await context.files.remove(path);
@@ -44,7 +32,7 @@ test.for(Object.keys(loops))("%s: a CSV goes in, and a chart and a workbook come
   }, SALES);
   expect(path).toBe("/mnt/data/sales.csv");
   const model = await serveModel(ANALYSIS);
-  const reply = await loops[name](await kitInTab(name), model.url, `Which region earned the most in ${path}?`);
+  const reply = await loops[name](await kitInTab(page, name), model.url, `Which region earned the most in ${path}?`);
   const workbook = await page.evaluate(async (reply) => {
     const [file] = await kit.linkedFiles(reply);
     return file ? [...new Uint8Array(await file.arrayBuffer())] : [];
