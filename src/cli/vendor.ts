@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { AssetCache } from "../packages/asset-cache.js";
@@ -40,15 +41,16 @@ export async function vendor({ folder, wanted, from, indexUrl, target }: VendorR
     if (sha256(bytes) === entry.sha256) return new Uint8Array(bytes);
     throw new Error(`${entry.file_name} from ${from} does not have the sha256 in its lock.`);
   }
+  const { signal } = new AbortController();
+  // Every download listens to it, and Node would take more than ten for a leak.
+  setMaxListeners(0, signal);
   const sources: Sources = {
     target,
     lock,
     lockAt: from,
     fullLock: async () => lock,
     readLockWheel: async (name) => new Blob([await readEntry(lock.packages.get(name) as LockEntry)]),
-    index: indexUrl
-      ? new PackageIndex(indexUrl, new AssetCache(undefined, new AbortController().signal), target)
-      : undefined,
+    index: indexUrl ? new PackageIndex(indexUrl, new AssetCache(undefined, signal), target) : undefined,
   };
 
   const entries = await Promise.all(wanted.map((it) => (it.endsWith(".ipynb") ? notebookNeeds(it, lock) : it)));
