@@ -3,10 +3,10 @@
 import { languages } from "../languages.js";
 import { limits } from "../protocol/limits.js";
 import { basesInUse } from "../storage/images.js";
-import type { LearnedImage } from "../storage/records.js";
+import { type LearnedImage, PACKS } from "../storage/records.js";
 import { measureRoom } from "../storage/room.js";
 import type { Store } from "../storage/store.js";
-import { PACKS, type Place } from "./shelf.js";
+import type { Place } from "./shelf.js";
 
 /** Users' data comes first, so nothing is learned on a disk that has less than this to spare. */
 const SPARE_BYTES = 512 * 2 ** 20;

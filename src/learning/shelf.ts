@@ -1,11 +1,10 @@
 import { ignore } from "../async/signals.js";
 import { languages } from "../languages.js";
 import { basesInUse } from "../storage/images.js";
-import type { LearnedImage, Outline, SharedImage } from "../storage/records.js";
+import { type LearnedImage, type Outline, PACKS, type SharedImage } from "../storage/records.js";
 import type { Store } from "../storage/store.js";
 
-/** Packs and the notes lie among the downloads, and so are evicted with them. */
-export const PACKS = "bytecode:";
+/** Their key among the downloads. */
 export const NOTES = "learning";
 
 /** Bytecode belongs to the interpreter, and so outlasts an upgrade of Sandtab that keeps its Pyodide. */

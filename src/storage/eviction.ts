@@ -5,7 +5,7 @@ import type { Eviction } from "../protocol/api.js";
 import type { Database, Transaction } from "./database.js";
 import { filesOfEngine, scriptKey } from "./engines.js";
 import { rowId } from "./outlines.js";
-import type { Checkpoint, Outline, Table } from "./records.js";
+import { type Checkpoint, type Outline, PACKS, type Table } from "./records.js";
 import { measureRoom } from "./room.js";
 import { claim, pieceKey, pointKey, STATE_TABLES } from "./saved-state.js";
 
@@ -26,6 +26,8 @@ export interface Evictable {
   contextId?: string;
   /** The keys of the pieces that go with it. */
   pieces?: string[];
+  /** It was made here, and its loss costs only time. */
+  isLearned?: boolean;
 }
 
 /** The space that deleting a row's Blob of `size` bytes gives back. */
@@ -69,7 +71,7 @@ export async function makeRoom(db: Database, request: Request): Promise<boolean>
       ...new Set(victims.flatMap((it) => (it.table === table && it.contextId) || [])),
     ];
     onEvicted({
-      downloads: victims.some(({ table }) => table === "assets" || table === "images"),
+      downloads: victims.some(({ table, isLearned }) => !isLearned && (table === "assets" || table === "images")),
       undoPoints: ownersIn("undoPoints"),
       variables: ownersIn("checkpoints"),
       ...(victims.some(({ table }) => table === "archive") && { archive: true }),
@@ -129,11 +131,18 @@ export async function listEvictable(
     }),
   );
   const assets = keys.flatMap((key, index) =>
-    irreplaceable.has(key) ? [] : item("assets", key, downloads[index]?.size),
+    irreplaceable.has(key) ? [] : { ...item("assets", key, downloads[index]?.size), isLearned: key.startsWith(PACKS) },
   );
-  return [
+  const unusedImages = images
+    .sort(oldestFirst)
+    .flatMap(({ id, data, learned }) =>
+      bases.has(id) ? [] : { ...item("images", id, data.size), isLearned: !!learned },
+    );
+  const underPoints = new Set(points.map(({ checkpoint }) => checkpoint?.baseId));
+  const learned = [...unusedImages, ...assets].filter(({ key, isLearned }) => isLearned && !underPoints.has(key));
+  const others = [
     ...undoPoints.reverse(),
-    ...images.sort(oldestFirst).flatMap(({ id, data }) => (bases.has(id) ? [] : item("images", id, data.size))),
+    ...unusedImages,
     ...assets.filter(({ key }) => !wheelsInUse.has(key)),
     ...assets.filter(({ key }) => wheelsInUse.has(key)),
     ...archive
@@ -141,6 +150,7 @@ export async function listEvictable(
       .flatMap(({ id, reason, data }) => (reason === "unwritten" ? [] : item("archive", id, data.size))),
     ...states,
   ];
+  return [...new Set([...learned, ...others])];
 }
 
 /** The first candidates that free `shortfall`, less any that the later ones make needless. Undefined if all would not. */

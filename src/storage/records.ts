@@ -189,6 +189,9 @@ export interface SharedImage extends Image {
   learned?: Study & { modules: string[] };
 }
 
+/** The keys of kept bytecode, which lies among the downloads, begin with this. */
+export const PACKS = "bytecode:";
+
 export type LearnedImage = Required<SharedImage>;
 
 export interface Checkpoint extends Image {

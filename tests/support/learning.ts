@@ -42,3 +42,6 @@ compiled = []
 sys.addaudithook(lambda event, args: event == "compile" and compiled.append(str(args[1])))
 import ${modules}
 print(len([name for name in compiled if name.startswith("/lib") and "_sandtab" not in name]))`;
+
+/** A cell that tells whether its import came from an image, whose objects the collector no longer tracks. */
+export const FROM_IMAGE = "import bulky, gc\nnot any(it is bulky.generator for it in gc.get_objects())";

@@ -1,6 +1,7 @@
+import { toolkit } from "sandtab/agents";
 import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { buildWheel } from "../../support/build-wheel.js";
-import { compiledFor, imageUnder, learnedBy, teach } from "../../support/learning.js";
+import { compiledFor, FROM_IMAGE, imageUnder, learnedBy, teach } from "../../support/learning.js";
 import { evaluate, openSandbox, sharedSandbox } from "../../support/sandbox.js";
 import { frames, rewriteTable, withDatabase } from "../../support/stored.js";
 
@@ -106,6 +107,23 @@ describe("a learned image", () => {
       ),
     ).toBe("(['1.0', '1.0'], 42)");
     expect(await imageUnder(sandbox, other)).toEqual(["bulky"]);
+  });
+
+  test("serves the agents' tools, and another tab, and what rests on it wakes after that tab has closed", async () => {
+    const tab = await openSandbox({ name: sandbox.testName, learn: true }, () => {});
+    const chat = await tab.createContext({ name: "chat", workspace: "chat" });
+    const call = {
+      toolCallId: crypto.randomUUID(),
+      toolName: "run_code",
+      input: { code: `kept = [6]\n${FROM_IMAGE}` },
+    };
+    expect(JSON.stringify(await toolkit(chat).call(call))).toContain("True");
+    await evaluate(chat, "kept.append(bulky.part7)");
+    await tab.close();
+    const woken = await sandbox.getContext(chat.id);
+    const result = await woken.run("kept[0] * kept[1].number()");
+    expect([result.result, result.recovery]).toEqual(["42", undefined]);
+    await woken.stop();
   });
 
   test("is not used by a context that imports nothing of it, and a stop on the way to it costs nothing", async () => {
@@ -221,9 +239,8 @@ describe("learning", () => {
 
     const second = await openSandbox(options);
     expect(await second.listContexts()).toEqual([]);
-    const isFrozen = "import bulky, gc\nnot any(it is bulky.generator for it in gc.get_objects())";
     const again = await second.createContext({ name: "second" });
-    expect(await evaluate(again, isFrozen)).toBe("True");
+    expect(await evaluate(again, FROM_IMAGE)).toBe("True");
     expect(await evaluate(await again.fork(), "bulky.part9.number()")).toBe("9");
     const counts = (db) => Promise.all(["contexts", "files", "checkpoints"].map((table) => db.count(table)));
     expect(await withDatabase(options.name, counts)).toEqual([0, 0, 0]);

@@ -4,10 +4,13 @@ import os
 import random
 import sys
 import tempfile
+from typing import Any
 from weakref import WeakSet
 
 generators: WeakSet[random.Random] = WeakSet()
 """Those that the image's libraries made for themselves, and gave no seed."""
+numpy_generators: list[Any] = []
+"""The same for numpy's `BitGenerator`s."""
 
 
 def reseed() -> None:
@@ -15,6 +18,11 @@ def reseed() -> None:
     random.seed()
     for generator in generators:
         generator.seed()
+    for bits in numpy_generators:
+        bits.__setstate__(type(bits)().__getstate__())
+    if symbol := sys.modules.get("sympy.core.symbol"):
+        # It keeps apart the dummies of two interpreters that exchange pickles.
+        symbol.Dummy._base_dummy_index = random.randint(10**6, 9 * 10**6)
     if process := sys.modules.get("multiprocessing.process"):
         process.current_process().authkey = os.urandom(32)
     vars(tempfile)["_name_sequence"] = None

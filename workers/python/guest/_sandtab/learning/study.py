@@ -4,7 +4,7 @@ import gc
 import os
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pickle import dumps
@@ -13,8 +13,19 @@ from typing import Any
 
 from _sandtab import frames, hooks, host, seeds
 
-# These draw from the system as they are imported, and `seeds.reseed` draws again for them.
-_RESEEDED = ("numpy.random", "multiprocessing.process")
+# These draw as they are imported, and copies may share the outcome all the same.
+_HARMLESS_DRAWERS = (
+    # `seeds.reseed` draws again for them.
+    "numpy.random",
+    "multiprocessing.process",
+    "sympy.core.symbol",
+    # The order in which it tries its rules.
+    "sympy.core.random",
+    # The name of a semaphore, which it drops at once.
+    "joblib._multiprocessing_helpers",
+    # The numbers in the examples of its docstrings.
+    "scipy.stats._new_distributions",
+)
 
 
 def study(modules: list[str]) -> dict[str, Any]:
@@ -46,7 +57,7 @@ def _noting_searches() -> Iterator[set[str]]:
 def _refusing_chance() -> Iterator[None]:
     """A library's own generators are seeded again in each copy. What it drew as it was imported cannot be."""
     urandom, seed = os.urandom, random.Random.seed
-    drawers: list[str] = []
+    drawers: dict[int, str] = {}
     states: list[tuple[Any, bytes]] = []
     is_watching = True
 
@@ -55,16 +66,17 @@ def _refusing_chance() -> Iterator[None]:
             states.append((generator.__getstate__, dumps(generator.__getstate__())))
 
     def noting_urandom(size: int, /) -> bytes:
+        drawn = urandom(size)
         if is_watching:
-            stack = frames.outward(sys._getframe(1))
-            drawers.append(next(it.f_globals["__name__"] for it in stack if it.f_code.co_name == "<module>"))
-        return urandom(size)
+            drawers[int.from_bytes(drawn)] = _module_being_imported()
+        return drawn
 
     def noting_seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
         seed(generator, a, version)
         if is_watching and a is None:
             seeds.generators.add(generator)
-            watch(generator)
+            if not _module_being_imported().startswith(_HARMLESS_DRAWERS):
+                watch(generator)
 
     def use(draw: Any, sow: Any) -> None:
         vars(os)["urandom"] = vars(random)["_urandom"] = draw
@@ -76,7 +88,28 @@ def _refusing_chance() -> Iterator[None]:
     yield
     use(urandom, seed)
     is_watching = False
-    if drawn := [name for name in drawers if not name.startswith(_RESEEDED)]:
-        raise RuntimeError(f"{drawn[0]} draws random bytes as it is imported")
+    for generator in _unused_numpy_generators(drawers):
+        drawers.pop(generator.seed_seq.entropy, None)
+        seeds.numpy_generators.append(generator)
+    if drawn := sorted({name for name in drawers.values() if not name.startswith(_HARMLESS_DRAWERS)}):
+        raise RuntimeError(f"Random bytes are drawn as these are imported: {', '.join(drawn)}")
     if any(dumps(get_state()) != state for get_state, state in states):
         raise RuntimeError("It draws random numbers as it is imported")
+
+
+def _unused_numpy_generators(entropies: Container[int]) -> list[Any]:
+    """Those that the system seeded with one of these, and that have given nothing yet."""
+
+    def is_unused(generator: Any) -> bool:
+        entropy = getattr(generator.seed_seq, "entropy", None)
+        if not isinstance(entropy, int) or entropy not in entropies or generator.seed_seq.n_children_spawned:
+            return False
+        return dumps(generator.state) == dumps(type(generator)(entropy).state)
+
+    module = sys.modules.get("numpy.random")
+    return [it for it in gc.get_objects() if module and issubclass(type(it), module.BitGenerator) and is_unused(it)]
+
+
+def _module_being_imported() -> str:
+    stack = frames.outward(sys._getframe(1))
+    return next((it.f_globals.get("__name__", "") for it in stack if it.f_code.co_name == "<module>"), "")
