@@ -1,4 +1,5 @@
-// Measures the shell's programs beside the machine's own, on a log of 200,000 lines. The argument is the number of rounds.
+// Measures the shell's programs beside the machine's own, on a log of 200,000 lines and on two repositories.
+// The argument is the number of rounds.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -13,6 +14,11 @@ const WORK = {
   "`cut`, `sort`, `uniq -c`, `sort -rn`": "cut -d' ' -f4 log | sort | uniq -c | sort -rn",
 };
 const [TRUE, PYTHON] = ["true", "python -c pass"];
+
+/** Makes a repository with 50 small files to a folder. */
+const repositoryOf = (files: number) => `git init -q -b main r${files}; cd r${files}; mkdir d{1..${files / 50}}
+for folder in *; do seq -f "$folder %g" 50 | split -l 1 - $folder/f; done
+git add -A; git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm all`;
 
 const rounds = Number(process.argv[2] ?? 5);
 const log = Array.from({ length: 200_000 }, (_, line) => {
@@ -42,6 +48,12 @@ try {
     const [ms, stdout] = ours(command);
     if (stdout !== native(command)[1]) throw new Error(`${command} gave another answer than the machine's`);
     compare(work, ms, Math.min(...Array.from({ length: rounds }, () => native(command)[0])), 5);
+  }
+  for (const files of [2000, 20_000]) {
+    native(repositoryOf(files));
+    const ms = await profile.run("gitStatusTime", repositoryOf(files), rounds);
+    const theirs = Math.min(...Array.from({ length: rounds }, () => native(`git -C r${files} status`)[0]));
+    compare(`\`git status\`, ${files.toLocaleString("en")} files`, ms, theirs, 10);
   }
   compareHeading("a Python child");
   compare('A warm `exec("true")`', ours(TRUE)[0], ours(PYTHON)[0], 0.05);

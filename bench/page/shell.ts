@@ -21,3 +21,15 @@ export async function shellTimes(log: string, commands: string[], rounds: number
   }
   return results;
 }
+
+/** The best time of `git status` in the clean repository that a script makes. */
+export async function gitStatusTime(script: string, rounds: number): Promise<number> {
+  await using sandbox = await openSandbox();
+  await using context = await sandbox.createContext({ name: "git", language: "javascript" });
+  await succeed(context, script);
+  if (!(await succeed(context, "git status")).includes("working tree clean"))
+    throw new Error("git status found changes");
+  let best = Infinity;
+  for (let round = 0; round < rounds; round++) best = Math.min(best, await time(() => succeed(context, "git status")));
+  return best;
+}

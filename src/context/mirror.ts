@@ -91,7 +91,12 @@ export class Mirror {
   /** Gives the database as its last writer left it, or null while another has it. */
   async lockDatabase({ path, ticket }: DatabaseRequest): Promise<FileChange[] | null> {
     if (!(await this.databases.acquire(this.workspace, path, ticket))) return null;
-    return this.#queue.add(() => this.#read([path, `${path}-journal`, `${path}-wal`]));
+    return this.#queue.add(async () => {
+      const own = await this.#read([path, `${path}-journal`, `${path}-wal`]);
+      // Git locks its index, which goes with the refs, the objects and the files. They stay stale, as a stop can lose an answer.
+      const others = path.endsWith("/index") ? [...this.#stale] : [];
+      return others.length > 0 ? this.#read([...new Set([...others, path])]) : own;
+    });
   }
 
   /** The next writer of a database must find all that this one handed over. */

@@ -7,6 +7,7 @@ import { indexedFilesOf, loopbackIndex } from "../../scripts/loopback-index.js";
 import { loopbackRegistry } from "../../scripts/loopback-registry.js";
 import { realTarballs } from "../../scripts/npm-tarballs.js";
 import { serveStatic } from "../../scripts/static-server.js";
+import { answerSampleGit } from "./git-http.js";
 import { indexProjects } from "./index-projects.js";
 import { testTarballs } from "./npm-packages.js";
 import { writePackages } from "./wheels.js";
@@ -29,7 +30,7 @@ function answerHttp(request, response) {
  * A loopback origin for guests to aim at. `/hit/<token>` answers anything with a small module and counts the request,
  * WebSocket upgrades included; `/hits/<token>` gives that count. A cookie `hit=<token>` counts for its token too.
  */
-async function serveOutside() {
+async function serveOutside(folder) {
   const hits = new Map();
   const count = ({ url, headers }) => {
     const tokens = [url.match(/^\/hit\/([^/?]+)/)?.[1], headers.cookie?.match(/\bhit=([^;]+)/)?.[1]];
@@ -37,6 +38,7 @@ async function serveOutside() {
   };
   const outside = await serveStatic({}, (request, response) => {
     if (request.url.startsWith("/http/")) return answerHttp(request, response);
+    if (request.url.startsWith("/git/")) return answerSampleGit(folder, request, response);
     count(request);
     response.writeHead(200, { "Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript" });
     const token = request.url.match(/^\/hits\/(.+)/)?.[1];
@@ -86,7 +88,7 @@ export default async function setup(project) {
   const index = (request, response) => pypi(request, response) || npm(request, response);
   const mounts = { "/packages/": folder, "/core/": "node_modules/pyodide", ...(science && { "/science/": science }) };
   const packages = await servePackages(mounts, index);
-  const outside = await serveOutside();
+  const outside = await serveOutside(folder);
   // The test scripts build the site with its index at /pypi/simple/ and its registry at /npm/.
   const site = await serveStatic({ "/sub/path/": "dist/site" }, index);
   project.provide("packagesUrl", `${packages.origin}/packages/`);

@@ -115,6 +115,7 @@ export class Repository {
       if (waited >= LOCK_WAIT_MS) throw fatal("Another git process seems to be running in this repository.");
       await this.process.sleep(LOCK_RETRY_MS);
     }
+    this.rescan();
   }
 
   unlock(): void {
@@ -148,8 +149,9 @@ export class Repository {
     return this.shallowIds;
   }
 
-  /** Call it after another process has added objects. */
+  /** Call it after another process has added objects or moved refs. */
   rescan(): void {
+    this.refs.rescan();
     this.objects.rescan();
     this.commits.clear();
     this.shallowIds = undefined;

@@ -90,6 +90,5 @@ export async function runHook(
   const status = await process.wait(await process.spawn({ argv: [path, ...args], cwd: top, streams }));
   if (status !== 0 && !name.startsWith("post-")) throw new Complaint("", 1);
   await repository.lock();
-  repository.rescan();
   return true;
 }

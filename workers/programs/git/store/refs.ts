@@ -137,6 +137,10 @@ export class Refs {
   async pack(refs: Map<string, string>): Promise<void> {
     const records = [...refs].sort(([a], [b]) => comparePaths(a, b)).map(([name, id]) => `${id} ${name}`);
     await this.disk.write(`${this.folder}/packed-refs`, lines(records));
+    this.rescan();
+  }
+
+  rescan(): void {
     this.packed = undefined;
   }
 
