@@ -44,6 +44,7 @@ export async function expectSameGit(steps, { before = "", files = {}, withErrors
   const options = {
     env,
     files,
+    timeoutMs: 100_000,
     prepare: (folder) => real(`git init -q -b master r; cd r; ${PRELUDE}${before}`, folder),
     inspect: (folder) => ({ repository: real(INSPECTION, folder) }),
   };

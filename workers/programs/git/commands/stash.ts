@@ -70,7 +70,7 @@ async function push(repository: Repository, args: string[], takesWords = false):
     head.id,
     await writeCommit(repository, { tree: indexTree, parents: [head.id], message: `index on ${place}\n` }),
   ];
-  if (others.length > 0) {
+  if (takesOthers) {
     const files = await inBatches(others, async (path) => [path, await worktree.current(path, true)] as [string, Item]);
     const draft = { tree: offerTree(objects, files), parents: [], message: `untracked files on ${place}\n` };
     parents.push(await writeCommit(repository, draft));
