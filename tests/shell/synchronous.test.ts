@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { bundleProgram } from "../../scripts/vite/programs.js";
 import { FileMirror } from "../../workers/javascript/files.js";
+import { Volumes } from "../../workers/javascript/volumes.js";
 import { hostFiles } from "../../workers/javascript-system/host-files.js";
 import { Synchronous } from "../../workers/javascript-system/synchronous.js";
 import { FAMILIES } from "../../workers/programs/catalog.js";
@@ -16,7 +17,7 @@ for (const folder of ["tmp", "workspace"]) outside.makeFolder(folder);
 const system = new OperatingSystem({
   host: { request: async ({ name }) => new Blob([(await bundleProgram(name)).source]), databases: { release() {} } },
   output: { parentRunId: 0 },
-  files: hostFiles(workspace, outside),
+  files: hostFiles(new Volumes(workspace, outside)),
 });
 const synchronous = new Synchronous(system, (script, promise) =>
   new Function(`return ${script}`)()(Object.create(globalThis, { Promise: { value: promise } })),
@@ -45,6 +46,8 @@ const SCRIPTS = {
   processes: `seq 4 | xargs -P 2 -n 2 echo | sort; timeout 0.02 sleep 9; echo $?; env -i A=1 env; sleep 9 & kill $!; wait $!; echo $?`,
   encodings: `for p in base64 cksum md5sum sha1sum sha256sum sha512sum 'od -c' 'iconv -t UTF-8 -f LATIN1'; do echo abc | $p; done`,
   numbers: "expr 6 + 1; numfmt --to=iec 2048; echo 4096 | numfmt --to=si",
+  small: "seq 9 | dd bs=1 count=4 status=none | hexdump -C; nice factor 12; echo a | gzip | zgrep a",
+  git: "git init -q; echo a > a; git status --short",
   date: "date -d '2024-02-28 +1 day' +%F",
   compare: "seq 3 > a; seq 2 4 > b; cmp -s a b; diff -u a b | patch a; diff a b; echo $?",
   archives: `seq 50000 > n; gzip -c n | zcat | tail -n 1; tar czf t.tgz n; rm n; tar xzvf t.tgz; wc -l < n`,
@@ -62,10 +65,10 @@ test.for(Object.entries(SCRIPTS))("%s gives what the machine's programs give", a
 });
 
 test("the other programs run too, or say why they cannot", () => {
-  expect([...Object.keys(SCRIPTS), "sqlite", "network"].sort()).toEqual(Object.keys(FAMILIES).sort());
+  expect([...Object.keys(SCRIPTS), "sqlite", "network", "npm", "pdf"].sort()).toEqual(Object.keys(FAMILIES).sort());
   const script = `sqlite3 :memory: 'select 6 * 7'; bc <<< '2 ^ 70'; echo a > a; zip -q z a; unzip -p z.zip; xxd -p a; rg a a`;
   expect(run(script, "/tmp")).toEqual({ status: 0, stdout: "42\n1180591620717411303424\na\n610a\na\n", stderr: "" });
-  for (const refused of ["curl", "python -V", "sqlite3 db 'create table t(a)'"])
+  for (const refused of ["curl", "npm test", "node -v", "python -V", "sqlite3 db 'create table t(a)'"])
     expect(run(refused, "/tmp").stderr, refused).toContain("Use exec or spawn");
 });
 
