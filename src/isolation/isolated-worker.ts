@@ -17,6 +17,7 @@ const PATIENCE: Record<PendingCall["method"], number> = {
   run: 8,
   supervised: Infinity,
   echo: Infinity,
+  compile: 120,
   boot: 120,
   open: 60,
   save: 60,

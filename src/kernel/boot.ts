@@ -73,8 +73,14 @@ export class Boot {
     onAbort(signal, () => worker.end(signal.reason));
     // Python can wait in mid-run for a file that comes late only where it can suspend.
     const core = this.files.core(language, this.downloads, "Suspending" in WebAssembly);
-    core.catch(ignore);
+    this.#compileEarly({ worker, core }).catch(ignore);
     return { worker, core };
+  }
+
+  /** On a slow link the core arrives before the image, and is compiled while the rest of that is on its way. */
+  async #compileEarly({ worker, core }: Blank): Promise<void> {
+    const [files] = await Promise.all([core, worker.signalUrl()]);
+    if (this.#blank?.worker === worker) await worker.call("compile", files);
   }
 
   async #tryOnce(base?: SharedImage, checkpoint?: Checkpoint): Promise<Kernel> {

@@ -128,6 +128,7 @@ export const topicSchemas: { [T in keyof GuestTopics]: z.ZodMiniType<GuestTopics
 export type KernelReply<M extends keyof KernelCalls> = Awaited<ReturnType<KernelCalls[M]>>;
 
 export const replySchemas: { [M in keyof KernelCalls]: z.ZodMiniType<KernelReply<M>> } = {
+  compile: z.void(),
   boot: z.void(),
   open: z.object({ lostNames: names, notes: names }),
   run: z.object({

@@ -198,6 +198,8 @@ export interface Snapshot {
  * Only `ping` and `echo` overlap other calls.
  */
 export interface KernelCalls {
+  /** May come before `boot`, with the same core. It begins what needs no image, and `boot` reports any failure of that. */
+  compile(core: BootRequest["core"]): Promise<void>;
   boot(request: BootRequest): Promise<void>;
   /** Makes the worker one context's own. */
   open(request: OpenRequest): Promise<OpenReport>;

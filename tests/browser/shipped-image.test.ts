@@ -1,5 +1,6 @@
 import * as shipped from "virtual:python-image";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { IsolatedWorker } from "../../src/isolation/isolated-worker.js";
 import { evaluate, openSandbox } from "../support/sandbox.js";
 import { withDatabase } from "../support/stored.js";
 
@@ -33,6 +34,18 @@ test("a first visit starts from the shipped image, which is downloaded once, and
 
   await evaluate(await (await openSandbox({ name: sandbox.testName })).createContext({ name: "c" }), "1");
   expect(requests).toHaveLength(1);
+});
+
+test("the core is compiled while the image is still on its way", async () => {
+  const { fetch } = globalThis;
+  const call = vi.spyOn(IsolatedWorker.prototype, "call");
+  onTestFinished(() => call.mockRestore());
+  const methods = () => call.mock.calls.map(([method]) => method);
+  watchImage(() => vi.waitUntil(() => methods().length > 0, 20_000).then(() => fetch(shipped.url)));
+  const sandbox = await openSandbox();
+  expect(await evaluate(await sandbox.createContext({ name: "a" }), "6 * 7")).toBe("42");
+  expect(methods().slice(0, 2)).toEqual(["compile", "boot"]);
+  await expect.poll(() => storedImages(sandbox)).toEqual([shipped.sha256]);
 });
 
 test("an image that is missing or damaged costs a boot, and no more", async () => {

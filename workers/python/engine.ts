@@ -27,11 +27,13 @@ import { performChore } from "./learning/chores.js";
 import { Opening } from "./learning/opening.js";
 import { startSystem } from "./processes/context-process.js";
 import { mountedWheels } from "./processes/file-copies.js";
+import type { Pyodide } from "./pyodide/pyodide.js";
 
 const MB = 2 ** 20;
 
 export class PythonEngine implements Engine {
   shell: Shell | undefined;
+  #loading: Promise<Pyodide> | undefined;
   #python!: Interpreter;
   #workspace!: Workspace;
   #installer!: Installer;
@@ -42,8 +44,13 @@ export class PythonEngine implements Engine {
 
   constructor(private readonly services: Services) {}
 
+  compile(core: BootRequest["core"]): void {
+    this.#loading = Interpreter.load(core);
+    this.#loading.catch(() => {});
+  }
+
   async boot(request: BootRequest): Promise<void> {
-    this.#python = await Interpreter.boot(request, this.services);
+    this.#python = await Interpreter.boot(request, this.services, this.#loading);
     const { databases } = this.services.host;
     this.#workspace = new Workspace(this.#python.pyodide.files, (path) => databases.isWriting(path));
     this.#python.pyodide.sqlite.claims = {

@@ -88,18 +88,22 @@ export class Interpreter {
     this.#snapshots = new Snapshots(pyodide, this.#bridge);
   }
 
-  /** `code` is the WebAssembly as another worker has compiled it. */
+  /** The first part of `boot`, which needs no image. `code` is the WebAssembly as another worker has compiled it. */
+  static async load(core: BootRequest["core"], code?: WebAssembly.Module): Promise<Pyodide> {
+    const wasm = core["pyodide.asm.wasm"];
+    if (!wasm) throw new Error("The Python core is incomplete");
+    return Pyodide.load(code ?? wasm);
+  }
+
   static async boot(
     { core, base, checkpoint, pieces, wheels }: BootRequest,
     services: Services,
-    code?: WebAssembly.Module,
+    loading = Interpreter.load(core),
   ): Promise<Interpreter> {
-    const wasm = core["pyodide.asm.wasm"];
-    if (!wasm) throw new Error("The Python core is incomplete");
     const lessons = new Lessons(services.host);
     void lessons.refresh();
     const [pyodide, baseImage, checkpointImage] = await Promise.all([
-      Pyodide.load(code ?? wasm),
+      loading,
       base && readImage(base),
       checkpoint && readImage(checkpoint, pieces),
     ]);

@@ -22,6 +22,7 @@ export type EngineTask = Exclude<Task, { kind: "exec" }>;
 
 /** The part of a kernel that is particular to one language. `KernelCalls` documents the methods that they share. */
 export interface Engine {
+  compile?(core: BootRequest["core"]): void;
   boot(request: BootRequest): Promise<void>;
   open(request: OpenRequest): Promise<OpenReport>;
   /** What guest code does wrong is an outcome, never a rejection. */

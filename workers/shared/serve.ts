@@ -82,6 +82,7 @@ function createKernel(channel: Channel, createEngine: (services: Services) => En
   channel.on("delivery", (delivery) => deliver(delivery).catch((error) => host.fatal(error)));
 
   return {
+    compile: async (core) => engine.compile?.(core),
     boot: (request) => supervision.over(() => engine.boot(request), Infinity),
     open(request) {
       setNetwork(request.network);

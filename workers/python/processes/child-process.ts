@@ -65,7 +65,8 @@ export async function serveChild(): Promise<void> {
 
   try {
     const checkpoint = "fork" in start ? start.fork.image : undefined;
-    const python = await Interpreter.boot({ ...launch, checkpoint }, { output, stop, host }, launch.code);
+    const loading = Interpreter.load(launch.core, launch.code);
+    const python = await Interpreter.boot({ ...launch, checkpoint }, { output, stop, host }, loading);
     await run(python, link, launch, inherited);
   } catch (error) {
     crash(error);
