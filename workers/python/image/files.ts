@@ -2,7 +2,7 @@ import type { Wheel } from "../../../src/protocol/packages.js";
 import { Archive, Member, type Placement } from "../files/archive.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { listOpenFiles, type OpenFile, reopen } from "../pyodide/descriptors.js";
-import { FILE, type FileSystem, LINK, O_APPEND } from "../pyodide/file-system.js";
+import { FILE, type FileSystem, FOLDER, LINK, O_APPEND } from "../pyodide/file-system.js";
 import { STANDARD_LIBRARY } from "../pyodide/pyodide.js";
 import type { FileNode } from "../pyodide/types.js";
 
@@ -10,6 +10,8 @@ import type { FileNode } from "../pyodide/types.js";
 const NOT_SAVED = [WORKSPACE, STANDARD_LIBRARY, "/proc", "/dev"];
 
 const ACCESS_MODE = 3;
+/** The bits that the usual umask takes away, in which the modes of ordinary files differ. */
+const OTHERS_WRITE = 0o022;
 
 type Attachment = [offset: number, size: number];
 type Content = { folder: Entry[] } | { link: string } | { bytes: Attachment } | { wheel: number; at: Placement };
@@ -21,6 +23,8 @@ export interface SavedFiles {
   root: Entry[];
   /** The symbolic links in the workspace, which the host does not store: their paths and targets. */
   links: [string, string][];
+  /** Nor does it store modes. These are the unusual ones, by their paths. */
+  modes: [string, number][];
   open: OpenFile[];
   /** The contents of files that are deleted but still open, by inode. */
   unlinked: Record<number, Attachment>;
@@ -55,20 +59,22 @@ export function saveFiles(files: FileSystem): { saved: SavedFiles; attachments: 
     return kept.map((node) => [node.name, node.mode, node.mtime, contentOf(node)]);
   }
 
-  function linksIn(node: FileNode, path: string): SavedFiles["links"] {
-    if (node.link !== undefined) return [[path, node.link]];
-    return files.children(node).flatMap((child) => linksIn(child, `${path}/${child.name}`));
+  const [links, modes]: [SavedFiles["links"], SavedFiles["modes"]] = [[], []];
+  function noteUnstored(node: FileNode, path: string): void {
+    if (node.link !== undefined) links.push([path, node.link]);
+    else if (![FILE, FOLDER].includes(node.mode | OTHERS_WRITE)) modes.push([path, node.mode]);
+    for (const child of files.children(node)) noteUnstored(child, `${path}/${child.name}`);
   }
 
   const workspace = files.find(WORKSPACE);
-  const links = workspace ? linksIn(workspace, WORKSPACE) : [];
+  if (workspace) noteUnstored(workspace, WORKSPACE);
   const unlinked: SavedFiles["unlinked"] = {};
   const open = listOpenFiles(files).map(({ node, ...file }) => {
     if (file.path === undefined && files.raw.isFile(node.mode)) unlinked[file.inode] ??= attach(node);
     return file;
   });
   const { root, currentPath: cwd, nextInode } = files.raw;
-  return { saved: { root: entriesOf(root), wheels, links, open, unlinked, cwd, nextInode }, attachments };
+  return { saved: { root: entriesOf(root), wheels, links, modes, open, unlinked, cwd, nextInode }, attachments };
 }
 
 /** Brings back all but what lies in the workspace, which is left to `rejoinWorkspace`. */
@@ -108,22 +114,28 @@ export function restoreFiles(files: FileSystem, saved: SavedFiles, attachments: 
 }
 
 /**
- * Restores the workspace's links and the working directory, and reopens files in the workspace. Returns the open files
+ * Restores the workspace's links and modes and the working directory, and reopens files in the workspace. Returns the open files
  * that could not be reopened.
  */
-export function rejoinWorkspace(files: FileSystem, { links, open, unlinked, cwd }: SavedFiles): OpenFile[] {
+export function rejoinWorkspace(files: FileSystem, { links, modes, open, unlinked, cwd }: SavedFiles): OpenFile[] {
   for (const [path, target] of links) {
     const parent = files.find(path.slice(0, path.lastIndexOf("/")));
     if (parent && files.isFolder(parent) && !files.find(path)) files.make(path, LINK).link = target;
   }
   const folder = files.find(cwd);
   if (folder && files.isFolder(folder)) files.raw.currentPath = cwd;
-  return open.filter((file) => {
+  const lost = open.filter((file) => {
     if (file.path === undefined) return !file.dead && !(file.inode in unlinked);
     const node = files.find(file.path);
     reopen(files, file, node);
     return !node;
   });
+  // Last, since a file may have been opened before its mode forbade that.
+  for (const [path, mode] of modes) {
+    const node = files.find(path);
+    if (node && node.mode >> 12 === mode >> 12) node.mode = mode;
+  }
+  return lost;
 }
 
 /** The files that were open in the workspace, as guest/_sandtab/open_files.py takes them. */
