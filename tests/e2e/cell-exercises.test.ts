@@ -89,7 +89,9 @@ assert (_output, _result) == ("hi\\n", [6]) and "def" in _code`;
   // The right answer from before must not stand in for this one.
   expect(await messageFor(cells[1], "print('hi')\n[6] # def")).toContain("name 'double' is not defined");
   expect(await messageFor(cells[1], "def double(n): return n")).toBe("Twice 2 is 4");
-  expect(await messageFor(cells[1], "def double(n): return 4")).toBe("That is not right yet.");
+  expect(await messageFor(cells[1], "def double(n): return 4")).toBe(
+    "(_output, _result) gave ('', None), but ('hi\\n', [6]) was expected.",
+  );
   expect(await messageFor(cells[1], "1 / 0")).toContain("ZeroDivisionError");
   expect(errors).toEqual([]);
 });

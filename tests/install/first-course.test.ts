@@ -53,6 +53,12 @@ async function shown(scope, text) {
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 }
 
+async function expectInView(target) {
+  const shownPart = (it) =>
+    new Promise((resolve) => new IntersectionObserver(([entry]) => resolve(entry.intersectionRatio)).observe(it));
+  await expect.poll(() => target.evaluate(shownPart)).toBeGreaterThan(0.98);
+}
+
 async function mend(cell, change) {
   const { keyboard } = cell.page();
   const editor = cell.getByRole("textbox", { name: "Code" });
@@ -88,7 +94,7 @@ test("a pupil steps, answers and hands in, and the teacher marks the file on ano
   await shown(double, /It says `(.+?)`/.exec(guide)[1]);
   await mend(double, (code) => `${code} * 2`);
   await press(button(square, "Check"));
-  await shown(square, "That is not the whole square yet.");
+  await shown(square, "✗ That is not the whole square yet.");
   await mend(square, (code) => code.replace("3", "4"));
   await square.getByRole("img", { name: "Turtle drawing" }).waitFor();
 
@@ -130,6 +136,7 @@ test("the programs run, also offline, and the snake plays by keys", async () => 
   await page.goBack();
   await page.getByText("Ready offline").first().waitFor({ state: "attached" });
   await open("star", "Step");
+  await expectInView(button(screen, "Next"));
   await shown(screen, "Step 1 of");
   await page.goBack();
   await press(page.getByRole("link", { name: "snake" }));
@@ -139,6 +146,8 @@ test("the programs run, also offline, and the snake plays by keys", async () => 
   await page.reload();
   await press(button(page, "Run"));
   await screen.locator("[role=application]:focus").waitFor();
+  await expectInView(screen.getByRole("application"));
+  await expectInView(button(screen, "Up"));
   await shown(screen, "↑");
   await page.keyboard.press("ArrowUp");
   await shown(screen, "Length 2");

@@ -55,6 +55,8 @@ function Screen({ run }: { run: ScriptRun }) {
     const scroller = content.parentElement as HTMLElement;
     let height = 0;
     const follower = new ResizeObserver(() => {
+      // A game that is being played, or a run that is being stepped through, stays where it is.
+      if (content.querySelector("[role=application]:focus, .sandtab-steps:focus-within")) return;
       if (scroller.scrollTop + scroller.clientHeight > height - NEAR_PIXELS) scroller.scrollTop = scroller.scrollHeight;
       height = scroller.scrollHeight;
     });

@@ -66,7 +66,8 @@ class Stepper {
 
   focus(): void {
     this.#next.focus({ preventScroll: true });
-    this.element.scrollIntoView({ block: "nearest" });
+    // As much of it as fits, and the controls in any case.
+    for (const it of [this.element, this.#next]) it.scrollIntoView({ block: "nearest" });
   }
 
   #go(wanted: number): void {
