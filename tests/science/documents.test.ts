@@ -36,6 +36,11 @@ test.for(["cell", "script"])("a %s that looks for the font at its path finds it"
   expect((await (kind === "cell" ? fresh.run(code) : fresh.exec("python look.py"))).stdout).toBe("True\n");
 });
 
+test("a command that looks for the fonts finds them", async () => {
+  await using fresh = await sandbox.createContext({ name: "command" });
+  expect(await stdoutOf(fresh, "find /usr/share/fonts -name '*Sans.ttf'")).toBe(`${FOLDER}/DejaVuSans.ttf\n`);
+});
+
 test("the libraries for documents import by name, and what they make can be read and seen", async () => {
   const make = `from fpdf import FPDF
 from pptx import Presentation

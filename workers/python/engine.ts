@@ -27,6 +27,7 @@ import { performChore } from "./learning/chores.js";
 import { Opening } from "./learning/opening.js";
 import { startSystem } from "./processes/context-process.js";
 import { mountedWheels } from "./processes/file-copies.js";
+import { fetchFontsFor } from "./processes/fonts.js";
 import type { Pyodide } from "./pyodide/pyodide.js";
 
 const MB = 2 ** 20;
@@ -143,7 +144,9 @@ export class PythonEngine implements Engine {
   #startSystem(): Shell {
     if (!this.#system) this.#opening.watchFiles(this.#python.pyodide.files);
     this.#system ??= startSystem(this.#python, this.services, this.#origin);
-    this.shell ??= shellOf(this.#system, this.services.output, this.services.host);
+    const { output, host } = this.services;
+    const { files } = this.#system;
+    this.shell ??= shellOf(this.#system, output, host, (command) => fetchFontsFor(command, files, this.#installer));
     return this.shell;
   }
 

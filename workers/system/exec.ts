@@ -8,7 +8,7 @@ import type { HostLink } from "../shared/host-link.js";
 import type { Outputs } from "../shared/outputs.js";
 import type { StopReason } from "../shared/stop-flag.js";
 import type { StandardHandles } from "./calls.js";
-import { type HostFiles, isFolder } from "./files.js";
+import { isFolderAt } from "./files.js";
 import type { OperatingSystem, SessionCall } from "./operating-system.js";
 import type { ShellSession } from "./process.js";
 import { DEFAULT_PATH } from "./resolve.js";
@@ -31,8 +31,11 @@ const STOPPED = {
 /** For each call, by its origin, the run to which it and its jobs print. */
 const audiences = new WeakMap<object, { runId: number }>();
 
-export function shellOf(system: OperatingSystem, output: Outputs, host: HostLink): Shell {
-  return { exec: (task, runId) => exec(system, output, host, task, runId), commands: () => system.commands };
+/** Fetches what a command will look for, before it starts. */
+type Prepare = (command: string) => Promise<void>;
+
+export function shellOf(system: OperatingSystem, output: Outputs, host: HostLink, prepare?: Prepare): Shell {
+  return { exec: (task, runId) => exec(system, output, host, task, runId, prepare), commands: () => system.commands };
 }
 
 function exec(
@@ -41,6 +44,7 @@ function exec(
   host: HostLink,
   task: ExecTask,
   runId: number,
+  prepare?: Prepare,
 ): ReturnType<Shell["exec"]> {
   const { direct, table } = system;
   const warn = (message: string) => output.write("stderr", `bash: ${message}\n`, runId);
@@ -71,6 +75,10 @@ function exec(
       session = { ...session, cwd: FIRST_SESSION.cwd };
       return 1;
     }
+    // A stop waits for no download.
+    const stop = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
+    if (prepare) await Promise.race([prepare(task.command), stop]);
+    if (abortReason) return CANNOT_RUN;
     const ask = async () => (isOver ? null : host.request({ kind: "input", prompt: "" }));
     const input = host.interactive && !task.stdin ? askingHandle(direct, ask) : handleWith(direct, task.stdin);
     const stdio: StandardHandles = [input, newHandle(), newHandle()];
@@ -83,8 +91,7 @@ function exec(
       call,
     );
     for (const handle of stdio) direct.tell("close", handle);
-    // A stop does not wait for the shell's download.
-    await Promise.race([started, new Promise((resolve) => stopping.signal.addEventListener("abort", resolve))]);
+    await Promise.race([started, stop]);
     const status = (await direct.ask("wait", pid, null)) as number;
     isOver = true;
     if (table.count > 0) system.noteJobsLeft();
@@ -111,12 +118,4 @@ function exec(
 function stopped(abortReason: StopReason) {
   const { name, message } = STOPPED[abortReason];
   return { abortReason, error: { name, message, traceback: `${name}: ${message}` } };
-}
-
-function isFolderAt(files: HostFiles, path: string): boolean {
-  try {
-    return isFolder(files.stat(path, true));
-  } catch {
-    return false;
-  }
 }

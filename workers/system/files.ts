@@ -74,3 +74,11 @@ export function fileCalls({ open, ...rest }: HostFiles, opened = new Map<number,
     },
   };
 }
+
+export function isFolderAt(files: HostFiles, path: string): boolean {
+  try {
+    return isFolder(files.stat(path, true));
+  } catch {
+    return false;
+  }
+}
