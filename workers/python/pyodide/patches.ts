@@ -70,15 +70,20 @@ const patches: { why: string; find: string; replace: string }[] = [
     replace: "try{setWasmTableEntry(ret,func.sig?convertJsFunctionToWasm(func,func.sig):func)}",
   },
   {
-    why: "listing the table makes an object for each of its functions, and only an extension needs the list (1 of 2)",
+    why: "listing the table makes an object for each of its functions, and only an extension needs the list (1 of 3)",
     find: "var functionsInTableMap;var getFunctionAddress=func=>{if(!functionsInTableMap){functionsInTableMap=new WeakMap;",
     replace: `var functionsInTableMap=new WeakMap,isTableListed;
       var getFunctionAddress=func=>{if(!isTableListed&&!func.sig){isTableListed=true;`,
   },
   {
-    why: "listing the table (2 of 2)",
+    why: "listing the table (2 of 3)",
     find: "var updateTableMap=(offset,count)=>{if(functionsInTableMap){",
     replace: "var updateTableMap=(offset,count)=>{if(isTableListed){",
+  },
+  {
+    why: "listing the table (3 of 3): the trampoline is new, and so needs no looking up",
+    find: "return addFunction(trampolineInstance.exports.trampoline_call)",
+    replace: "return wasmTable.grow(1,trampolineInstance.exports.trampoline_call)",
   },
   {
     why: "each of the interpreter's 8,000 exports would cost a pair and a closure",
