@@ -12,7 +12,7 @@ export interface Envelope {
   parentRunId?: number;
   json: string;
   /** The binary parts of the body, to which `json` refers by index. */
-  buffers: (Uint8Array | Blob)[];
+  buffers: (Uint8Array | ArrayBuffer | Blob)[];
 }
 
 /** What `Context.send` and the guest's `send` carry. The topic is the user's own, and the data stays JSON text. */
@@ -73,7 +73,8 @@ export function seal(topic: string, body: unknown, parentRunId?: number): Envelo
   // Reading from the holder passes over a `toJSON` that guest code has put on a built-in prototype.
   const json = stringify(body, function (this: Record<string, unknown>, key) {
     const value = this[key];
-    return value instanceof Uint8Array || value instanceof Blob ? { [BUFFER]: buffers.push(value) - 1 } : value;
+    const isBinary = value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof Blob;
+    return isBinary ? { [BUFFER]: buffers.push(value) - 1 } : value;
   });
   return { topic, parentRunId, json, buffers };
 }

@@ -78,7 +78,7 @@ export const envelopesSchema: z.ZodMiniType<Envelope[]> = z.array(
     topic: z.string(),
     parentRunId: z.optional(z.int()),
     json: z.string(),
-    buffers: z.array(z.union([bytes, z.instanceof(Blob)])),
+    buffers: z.array(z.union([bytes, z.instanceof(ArrayBuffer), z.instanceof(Blob)])),
   }),
 );
 

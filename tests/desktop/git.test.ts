@@ -20,7 +20,7 @@ test.for(["python", "javascript"])("a clone in a %s context is whole after a rel
   await first.close();
 
   const after = await (await openSandbox(options)).createContext({ name: "again", language });
-  const rest = `cd sample; git status -s; head -5 data; git merge --abort; git stash pop -q; git status -s; ./run; git log --format=%s`;
+  const rest = `cd sample; git status -s; head -5 data; git merge --abort; git stash pop > /dev/null; git status -s; ./run; git log --format=%s`;
   expect(await output(after, rest)).toBe("UU data\n<<<<<<< HEAD\nmain\n=======\nx\n>>>>>>> x\n?? u\nran\nmain\n2\n1\n");
 });
 

@@ -21,7 +21,13 @@ export function hostFiles(volumes: Volumes): CopiedFiles {
   function infoOf(entry: Entry): FileInfo {
     if (!numbers.has(entry)) numbers.set(entry, ++lastNumber);
     const mode = fileTypes[entry.type] | permissionsOf(entry);
-    return { mode, size: sizeOf(entry), mtime: entry.modifiedAt, ino: numbers.get(entry) as number };
+    return {
+      mode,
+      size: sizeOf(entry),
+      mtime: entry.modifiedAt,
+      ino: numbers.get(entry) as number,
+      version: workspace.versionOf(entry),
+    };
   }
 
   /** Every name but the last must be a folder. */

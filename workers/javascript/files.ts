@@ -94,6 +94,13 @@ export class FileMirror {
     return this.#tracker.take();
   }
 
+  /** A name for the contents of a file that is here, which changes with each write. */
+  versionOf(entry: Entry): string | undefined {
+    return entry.type === "file" && this.#entries.get(entry.path) === entry
+      ? this.#tracker.versionOf(entry)
+      : undefined;
+  }
+
   blobAt(path: string): Blob | undefined {
     const entry = this.#entries.get(path);
     return entry?.type === "file" ? entry.contents.toBlob() : undefined;

@@ -120,6 +120,7 @@ test.each([
   ["git mv d e", "git mv a d/a"],
   ["echo file > n", "mkdir n; echo in > n/f"],
   ["echo 1 >> a", "rm a; mkdir a; echo in > a/f"],
+  ["git rm -qr d; git mv a d; echo 1 >> b", "echo 1 >> d/c; git rm -q b"],
   ["chmod +x a", "echo 1 >> a"],
   ["echo 1 >> a", "rm a; ln -s b a"],
   ["ln -s a l", "ln -s b l"],

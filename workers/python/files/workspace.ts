@@ -56,6 +56,10 @@ export class Workspace implements Watcher {
     return this.files.pathOf(node, this.root);
   }
 
+  versionOf(node: FileNode): string {
+    return this.#tracker.versionOf(node);
+  }
+
   onAdd(parent: FileNode, name: string, node?: FileNode | "link"): void {
     const folder = this.pathOf(parent);
     if (folder === undefined) {

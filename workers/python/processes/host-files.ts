@@ -1,6 +1,6 @@
 import { SystemError } from "../../system/errors.js";
 import type { CopiedFiles } from "../../system/file-copies.js";
-import type { FileInfo, HostFiles, OpenFile, OpenMode } from "../../system/files.js";
+import { type FileInfo, type HostFiles, isFile, type OpenFile, type OpenMode } from "../../system/files.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { watchEdits } from "../pyodide/file-edits.js";
 import { errnos, type FileSystem } from "../pyodide/file-system.js";
@@ -22,12 +22,12 @@ export function hostFiles(files: FileSystem): CopiedFiles {
   const nodeAt = (path: string, follow = true) => raw.lookupPath(path, { follow }).node;
   const calls: HostFiles = {
     open: (path, mode) => withSystemErrors(openFile(files, path, mode)),
-    stat: (path, follow) => infoOf(nodeAt(path, follow)),
+    stat: (path, follow) => infoOf(files, nodeAt(path, follow)),
     list(path) {
       const node = nodeAt(path);
       if (!files.isFolder(node)) throw files.error("ENOTDIR");
       const entries = node.contents ? files.children(node) : [];
-      return entries.sort((a, b) => (a.name < b.name ? -1 : 1)).map((it) => [it.name, infoOf(it)]);
+      return entries.sort((a, b) => (a.name < b.name ? -1 : 1)).map((it) => [it.name, infoOf(files, it)]);
     },
     makeFolder: (path) => void raw.mkdir(path),
     remove: (path) => (files.isFolder(nodeAt(path, false)) ? raw.rmdir(path) : raw.unlink(path)),
@@ -60,8 +60,11 @@ export function hostFiles(files: FileSystem): CopiedFiles {
   };
 }
 
-function infoOf({ mode, usedBytes = 0, link, mtime, id }: FileNode): FileInfo {
-  return { mode, size: link?.length ?? usedBytes, mtime, ino: id };
+function infoOf({ watcher }: FileSystem, node: FileNode): FileInfo {
+  const { mode, usedBytes = 0, link, mtime, id } = node;
+  const info: FileInfo = { mode, size: link?.length ?? usedBytes, mtime, ino: id };
+  if (isFile(info)) info.version = watcher?.versionOf(node);
+  return info;
 }
 
 function openFile(files: FileSystem, path: string, mode: OpenMode): OpenFile {

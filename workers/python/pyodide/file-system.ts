@@ -24,6 +24,8 @@ export interface Watcher {
   onRemove(node: FileNode): void;
   /** `size` is what the file will at least have. `keepsBytes` is true of an append and of a touch. */
   onWrite(node: FileNode, size: number, keepsBytes: boolean): void;
+  /** A name for a file's contents, which changes with each write. */
+  versionOf(node: FileNode): string;
 }
 
 /**

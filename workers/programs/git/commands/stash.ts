@@ -22,6 +22,7 @@ import { checkMerged, endOperation } from "../work/state.js";
 import { findUntracked } from "../work/untracked.js";
 import { Worktree } from "../work/worktree.js";
 import { checkout } from "./checkout.js";
+import { clean } from "./files.js";
 import { reflog } from "./log.js";
 import { findStatus, showLongStatus } from "./status.js";
 
@@ -83,7 +84,8 @@ async function push(repository: Repository, args: string[], takesWords = false):
     message,
   );
 
-  for (const path of others) await worktree.remove(path);
+  if (takesOthers)
+    await clean(repository, [line.has("all") ? "-fdqx" : "-fdq", "--", ...(pathspec.isEverything ? [":/"] : line.all)]);
   worktree.forget();
   const tree = line.last("keepIndex", "noKeepIndex") === "keepIndex" ? indexTree : headTree;
   await forceTree(worktree, tree, pathspec);

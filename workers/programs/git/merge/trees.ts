@@ -189,7 +189,15 @@ class TreeMerge {
       );
     }
     const isInDoubt = isMisplaced || path !== given;
-    if (isAgreed) this.put(path, isMisplaced ? (agreed ?? ours ?? theirs) : agreed, isInDoubt ? items : undefined);
+    // A file that merges well and only has a folder in its way is recorded for the side that put it there.
+    const stagesOf = (item: Item | undefined) =>
+      path === given ? items : only(this.sides[1].files.has(given) ? 1 : 2, item);
+    if (isAgreed)
+      this.put(
+        path,
+        isMisplaced ? (agreed ?? ours ?? theirs) : agreed,
+        isInDoubt ? (ours && theirs ? stagesOf(agreed) : items) : undefined,
+      );
     else if (!ours || !theirs) {
       this.put(path, depth ? base : (ours ?? theirs), items);
       if (!isMisplaced || base?.id !== (ours ?? theirs)?.id)
@@ -200,7 +208,7 @@ class TreeMerge {
     } else if (kindOf(ours) !== kindOf(theirs)) this.keepApart(path, [base, ours, theirs]);
     else {
       const { item, isClean } = await this.mergeContents(path, meeting);
-      const stages = isClean && path !== given ? only(this.sides[1].files.has(given) ? 1 : 2, item) : items;
+      const stages = isClean ? stagesOf(item) : items;
       this.put(path, item, isClean && !isInDoubt ? undefined : stages);
       const reason = item.mode === modes.submodule ? "submodule" : base ? "content" : "add/add";
       if (!isClean) this.say(path, `CONFLICT (${reason}): Merge conflict in ${path}`);
