@@ -27,6 +27,7 @@ const surveySchema: z.ZodMiniType<Survey | null> = z.nullable(
 export interface Cell {
   code: string;
   folder?: string;
+  script?: string;
 }
 
 /** A context's move to a worker that starts from a learned image. The old worker is untouched if a step rejects. */

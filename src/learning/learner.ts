@@ -50,9 +50,9 @@ export class Learner {
     if (isOfPackages || (await this.means.place.find())) await (await this.#student()).note(lesson, wheels);
   }
 
-  /** A quick test that spares most cells the question of a head start. */
-  mayHelp({ language, ledger }: ContextRecord, { code }: Cell): boolean {
-    return language === "python" && ledger.runs <= MOST_EARLIER_RUNS && code.includes("import");
+  /** A quick test that spares most cells the question of a head start. A script imports from a folder of its own. */
+  mayHelp({ language, ledger }: ContextRecord, { code, script }: Cell): boolean {
+    return language === "python" && !script && ledger.runs <= MOST_EARLIER_RUNS && code.includes("import");
   }
 
   /** The way to a worker that has already imported what this cell begins with, if the context can move to one. */

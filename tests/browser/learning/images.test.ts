@@ -82,6 +82,7 @@ describe("a learned image", () => {
       "import bulky\nseen",
       "[]",
     ],
+    ["a file's mode", {}, ["!touch a; chmod 600 a"], "import bulky, os\noct(os.stat('a').st_mode)", "'0o100600'"],
     ["a file in /tmp", {}, ["!echo hi > /tmp/a"], "import bulky\nopen('/tmp/a').read()", "'hi\\n'"],
   ])("stands back for %s", async ([, files, earlier, code, expected]) => {
     const python = await context();

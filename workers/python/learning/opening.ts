@@ -4,7 +4,7 @@ import { isWithin } from "../../../src/protocol/paths.js";
 import type { EngineTask } from "../../shared/engine.js";
 import { WORKSPACE } from "../files/workspace.js";
 import { watchEdits } from "../pyodide/file-edits.js";
-import type { FileSystem } from "../pyodide/file-system.js";
+import { FILE, type FileSystem } from "../pyodide/file-system.js";
 
 /** Running the cells again must cost less than an image saves. */
 const MOST_MS = 500;
@@ -31,7 +31,7 @@ export class Opening {
 
   note(task: EngineTask, outcome: TaskOutcome, durationMs: number): void {
     if (!this.cells || task.kind === "install" || task.kind === "chore") return;
-    if (task.kind === "cell" && !outcome.error && !this.hasLibraries) {
+    if (task.kind === "cell" && !task.script && !outcome.error && !this.hasLibraries) {
       const { code, executionCount, folder } = task;
       this.cells.push({ code, executionCount, folder });
       if (!COMMAND.test(code)) this.#spentMs += durationMs;
@@ -45,7 +45,8 @@ export class Opening {
     if (!this.cells) return;
     watchEdits(files, (edit) => {
       const paths = edit.type === "rename" ? [edit.path, edit.to] : [edit.path];
-      const isStored = edit.type !== "link" && !(edit.type === "set" && edit.attributes.mode !== undefined);
+      // Each new file is given the usual mode.
+      const isStored = edit.type !== "link" && !(edit.type === "set" && (edit.attributes.mode ?? FILE) !== FILE);
       if (!isStored || !paths.every((path) => isWithin(path, WORKSPACE))) this.cells = undefined;
     });
   }
