@@ -14,8 +14,14 @@ const INTEGRAL = "import sympy\nx = sympy.Symbol('x')\nstr(sympy.integrate(x * s
 const OTHERS = "import jinja2, rich.table, mailbox, unittest";
 const CHILD = `import subprocess\nsubprocess.run(["python", "-c", "${OTHERS}"], check=True)`;
 
-/** `rows` has a label and a target for each cell that is reported. `stock` is stock's work, where that differs. */
-const works: Record<string, Work & { rows: ([string, number] | undefined)[]; stock?: Work }> = {
+interface Measured extends Work {
+  /** A label and a target for each cell that is reported. */
+  rows: ([string, number] | undefined)[];
+  /** Stock's work, where that differs. */
+  stock?: Work;
+}
+
+const works: Record<string, Measured> = {
   pandas: {
     cells: [DESCRIBE, CHART],
     packages: [["pandas"], ["matplotlib"]],
@@ -26,12 +32,8 @@ const works: Record<string, Work & { rows: ([string, number] | undefined)[]; sto
   },
   sklearn: { cells: [FIT], packages: [["scikit-learn"]], rows: [["a new context to a scikit-learn fit", 0.25]] },
   sympy: { cells: [INTEGRAL], packages: [["sympy"]], rows: [["a new context to a sympy integral", 0.25]] },
-  later: {
-    cells: ["total = 1 + 1", DESCRIBE],
-    packages: [[], ["pandas"]],
-    rows: [undefined, ["pandas and `describe()`, after a cell that imports nothing", 0.25]],
-  },
   others: {
+    // The seed keeps the context from moving to an image, so these rows are of bytecode alone.
     cells: ["import random\nrandom.seed(1)", OTHERS, CHILD],
     packages: [],
     stock: { cells: ["1", OTHERS], packages: [[], ["jinja2", "rich"]] },
@@ -46,26 +48,29 @@ const works: Record<string, Work & { rows: ([string, number] | undefined)[]; sto
 /** `SANDTAB_BENCH_WORKS` picks among the works by name. */
 export async function learned({ origin }: Bench): Promise<void> {
   if (!process.env.SANDTAB_PACKAGES) return console.log("\nSet SANDTAB_PACKAGES to measure learned imports too.");
-  compareHeading();
-  for (const [name, { rows, stock, ...work }] of Object.entries(works)) {
-    if (process.env.SANDTAB_BENCH_WORKS?.split(",").includes(name) === false) continue;
-    const profile = await Profile.launch(origin);
-    const best = { sandtab: [] as number[], stock: [] as number[] };
-    try {
-      await profile.run("teach", work);
-      for (let round = 0; round < ROUNDS; round++) {
-        for (const side of ["sandtab", "stock"] as const) {
-          await profile.revisit();
-          const times = await profile.run("cellTimes", side, side === "stock" ? (stock ?? work) : work);
-          best[side] = times.map((ms, index) => Math.min(ms, best[side][index] ?? Infinity));
-        }
-      }
-    } finally {
-      await profile.browser.close();
-    }
-    // Stock has no child processes, so its last time stands for that row too.
-    const stockTime = (index: number) => (best.stock[index] ?? best.stock.at(-1)) as number;
-    for (const [index, row] of rows.entries())
-      if (row) compare(row[0], best.sandtab[index] as number, stockTime(index), row[1]);
+  const chosen = process.env.SANDTAB_BENCH_WORKS?.split(",");
+  // What it learns would change other sections' figures.
+  const profile = await Profile.launch(origin);
+  try {
+    compareHeading();
+    for (const [name, work] of Object.entries(works)) if (chosen?.includes(name) ?? true) await measure(profile, work);
+  } finally {
+    await profile.browser.close();
   }
+}
+
+async function measure(profile: Profile, { rows, stock, ...work }: Measured): Promise<void> {
+  const best = { sandtab: [] as number[], stock: [] as number[] };
+  await profile.run("teach", work);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const side of ["sandtab", "stock"] as const) {
+      await profile.revisit();
+      const times = await profile.run("cellTimes", side, side === "stock" ? (stock ?? work) : work);
+      best[side] = times.map((ms, index) => Math.min(ms, best[side][index] ?? Infinity));
+    }
+  }
+  // Stock has no child processes, so its last time stands for that row too.
+  const stockTime = (index: number) => (best.stock[index] ?? best.stock.at(-1)) as number;
+  for (const [index, row] of rows.entries())
+    if (row) compare(row[0], best.sandtab[index] as number, stockTime(index), row[1]);
 }

@@ -76,8 +76,10 @@ export async function findHeadStart(
     async catchUp(kernel) {
       const lacking = wheels.filter(({ name }) => !kernel.wheels.some((it) => it.name === name));
       if (lacking.length > 0) await kernel.install(lacking);
-      const replayed = await kernel.chore({ kind: "replay", cells, exitCode }, CHORE_MS);
-      if (JSON.parse(replayed.json) !== digest) throw new Error("its earlier cells did not give the same again");
+      if (cells.length > 0) {
+        const replayed = await kernel.chore({ kind: "replay", cells, exitCode }, CHORE_MS);
+        if (JSON.parse(replayed.json) !== digest) throw new Error("its earlier cells did not give the same again");
+      }
       if (plan.pins.length > 0) await kernel.fetchPackages({ kind: "pin", pins: plan.pins, removed: [] });
     },
   };
