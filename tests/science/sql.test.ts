@@ -67,6 +67,15 @@ test.for([
   expect((await python.run(`%%sql ${line}\nselect * from sales`)).error.message).toContain(cause);
 });
 
+test("a workbook's first sheet is read and named, and another can be chosen", async () => {
+  const write = `with pd.ExcelWriter("book.xlsx", engine="openpyxl") as book:
+    sales.to_excel(book, sheet_name="One", index=False)
+    pd.DataFrame({"code": ["NA", "NO"], 2024: [1, 2]}).to_excel(book, sheet_name="By year", index=False)`;
+  await evaluate(python, `import openpyxl\n${write}`);
+  expect((await python.run("%sql select cents from book")).stderr).toContain("Only its sheet “One” was read");
+  expect(await query("select * from book", "--sheet 'By year'")).toBe("code: str [NA, NO]; 2024: int64 [1, 2]");
+});
+
 test("a totals row is pointed out, and columns that are not read are not", async () => {
   const { stderr } = await python.run("%%sql\nselect item, n from totalled");
   expect(stderr).toBe(

@@ -32,32 +32,32 @@ async def read_data_file(path: Path, settings: dict[str, Any], named: Mentions) 
     try:
         reading, frame = read_frame(str(path), settings | {"encoding": encoding})
     except ValueError as error:
-        raise SqlError(f"{path} cannot be read. {error} See %sql? for the options.") from None
+        raise SqlError(f"{path} cannot be read. {str(error).rstrip('.')}. See %sql? for the options.") from None
     if suffix != ".parquet":
         _keep_words(reading, frame)
+    has_header = reading.settings.get("headerRow") != 0
+    # A bare number in a query would not be a column's name, but that number.
+    names = {label: str(label).strip() if has_header else f"column{int(label) + 1}" for label in frame}
     notes = [note + " It compares and sorts as text." * (" stays text: " in note) for note in reading.notes]
-    unread = tuple(f"“{label}” " for label in frame if not named.takes_all and _named(label) not in named)
+    unread = tuple(f"“{label}” " for label in frame if not named.takes_all and names[label] not in named)
     notes = [note for note in notes if not note.startswith(unread)]
+    if len(reading.settings.get("sheets", ())) > 1 and "sheet" not in settings:
+        notes.append(f"Only its sheet “{reading.settings['sheet']}” was read. Choose another with --sheet.")
     if label := _label_of_total(frame):
         notes.append(f"Its last row is marked “{label}”. If that is a total, leave it out of sums with WHERE.")
     if not encoding.startswith("utf") and "encoding" not in settings:
         notes.insert(0, "It is not UTF-8, and was read as Windows-1252. Name any other with --encoding.")
-    if reading.settings.get("headerRow") == 0:
-        notes += ["It has no header, so its columns are column1, column2 and so on."] * ("headerRow" not in settings)
+    if not has_header and "headerRow" not in settings:
+        notes.append("It has no header, so its columns are column1, column2 and so on.")
     for label, (setting, reason) in reading.unsettled.items():
-        if (name := _named(label)) in named:
+        if (name := names[label]) in named:
             raise SqlError(f"{path}, column “{name}”: {reason}, with {_CHOICES[setting]} after %%sql.")
-    return frame.rename(columns=_named), notes
+    return frame.rename(columns=names), notes
 
 
 def _label_of_total(frame: Any) -> str | None:
     last = (values.iloc[-1] for _, values in frame.items() if len(values) > 1)
     return next((cell for cell in last if isinstance(cell, str) and _TOTAL.fullmatch(cell.strip())), None)
-
-
-def _named(label: object) -> str:
-    """A number would not be a name in SQL, but that number."""
-    return f"column{label + 1}" if isinstance(label, int) else str(label).strip()
 
 
 def _encoding_of(path: Path) -> str:

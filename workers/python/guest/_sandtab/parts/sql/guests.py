@@ -57,6 +57,9 @@ class Guests:
                 + (f"These are at hand: {listed}" if names else "No DataFrame or file has that name.")
             )
 
+    def has_copy(self, table: str) -> bool:
+        return (self._home, folded(table)) in self._copies
+
     def restore_for(self, declared: str) -> Restore | None:
         return self._restores[declared] if declared in self._restores else restore_for(declared)
 

@@ -1,5 +1,6 @@
 """Runs one cell's statements."""
 
+import json
 import os
 import re
 import sqlite3
@@ -23,6 +24,7 @@ from .text import Statement, folded, statements
 
 _STEPS_BETWEEN_CHECKS = 50_000
 _MOST_SUGGESTIONS = 30
+_MOST_PARAMETERS = 1000
 _TIME_FUNCTIONS = "date(x), datetime(x), time(x) or strftime('%Y-%m', x)"
 _LISTS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
 
@@ -108,24 +110,28 @@ class Session:
         return frame_of(names, rows, self._restores(statement, guests) or [guests.restore_for("")] * len(names))
 
     def _bind(self, statement: Statement, guests: Guests) -> tuple[str, dict[str, Any]]:
-        """A variable's value is never part of the statement's text. A list becomes one parameter for each item."""
+        """A variable's value is never part of the statement's text. A short list becomes a parameter for each item."""
         values: dict[str, Any] = {}
 
         def bind(name: str, is_in_brackets: bool) -> str:
             if name not in self._variables:
                 raise SqlError(f":{name} stands for a variable, and none has that name.")
-            if not isinstance(value := self._variables[name], _LISTS):
-                values[name] = parameter(value)
+            is_list = isinstance(value := self._variables[name], _LISTS)
+            items = [*map(parameter, value if is_list else [value])]
+            for item in items:
+                guests.times.add_parameter(item)
+            if not is_list:
+                values[name] = items[0]
                 return f":{name}"
-            items = {f"{name}${place}": parameter(item) for place, item in enumerate(value)}
-            values.update(items)
-            marks = ", ".join(f":{each}" for each in items)
+            if len(items) > _MOST_PARAMETERS and all(map(_is_exact_in_json, items)):
+                values[name] = json.dumps(items, ensure_ascii=False)
+                marks = f"SELECT +value FROM json_each(:{name})"  # The plus has them compare as parameters would.
+            else:
+                values.update({f"{name}${place}": item for place, item in enumerate(items)})
+                marks = ", ".join(f":{name}${place}" for place in range(len(items)))
             return marks if is_in_brackets else f"({marks})"
 
-        sql = statement.with_parameters(bind)
-        for value in values.values():
-            guests.times.add_parameter(value)
-        return sql, values
+        return statement.with_parameters(bind), values
 
     async def _execute(self, statement: Statement, sql: str, values: dict[str, Any], guests: Guests) -> Any:
         """SQLite misses a table as it compiles a statement, which is before it has done anything."""
@@ -167,6 +173,10 @@ class Session:
                 )
 
 
+def _is_exact_in_json(value: object) -> bool:
+    return value is None or type(value) is int or (type(value) is str and "\0" not in value)
+
+
 def _explained(error: Exception, statement: Statement, guests: Guests) -> str:
     message = str(error)
     if guests.refused:
@@ -183,6 +193,8 @@ def _explained(error: Exception, statement: Statement, guests: Guests) -> str:
         message += f". SQLite has {_TIME_FUNCTIONS}, and julianday(x) for differences"
     elif message == "user-defined function raised exception" and "regexp" in map(folded, statement.words):
         message += ". Check the pattern after REGEXP, which is read as by Python's re"
+    elif (taken := re.fullmatch("table (.+) already exists", message)) and guests.has_copy(taken[1].strip("'\"`[]")):
+        message = f"{taken[1]} is the name of a DataFrame or a data file that this cell reads. Choose another."
     elif "aggregate's 'step' method" in message:
         message = "median, stddev and variance take only numbers"
     return message

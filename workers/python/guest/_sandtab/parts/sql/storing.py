@@ -69,7 +69,7 @@ def stored(values: Any) -> Column:
     if kind == "b" or held == "boolean":
         return Column("INTEGER", [each if each is None else int(each) for each in _listed(values)], as_booleans)
     if kind == "i":
-        return Column("INTEGER", _listed(values))
+        return Column("INTEGER", _listed(values), _as_integers)
     if kind == "f" and values.dtype != np.longdouble:
         return Column("REAL", _listed(values), _as_floats)
     if held == "string":
@@ -165,6 +165,10 @@ def parameter(value: Any) -> Any:
 
 def _each(convert: Callable[[str], Any]) -> Callable[[Any], Any]:
     return lambda values: pd.Series([None if it is None else convert(str(it)) for it in _listed(values)], dtype=object)
+
+
+def _as_integers(values: Any) -> Any:
+    return values.astype("Int64" if len(values) else "int64") if values.isna().all() else values
 
 
 def _as_floats(values: Any) -> Any:
