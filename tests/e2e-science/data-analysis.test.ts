@@ -149,20 +149,28 @@ test("a spreadsheet's CSV is viewed from Files, and one press writes the line th
   await (await openPanel(page, "Contexts")).getByText("Viewer of").waitFor({ state: "detached" });
 });
 
-test.runIf(packages)("the charts example draws with Plotly and Altair, and its sliders outlive a reload", async () => {
-  const page = await visit();
-  await page.setViewportSize({ width: 1200, height: 3400 });
-  await page.getByRole("button", { name: /^Charts and widgets Plotly/ }).click();
-  await shows(page, "Charts and widgets");
-  await runAll(page);
-  expect(await page.locator(".sandtab-error, .sandtab-stderr").allInnerTexts()).toEqual([]);
-  const [savings, trees, primes] = [1, 3, 5].map((index) => inside(outputOf(page, index)));
-  await sees(savings, "You pay in 60,000");
-  await expect.poll(() => trees.locator(".mark-symbol.role-mark path").count()).toBe(120);
-  await sees(primes, "100%");
+test.runIf(packages)(
+  "the charts example draws with Plotly and Altair, and its sliders work after a reload and in a report",
+  async () => {
+    const page = await visit();
+    await page.setViewportSize({ width: 1200, height: 3400 });
+    await page.getByRole("button", { name: /^Charts and widgets Plotly/ }).click();
+    await shows(page, "Charts and widgets");
+    await runAll(page);
+    expect(await page.locator(".sandtab-error, .sandtab-stderr").allInnerTexts()).toEqual([]);
+    const [savings, trees, primes] = [1, 3, 5].map((index) => inside(outputOf(page, index)));
+    await sees(savings, "You pay in 60,000");
+    await expect.poll(() => trees.locator(".mark-symbol.role-mark path").count()).toBe(120);
+    await sees(primes, "100%");
 
-  await saveNow(page);
-  await page.reload();
-  await savings.getByRole("slider").first().press("ArrowRight");
-  await sees(savings, "You pay in 67,500");
-});
+    await saveNow(page);
+    await page.reload();
+    await savings.getByRole("slider").first().press("ArrowRight");
+    await sees(savings, "You pay in 67,500");
+
+    await choose(page, "More for this notebook", "Reading view");
+    const reported = inside(page.getByRole("article"));
+    await reported.getByRole("slider").first().press("ArrowRight");
+    await sees(reported, "You pay in 75,000");
+  },
+);

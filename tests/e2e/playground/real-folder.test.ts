@@ -29,9 +29,8 @@ async function openFolder() {
   const profile = await chromium.launchPersistentContext(join(scratch, "profile"), options);
   onTestFinished(() => profile.close());
   const page = await profile.newPage();
-  await page.goto(inject("siteUrl"));
-  const panel = await openPanel(page, "Files");
-  await page.evaluate(() => {
+  // These listeners come before the page's own, which would upload a copy.
+  await page.addInitScript(() => {
     const { promise, resolve } = Promise.withResolvers();
     window.showDirectoryPicker = () => promise;
     function take(event) {
@@ -41,6 +40,8 @@ async function openFolder() {
     }
     for (const type of ["dragenter", "dragover", "drop"]) addEventListener(type, take, true);
   });
+  await page.goto(inject("siteUrl"));
+  const panel = await openPanel(page, "Files");
   const session = await profile.newCDPSession(page);
   const data = { items: [], files: [folder], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"])
