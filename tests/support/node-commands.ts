@@ -166,9 +166,10 @@ not ok 3 - suite\nnot ok test/broken.mjs\n1..4\n# tests 6\n# suites 1\n# pass 1\
         process.emitWarning("two", "DeprecationWarning", "B2"); console.log("first")`,
         "b.js": `const test = require("node:test"); test("early", () => void setTimeout(() => null.x, 50)); setTimeout(() => test("late", () => {}), 0)`,
       },
-      `node a.js 2> e; grep -c '^(node:[0-9]*) .A1. Own: old' e; node --no-warnings a.js 2>&1 >/dev/null; node b.js > out; echo $?; grep -c '^ok' out`,
+      `node a.js 2> e; grep -c '^(node:[0-9]*) .A1. Own: old' e; node --no-warnings a.js 2>&1 >/dev/null
+      NODE_NO_WARNINGS=0 node --no-deprecation a.js 2>&1 | grep -c 'Own\\|Deprec'; node --disable-warning=A1 a.js 2>&1 | grep -c old; node b.js > out; echo $?; grep -c '^ok' out`,
     ),
-    "first\nOwn A1\nDeprecationWarning B2\n1\n1\n2\n",
+    "first\nOwn A1\nDeprecationWarning B2\n1\n2\n0\n1\n2\n",
   ],
   "tests by name, in a plain script, and one that never ends": [
     withFiles(

@@ -8,7 +8,6 @@ import { host, loop } from "../node/lent.js";
 import { process } from "../node/lifetime.js";
 import { Buffer } from "../node/modules/buffer.js";
 import os from "../node/modules/os.js";
-import { stderr } from "../node/stdio.js";
 import { defaultAction, SIGNAL_NAMES } from "../system/signals.js";
 import type { Connection } from "./connection.js";
 import type { Life } from "./life.js";
@@ -65,7 +64,6 @@ function installProcess({ link, launch }: Connection, life: Life): void {
     features: { typescript: "transform", require_module: true },
     [Symbol.toStringTag]: "process",
     exit: life.exit,
-    emitWarning,
     ...Object.fromEntries(["getuid", "geteuid", "getgid", "getegid"].map((name) => [name, () => os.userInfo().uid])),
     reallyExit: (code = 0) => life.halt(() => link.tell("exit", code & 0xff)),
     getBuiltinModule: (name: string) => builtins.get(name.replace(/^node:/, "")),
@@ -84,20 +82,6 @@ function installProcess({ link, launch }: Connection, life: Life): void {
         .finally(life.hold());
       return true;
     },
-  });
-}
-
-function emitWarning(given: string | Error, more?: string | { type?: string; code?: string }, alone?: string): void {
-  const { type = "Warning", code } = typeof more === "object" ? more : { type: more, code: alone };
-  const warning: Error & { code?: string } =
-    typeof given === "string"
-      ? Object.assign(new Error(given), { name: type }, typeof code === "string" && { code })
-      : given;
-  const isMuted = [...process.execArgv, process.env.NODE_OPTIONS].join().includes("--no-warnings");
-  process.nextTick(() => {
-    const label = warning.code ? `[${warning.code}] ` : "";
-    if (!isMuted && !process.env.NODE_NO_WARNINGS) stderr.write(`(node:${process.pid}) ${label}${warning}\n`);
-    process.emit("warning", warning);
   });
 }
 

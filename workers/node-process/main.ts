@@ -20,6 +20,7 @@ import { type Options, readEnvFile, readOptions } from "./options.js";
 import { StandardStreams } from "./standard-streams.js";
 import { runTestFiles } from "./tests/runner.js";
 import { watchTests } from "./tests/watch.js";
+import { installWarnings } from "./warnings.js";
 
 /** A tool that found no figures would report that nothing was covered. */
 const NO_COVERAGE = "coverage (NODE_V8_COVERAGE) cannot be measured in Sandtab. Run the command without c8";
@@ -36,6 +37,7 @@ export default async function main(child: Child): Promise<void> {
     const options = readOptions(child.launch.command.argv.slice(1), process.env.NODE_OPTIONS);
     if (process.env.NODE_V8_COVERAGE) throw new Failure(NO_COVERAGE);
     for (const file of options.envFiles) readEnvFile(file);
+    installWarnings(options);
     const started = start(options, new Loader(child, options.conditions), streams);
     watchTests(options, started, life);
     await life.live(started);

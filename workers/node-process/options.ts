@@ -23,6 +23,10 @@ export interface Options {
   testTimeout?: number;
   concurrency?: number;
   forcesExit: boolean;
+  hidesWarnings: boolean;
+  hidesDeprecations: boolean;
+  /** Their codes or types. */
+  hiddenWarnings: string[];
 }
 
 /** Node's status for a wrong command line. */
@@ -40,13 +44,14 @@ const SHORT: Record<string, string> = {
 };
 /** These ask for what is so here anyway, or tune an engine that is not ours to tune. */
 const WITHOUT_EFFECT =
-  /^--(no-warnings|no-deprecation|disable-warning|trace-(warnings|deprecation|uncaught)|enable-source-maps|harmony|max[-_](old|semi)[-_]space[-_]size|experimental-(strip-types|transform-types|modules|json-modules|require-module|detect-module|fetch))$/;
+  /^--(trace-(warnings|deprecation|uncaught)|enable-source-maps|harmony|max[-_](old|semi)[-_]space[-_]size|experimental-(strip-types|transform-types|modules|json-modules|require-module|detect-module|fetch))$/;
 
 const VALUED: Record<string, (options: Options, value: string) => unknown> = {
   "--eval": (options, code) => Object.assign(options, { code }),
   "--require": (options, value) => options.requires.push(value),
   "--import": (options, value) => options.imports.push(value),
   "--conditions": (options, value) => options.conditions.push(value),
+  "--disable-warning": (options, value) => options.hiddenWarnings.push(value),
   "--env-file": (options, value) => options.envFiles.push(value),
   "--input-type": (options, value) =>
     Object.assign(options, {
@@ -64,6 +69,8 @@ const VALUED: Record<string, (options: Options, value: string) => unknown> = {
 const SWITCHES: Record<string, keyof Options> = {
   "--print": "prints",
   "--check": "onlyChecks",
+  "--no-warnings": "hidesWarnings",
+  "--no-deprecation": "hidesDeprecations",
   "--test": "runsTests",
   "--test-only": "onlyMarked",
   "--test-force-exit": "forcesExit",
@@ -88,6 +95,7 @@ export function readOptions(given: string[], inherited = ""): Options {
   const options: Options = {
     ...{ args: [], execArgv: [], requires: [], imports: [], conditions: [], envFiles: [], namePatterns: [] },
     ...{ prints: false, onlyChecks: false, runsTests: false, onlyMarked: false, forcesExit: false, reporter: "tap" },
+    ...{ hidesWarnings: false, hidesDeprecations: false, hiddenWarnings: [] },
   };
   const words = inherited.match(/(?:"[^"]*"|\S)+/g)?.map((word) => word.replaceAll('"', ""));
   takeOptions(words ?? [], options);
