@@ -9,6 +9,9 @@ import { packParcel, type Shelves } from "./packing.js";
 import type { Walk } from "./steps.js";
 import { type Unpacked, unpackParcel } from "./unpacking.js";
 
+/** An object lies in the pickle of the first variable that holds it. If that fails to load, the rest are packed again. */
+const MOST_ROUNDS = 4;
+
 /**
  * `start` gives a worker of this build with no variables. Nothing is stored here: the old checkpoint stands until the
  * worker has saved a new one. It rejects as a restore does, with a SandboxError if the checkpoint will serve later.
@@ -34,7 +37,15 @@ export async function carryOver(
     });
   report(0);
   try {
-    return await unpackParcel(await packParcel(checkpoint, shelves, launch, half(0)), startNew, half(1));
+    const leftOut = new Set<string>();
+    for (let round = 1; ; round++) {
+      const parcel = await packParcel(checkpoint, shelves, launch, { ...half(0), leftOut });
+      const unpacked = await unpackParcel(parcel, startNew, half(1));
+      const blocked = new Set(unpacked.report.blocked);
+      if (blocked.size === 0 || round === MOST_ROUNDS) return unpacked;
+      for (const name of unpacked.report.lostNames) if (!blocked.has(name)) leftOut.add(name);
+      unpacked.kernel.worker.end(new Error("it lacked variables that another try may bring"));
+    }
   } catch (cause) {
     if (cause instanceof SandboxError) throw cause;
     const Failure = cause instanceof UnusableImage ? UnusableImage : Error;

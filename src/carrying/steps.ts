@@ -29,6 +29,8 @@ export interface Walk {
   /** The size of the state. */
   bytes: number;
   signal: AbortSignal;
+  /** The names of steps that are not to be taken. */
+  leftOut?: Set<string>;
   /** Told every second how much is done, from 0 to 1. */
   onProgress(share: number): void;
 }
@@ -45,7 +47,7 @@ export async function walkSteps<C extends Carrier>(start: () => Promise<C>, walk
   const culprits = new Map<number, CarryStep>();
   const isHopeless = (step: CarryStep, place: number) => {
     const alike = [...culprits].filter(([at, { kind }]) => at < place && kind === step.kind);
-    return culprits.has(place) || alike.length >= MOST_OF_A_KIND;
+    return walk.leftOut?.has(step.name) || culprits.has(place) || alike.length >= MOST_OF_A_KIND;
   };
 
   for (;;) {

@@ -8,11 +8,13 @@ import type { OpenReport } from "../protocol/kernel.js";
 import { isOutage, putOff } from "./outage.js";
 import { type Carrier, type Walk, walkSteps } from "./steps.js";
 
-const reportSchema = z.object({ lostNames: z.array(z.string()), notes: z.array(z.string()) });
+const texts = z.array(z.string());
+const reportSchema = z.object({ lostNames: texts, notes: texts, blocked: texts });
 
 export interface Unpacked {
   kernel: Kernel;
-  report: OpenReport;
+  /** `blocked` are the names that were lost only because they share an object with one that could not be loaded. */
+  report: OpenReport & { blocked: string[] };
   /** What guest code wrote meanwhile, as a module may when it is imported. Each list is one of the worker's reports. */
   written: GuestChange[][];
 }

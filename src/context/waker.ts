@@ -6,7 +6,7 @@ import type { Spare } from "../kernel/spare.js";
 import { languages } from "../languages.js";
 import type { HeadStart } from "../learning/head-start.js";
 import { CARRY_FORMAT } from "../protocol/carrying.js";
-import { messageOf, SandboxError, scriptsFailed } from "../protocol/errors.js";
+import { messageOf, SandboxError } from "../protocol/errors.js";
 import type { OpenReport, Piece } from "../protocol/kernel.js";
 import type { Checkpoints } from "../storage/checkpoints.js";
 import type { Images } from "../storage/images.js";
@@ -26,6 +26,9 @@ import type { RecordKeeper } from "./record-keeper.js";
 
 const NEWER_FORMAT =
   "A newer version of Sandtab saved this context. Reload the page, or restart the context to go on without its variables.";
+
+const NO_SCRIPT =
+  "Another version of Sandtab saved this context, and the script that carries its variables over could not be loaded. Check the connection, and reload the page.";
 
 /** What a context has only while its worker lives. */
 export interface Awake {
@@ -141,7 +144,9 @@ export class Waker {
         const opened = await open(await this.launcher.restore(launch, checkpoint), savedRuns);
         return { ...opened, pieces: checkpoint.pieces?.map(({ id, size }) => ({ id, size })) };
       }
-      const { carryOver } = await import("../carrying/carry-over.js").catch(scriptsFailed);
+      const { carryOver } = await import("../carrying/carry-over.js").catch((cause) => {
+        throw new SandboxError("CONNECTION_FAILED", NO_SCRIPT, { cause });
+      });
       const { written, ...carried } = await carryOver(
         checkpoint,
         this.launcher.shelves(launch.progress),

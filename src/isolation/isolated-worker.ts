@@ -77,6 +77,8 @@ export class IsolatedWorker {
   constructor(script: Promise<Blob>, network: Network) {
     this.#frame = new Frame(script, network, (error) => this.end(error));
     this.#frame.port.addEventListener("message", ({ data }) => this.#receive(data));
+    // Comlink would start it only at the first call, and another build's engine gets none.
+    this.#frame.port.start();
     this.#kernel = wrap(this.#frame.port) as never;
   }
 

@@ -163,7 +163,8 @@ export class Checkpoints {
     const encoder = new Encoder(this.#builtins, () => undefined, FINGERPRINT_BYTES);
     const files = graphOf(module).map(({ file }) => file?.checksum);
     try {
-      const data = values.map((value) => encoder.add(value));
+      // Functions that cannot be saved are left out, since a later build may add some to its own modules.
+      const data = values.map((value) => encoder.add(value)).filter((it) => it !== undefined);
       const bytes = encoder.binary.map((part) => (part instanceof Uint8Array ? checksum(part) : 0));
       return textChecksum(JSON.stringify([files, data, encoder.nodes, bytes]));
     } catch {

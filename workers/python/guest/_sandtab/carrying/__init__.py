@@ -11,9 +11,13 @@ it that have an identity. A later variable that shares one gives its place in th
 lists, and starts again without a step that hangs or ends the worker.
 """
 
+from collections.abc import Callable
 from typing import NotRequired, TypedDict
 
 INDEX_SIZE_BYTES = 4
+
+extras: dict[str, Callable[[], bytes]] = {}
+"""By name, what gives the users' data that one of our features holds. After an upgrade, it gives what was held."""
 
 
 class Step(TypedDict):

@@ -3,14 +3,15 @@
 import linecache
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from json import dumps
 from types import FunctionType, ModuleType, NoneType
 from typing import Any
 
-from _sandtab import history, shell, wheels
+from _sandtab import history, host, shell, wheels
 
-from . import INDEX_SIZE_BYTES, Entry, Step
+from . import INDEX_SIZE_BYTES, Entry, Step, extras
 from .origins import Imported, Origins
 from .pickler import Pickler, Shared
 
@@ -62,10 +63,15 @@ class Packing:
                 "modules": list(dict.fromkeys([*modules, *self._modules])),
                 "versions": wheels.installed(),
                 "generators": self._write_generators({*packages, "random"}),
+                "extras": {name: self._write_extra(give) for name, give in extras.items()},
                 "cells": self._cells,
                 "inputs": [it if isinstance(it, str) else "" for it in history.inputs],
                 "path": [it for it in sys.path if isinstance(it, str) and not it.startswith("/lib/")],
-                "environment": dict(os.environ),
+                "environment": {
+                    name: value
+                    for name, value in os.environ.items()
+                    if value != host.ENVIRONMENT.get(name) and "/lib/python" not in value
+                },
             }
             file.write(file.write(dumps(index).encode()).to_bytes(INDEX_SIZE_BYTES))
 
@@ -81,6 +87,12 @@ class Packing:
             self._entries[number]["lends"] = True
         self._entries.append({"name": name, "kind": kind, "at": at, "lends": False})
         self._modules |= pickler.modules
+
+    def _write_extra(self, give: Callable[[], bytes]) -> tuple[int, int] | None:
+        """Gives where it lies and its size, or None if it is lost."""
+        with suppress(Exception):
+            return self._file.tell(), self._file.write(give())
+        return None
 
     def _write_generators(self, packages: set[str]) -> dict[str, int]:
         """Gives where each module's random state lies."""

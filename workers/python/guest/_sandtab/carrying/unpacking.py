@@ -15,7 +15,7 @@ from typing import Any
 
 from _sandtab import history, imports, shell, wheels
 
-from . import INDEX_SIZE_BYTES, Entry, Step, rebuild
+from . import INDEX_SIZE_BYTES, Entry, Step, extras, rebuild
 
 _SETTERS = {"random": "setstate", "numpy.random": "set_state"}
 _NOTE = (
@@ -34,6 +34,7 @@ class Unpacking:
         self._steps: list[Callable[[], None]] = []
         self._lent: dict[int, list[object]] = {}
         self._unimported: set[str] = set()
+        self._blocked: list[str] = []
 
     async def begin(self) -> list[Step]:
         index = self._index
@@ -59,9 +60,10 @@ class Unpacking:
             self._steps[step]()
 
     def end(self, _surroundings: object) -> dict[str, list[str]]:
-        """Returns the `OpenReport`."""
+        """Returns the `OpenReport`, with `blocked`: the names that were lost only for sharing with one that failed."""
         index = self._index
         with self._file as file:
+            lost = [name for name, place in index["extras"].items() if not self._load_extra(name, place)]
             for module, at in index["generators"].items():
                 with suppress(Exception):
                     file.seek(at)
@@ -75,7 +77,9 @@ class Unpacking:
             f"{name} from {was} to {now[name]}" for name, was in index["versions"].items() if now.get(name, was) != was
         ]
         notes = [_NOTE, *([f"These packages changed: {', '.join(moved)}."] if moved else [])]
-        return {"lostNames": [name for name in index["names"] if name not in shell.namespace], "notes": notes}
+        notes += (f"The {name} could not be carried over." for name in lost)
+        lost_names = [name for name in index["names"] if name not in shell.namespace]
+        return {"lostNames": lost_names, "notes": notes, "blocked": self._blocked}
 
     def _import(self, name: str) -> None:
         import_module(name)
@@ -87,15 +91,24 @@ class Unpacking:
             sys.modules.setdefault(name, None)  # type: ignore[arg-type]
         self._file.seek(entry["at"])
         unpickler = Unpickler(self._file)
-        unpickler.persistent_load = self._borrow  # type: ignore[method-assign]
+        unpickler.persistent_load = partial(self._borrow, entry)  # type: ignore[method-assign]
         value = unpickler.load()
         if entry["lends"]:
             self._lent[number] = unpickler.load()
         shell.namespace[entry["name"]] = value
 
-    def _borrow(self, place: Any) -> object:
+    def _load_extra(self, name: str, place: list[int] | None) -> bool:
+        if place:
+            with suppress(MemoryError):
+                self._file.seek(place[0])
+                extras[name] = partial(bytes, self._file.read(place[1]))
+        return name in extras
+
+    def _borrow(self, entry: Entry, place: Any) -> object:
         if isinstance(place, str):
             return rebuild.attribute(*place.split(":"))
+        if place[0] not in self._lent:
+            self._blocked.append(entry["name"])
         return self._lent[place[0]][place[1]]
 
 

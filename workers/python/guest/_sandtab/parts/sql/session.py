@@ -6,13 +6,15 @@ import re
 import sqlite3
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from typing import Any, Self
 
 import _sandtab_js as js
 import numpy as np
 import pandas as pd
+
+from _sandtab import carrying
 
 from . import sources
 from .functions import add_functions
@@ -27,6 +29,8 @@ _MOST_SUGGESTIONS = 30
 _MOST_PARAMETERS = 1000
 _TIME_FUNCTIONS = "date(x), datetime(x), time(x) or strftime('%Y-%m', x)"
 _LISTS = (list, tuple, set, frozenset, range, np.ndarray, pd.Series, pd.Index)
+
+_CARRIED = "tables of SQL cells"
 
 _unfinished: list[Session] = []
 
@@ -45,6 +49,11 @@ def _own_database() -> Any:
     """It lies in the heap, so its tables last as variables do."""
     connection = _connect(":memory:")
     connection.execute("PRAGMA auto_vacuum = full")
+    if inherited := carrying.extras.get(_CARRIED):
+        with closing(sqlite3.connect(":memory:")) as earlier:
+            earlier.deserialize(inherited())
+            earlier.backup(connection)
+    carrying.extras[_CARRIED] = connection.serialize
     return connection
 
 
