@@ -30,6 +30,7 @@ build-backend = "${backend}"
 [project]
 name = "my-app"
 version = "1.0"
+description = "An app"
 dependencies = ["six"]
 optional-dependencies = { more = ["tabulate"] }
 scripts = { my-app = "my_app:main" }`;
