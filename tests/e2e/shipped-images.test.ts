@@ -26,7 +26,7 @@ async function visit(code, preload, profileOptions) {
   page.on("request", (request) => images.push(...(request.url().match(/[^/]+\.image$/) ?? [])));
   const { result, stderr } = await page.evaluate(
     async ([code, preload]) => {
-      const sandbox = await sandtab.createSandbox({ packagesUrl: "/packages/", preload });
+      const sandbox = await sandtab.createSandbox({ packagesUrl: "/packages/", preload, learn: false });
       return (await sandbox.createContext({ name: "py" })).run(code);
     },
     [code, preload],
