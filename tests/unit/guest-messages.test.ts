@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { conclude } from "../../src/context/results.js";
 import { Channel } from "../../src/kernel/channel.js";
 import { Collector } from "../../src/outputs/collector.js";
+import { seal, unseal } from "../../src/protocol/channel.js";
 import { replySchemas, topicSchemas } from "../../src/protocol/guest-schemas.js";
 
 const options = { seed: 7, numRuns: Number(process.env.SANDTAB_FUZZ_RUNS ?? 3000) };
@@ -86,4 +87,10 @@ test("the channel hands on only what fits its topic, and never throws", () => {
   expect(heard.length).toBeGreaterThan(options.numRuns / 50);
   expect(JSON.parse(JSON.stringify(heard))).toEqual(heard);
   expect(heard.filter(({ output_type }) => output_type === "error")).toEqual([]);
+});
+
+test("a small file's plain bytes cross the channel", () => {
+  const { data } = unseal(structuredClone(seal("delivered", { data: Uint8Array.of(1, 2).buffer })));
+  expect(data).toBeInstanceOf(ArrayBuffer);
+  expect([...new Uint8Array(data)]).toEqual([1, 2]);
 });

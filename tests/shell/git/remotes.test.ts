@@ -55,7 +55,8 @@ test.for([
 test("clones that are empty, bare or refused", () =>
   expectSameGit(`cd ..; git clone -q ${url}/empty.git; git -C empty branch --show-current | wc -l; rm -rf empty
   git clone -q --bare ${url}/old.git; git -C old.git for-each-ref; git clone old.git; git -C old log -1; rm -rf old.git
-  git clone ${url}/old.git; git clone ${url}/none.git; git clone none; git clone -b none ${url}/new.git; git clone ${url}/cut/new.git`));
+  git clone ${url}/old.git; git clone ${url}/none.git; git clone none; git clone -b none ${url}/new.git; git clone ${url}/cut/new.git
+  mkdir here; cd here; git clone -b none ${url}/new.git .; ls -A`));
 
 test.for([url, root])("fetch and pull from %s", (base) =>
   expectSameGit(

@@ -108,7 +108,7 @@ export async function clone(session: Session, args: string[]): Promise<void> {
   await say(`Cloning into ${isBare ? "bare repository " : ""}'${name}'...\n`);
   const source = await openSource(session, address, process.cwd);
   const url = isLocalPath(address) && !address.startsWith("/") ? `${process.cwd}/${address}` : address;
-  const place = await createRepository(session, name, { isBare });
+  const place = await createRepository(session, path, { isBare });
   try {
     const repository = await Repository.open(session, place);
     await repository.lock();
@@ -119,8 +119,8 @@ export async function clone(session: Session, args: string[]): Promise<void> {
       await worktree.save();
     }
   } catch (error) {
-    await disk.removeAll(path);
-    if (before) await disk.makeFolder(path);
+    for (const [inner] of await disk.list(path)) await disk.removeAll(`${path}/${inner}`);
+    if (!before) await disk.remove(path);
     throw error;
   }
   if (isLocalPath(address)) await say("done.\n");

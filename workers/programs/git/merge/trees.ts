@@ -180,18 +180,18 @@ class TreeMerge {
     const [[base, ours, theirs], { labels, depth }] = [items, this.options];
     const isAgreed = isSame(ours, theirs) || isSame(base, ours) || isSame(base, theirs);
     const [agreed, side] = [isSame(base, ours) ? theirs : ours, ours ? 1 : 2];
+    const owner = this.sides[1].files.has(given) ? 1 : this.sides[2].files.has(given) ? 2 : side;
     let path = given;
     if (this.folders.has(given) && (isAgreed && !isMisplaced ? agreed : (ours ?? theirs))) {
-      path = this.freePath(given, side);
+      path = this.freePath(given, owner);
       this.say(
         path,
-        `CONFLICT (file/directory): directory in the way of ${given} from ${labels[side]}; moving it to ${path} instead.`,
+        `CONFLICT (file/directory): directory in the way of ${given} from ${labels[owner]}; moving it to ${path} instead.`,
       );
     }
     const isInDoubt = isMisplaced || path !== given;
     // A file that merges well and only has a folder in its way is recorded for the side that put it there.
-    const stagesOf = (item: Item | undefined) =>
-      path === given ? items : only(this.sides[1].files.has(given) ? 1 : 2, item);
+    const stagesOf = (item: Item | undefined) => (path === given ? items : only(owner, item));
     if (isAgreed)
       this.put(
         path,
