@@ -11,8 +11,8 @@ from typing import Any
 from _sandtab import host, imports, wheels
 
 _SETUPTOOLS = {"requires": ["setuptools>=40.8.0"], "build-backend": "setuptools.build_meta:__legacy__"}
-# uv's backend is a compiled program. With no settings of its own, it packs the same package as flit's.
-_FLIT = {"requires": ["flit_core>=3.11"], "build-backend": "flit_core.buildapi"}
+# uv's backend is a compiled program. With no settings of its own, it packs the same package as Hatchling.
+_HATCHLING = {"requires": ["hatchling"], "build-backend": "hatchling.build"}
 
 
 def main(kind: str, wheel_folder: str) -> None:
@@ -42,7 +42,7 @@ def _read_settings() -> dict[str, Any]:
         return settings
     if "build-backend" in project.get("tool", {}).get("uv", {}):
         raise SystemExit("uv_build is a compiled program, so [tool.uv.build-backend] cannot be followed in Sandtab.")
-    return _FLIT
+    return _HATCHLING
 
 
 def _install(lines: list[str]) -> None:
