@@ -12,8 +12,8 @@ const WALKS = {
   coloured: `${DRAWING}${WALK}; t.pencolor(n % 7 / 7, 0, 1)`,
 };
 
-/** The median milliseconds from the start of each walk until all its segments are on the screen. */
-export async function turtleWalks(times: number): Promise<Record<keyof typeof WALKS, number>> {
+/** The median milliseconds from the start of each walk until all its segments are on the screen, and its long tasks. */
+export async function turtleWalks(times: number) {
   const render: typeof import("sandtab/render") = await import(new URL("/lib/render.js", location.href).href);
   await using sandbox = await openSandbox();
   await using context = await sandbox.createContext({ name: "turtle" });
@@ -30,13 +30,20 @@ export async function turtleWalks(times: number): Promise<Record<keyof typeof WA
   }
 
   const samples = Object.values(WALKS).map((): number[] => []);
+  const longTasks: string[] = [];
   for (let round = 0; round < times; round++) {
-    for (const [index, code] of Object.values(WALKS).entries()) {
-      await quiet(300);
+    for (const [index, [name, code]] of Object.entries(WALKS).entries()) {
+      const observer = new PerformanceObserver((list) => {
+        for (const { duration } of list.getEntries()) longTasks.push(`${duration} ms in ${name}, round ${round + 1}`);
+      });
+      observer.observe({ type: "longtask" });
       samples[index]?.push(await time(() => walk(code)));
+      await quiet(300);
+      observer.disconnect();
     }
   }
   element.remove();
   const medians = samples.map((it) => it.toSorted((a, b) => a - b)[times >> 1]);
-  return Object.fromEntries(Object.keys(WALKS).map((name, index) => [name, medians[index]])) as never;
+  const byName = Object.fromEntries(Object.keys(WALKS).map((name, index) => [name, medians[index]]));
+  return { ...(byName as Record<keyof typeof WALKS, number>), longTasks };
 }
