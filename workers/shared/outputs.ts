@@ -34,6 +34,17 @@ export class Outputs {
     buffer.write(name, text.slice(clearsAt));
   }
 
+  /** The text is no part of any run's result. */
+  writeAside(name: StreamName, text: string, runId: number): void {
+    const before = this.isAside;
+    this.isAside = true;
+    try {
+      this.write(name, text, runId);
+    } finally {
+      this.isAside = before;
+    }
+  }
+
   display(bundle: MimeBundle): void {
     this.#bufferOf(this.parentRunId).display(bundle);
   }

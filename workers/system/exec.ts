@@ -28,8 +28,8 @@ const STOPPED = {
   interrupt: { name: "InterruptError", message: "The command was interrupted" },
 };
 
-/** For each call, by its origin, the run to which it and its jobs print. */
-const audiences = new WeakMap<object, { runId: number }>();
+/** For each call, by its origin: whether what it and its jobs print belongs in the result of the call under way. */
+const audiences = new WeakMap<object, { isListening(): boolean }>();
 
 /** Fetches what a command will look for, before it starts. */
 type Prepare = (command: string) => Promise<void>;
@@ -62,12 +62,15 @@ function exec(
     },
     onWait(origin) {
       const earlier = audiences.get(origin as object);
-      if (earlier && !isOver) earlier.runId = runId;
+      if (earlier && !isOver) earlier.isListening = isListening;
     },
   };
-  const audience = { runId };
+  const isListening = () => !isOver;
+  const audience = { isListening };
   audiences.set(call, audience);
-  const printer: Pick<Outputs, "write"> = { write: (name, text) => output.write(name, text, audience.runId) };
+  const printer: Pick<Outputs, "write"> = {
+    write: (name, text) => output[audience.isListening() ? "write" : "writeAside"](name, text, runId),
+  };
 
   async function run(): Promise<number> {
     if (!isFolderAt(system.files, session.cwd)) {
