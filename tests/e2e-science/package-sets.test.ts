@@ -3,7 +3,9 @@ import { promisify } from "node:util";
 import { expect, inject, test } from "vitest";
 import { scratchFolder } from "../e2e/playground/support.js";
 import { newProfile, serveHost } from "../support/host-page.js";
+import { withFiles } from "../support/node-commands.js";
 import { launchChromium } from "../support/pages.js";
+import { REAL_BACKENDS } from "../support/python-projects.js";
 
 const folder = scratchFolder();
 const browser = await launchChromium();
@@ -43,9 +45,17 @@ test("one command vendors all that a code interpreter's jobs need, with no index
   expect(stderr).toBe("");
   const page = await (await newProfile(browser)).visit(host.pageUrl());
   const results = await page.evaluate(async (jobs) => {
-    const context = await (await sandtab.createSandbox({ packagesUrl: "/packages/" })).createContext({ name: "py" });
+    globalThis.context = await (await sandtab.createSandbox({ packagesUrl: "/packages/" })).createContext({
+      name: "py",
+    });
     const runs = await Promise.all(jobs.map((code) => context.run(code)));
     return runs.map(({ result, error }) => error?.traceback ?? result);
   }, Object.keys(JOBS));
   expect(results).toEqual(Object.values(JOBS));
+
+  for (const backend of ["hatchling", "flit", "poetry"]) {
+    const command = withFiles(REAL_BACKENDS[backend], "pip install -qe p && my-app; pip uninstall -qy my-app");
+    const { stdout, stderr } = await page.evaluate((it) => context.exec(it), command);
+    expect(stdout, `${backend}: ${stderr}`).toMatch(/^one\n/);
+  }
 }, 240_000);
