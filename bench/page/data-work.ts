@@ -7,7 +7,8 @@ const LONG_MS = 1500;
 
 /** The best of up to three rounds for each piece of code, in milliseconds. */
 export async function sameWork(packages: string[], setup: string, works: string[]): Promise<Record<Side, number>[]> {
-  await using sandbox = await openSandbox();
+  // Learning from the setup's imports would compete with the timed work.
+  await using sandbox = await openSandbox({ learn: false });
   const runners = { sandtab: await sandtabRunner(sandbox), stock: stockRunner("python", packages) };
   await Promise.all([runners.sandtab.run(setup), runners.stock.run(setup)]);
   await quiet();
