@@ -51,7 +51,10 @@ describe("a learned image", () => {
 
   test("serves a context after cells that can be run again, and an undo goes back to before it", async () => {
     const python = await context();
-    await evaluate(python, "import os, math\nrate = math.pi\ndef double(x): return 2 * x\nrows = [os.getcwd()]\n6 * 7");
+    await evaluate(
+      python,
+      "import os, math\nrate = math.pi\ndef double(x, by=2): return by * x\nrows = [os.getcwd()]\n6 * 7",
+    );
     await python.exec("echo once >> log.txt");
     await evaluate(python, "%matplotlib inline\n!echo twice >> log.txt\nsame = rows\nprint('said')");
     const code = "import bulky\ndouble(rate), same is rows, Out[1], '!echo' in In[2], open('log.txt').read()";
@@ -82,6 +85,18 @@ describe("a learned image", () => {
       "import bulky\nseen",
       "[]",
     ],
+    ...[
+      ["default", "def get(text=open('p').read()): return text"],
+      ["keyword default", "def get(*, text=open('p').read()): return text"],
+      ["closure", "get = (lambda text: lambda: text)(open('p').read())"],
+      ["code", "get = (lambda: 'old') if open('p').read() == 'old' else (lambda: 'new')"],
+    ].map(([part, cell]) => [
+      `a function whose ${part} would differ now`,
+      { p: "old" },
+      [cell, "!echo new > p"],
+      "import bulky\nget()",
+      "'old'",
+    ]),
     ["a file's mode", {}, ["!touch a; chmod 600 a"], "import bulky, os\noct(os.stat('a').st_mode)", "'0o100600'"],
     ["a file in /tmp", {}, ["!echo hi > /tmp/a"], "import bulky\nopen('/tmp/a').read()", "'hi\\n'"],
   ])("stands back for %s", async ([, files, earlier, code, expected]) => {

@@ -113,10 +113,26 @@ def _parse(code: str) -> ast.Module:
 
 
 class _Describer(Pickler):
-    def persistent_id(self, value: object) -> str | None:
-        if isinstance(value, ModuleType | FunctionType):
-            return f"{type(value).__name__} {value.__name__}"
+    def __init__(self, file: Any) -> None:
+        super().__init__(file)
+        self._functions: dict[FunctionType, int] = {}
+
+    def persistent_id(self, value: object) -> object:
+        if isinstance(value, ModuleType):
+            return f"module {value.__name__}"
+        if isinstance(value, FunctionType):
+            return self._describe(value)
         return f"closed {value.name}" if isinstance(value, io.TextIOWrapper) and value.closed else None
+
+    def _describe(self, function: FunctionType) -> object:
+        """Where it was written, and all the values that it carries. One that was met before is only its number."""
+        if function in self._functions:
+            return self._functions[function]
+        self._functions[function] = len(self._functions)
+        code = function.__code__
+        place = f"{code.co_filename} {code.co_qualname} {[*code.co_positions()]}"
+        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        return place, function.__defaults__, function.__kwdefaults__, enclosed, vars(function)
 
 
 def _digest() -> str:
