@@ -118,7 +118,8 @@ test("a page that nobody has agreed to run opens no connection", async () => {
     ${["preconnect", "prefetch", "stylesheet", "icon"].map((rel) => `<link rel="${rel}" href="${url}">`).join("")}
     <style>@import "${url}"; p { background: url(${url}) }</style><script src="${url}"></script>
     <iframe src="${url}"></iframe><object data="${url}"></object><img src="${url}" onerror="fetch('${url}')">
-    <a href="${url}">one</a> <a href="${url.slice("http:".length)}">two</a><p>shown</p>`;
+    <a href="${url}">one</a> <a href="${url.slice("http:".length)}">two</a><p>shown</p>
+    <img name="documentElement"><img name="querySelectorAll">`;
   const { page, view } = await show({ "site/index.html": markup }, { scripts: "never" });
   await page.getByText("this page runs none").waitFor();
   for (const text of ["one", "two", "shown"]) await view.getByText(text, { exact: true }).click();

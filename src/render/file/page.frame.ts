@@ -14,7 +14,8 @@ const CHARSET = /<meta[^>]+charset\s*=\s*["']?([\w-]+)/i;
 /** A blob, or anything that has neither a scheme nor a host. */
 const WITHOUT_HOST = /^(?:blob:|(?![/\\]{2})(?![a-z][a-z\d+.-]*:))/i;
 
-async function parsed(file: Blob): Promise<Document> {
+/** Gives the root alone, since an `<img name>` in the file can stand in for any property of its document. */
+async function parsed(file: Blob): Promise<HTMLElement> {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const charset = CHARSET.exec(String.fromCharCode(...bytes.subarray(0, 1024)))?.[1] ?? "utf-8";
   let text: string;
@@ -23,7 +24,7 @@ async function parsed(file: Blob): Promise<Document> {
   } catch {
     text = legacyHookDecode(bytes);
   }
-  return new DOMParser().parseFromString(text, "text/html");
+  return Reflect.get(Document.prototype, "documentElement", new DOMParser().parseFromString(text, "text/html"));
 }
 
 function hasScripts(elements: Element[]): boolean {
@@ -36,8 +37,8 @@ function hasScripts(elements: Element[]): boolean {
  * A browser opens some connections before it consults the policy, as for a nested frame or a link that is pressed. So a
  * page that nobody has agreed to run keeps only what can open none. It is never made into text again.
  */
-function makeStill({ documentElement }: Document): void {
-  DOMPurify.sanitize(documentElement, {
+function makeStill(root: HTMLElement): void {
+  DOMPurify.sanitize(root, {
     IN_PLACE: true,
     WHOLE_DOCUMENT: true,
     SAFE_FOR_XML: false,
@@ -71,8 +72,8 @@ function followLink(href: string, page: Page<FromFile>, resources: Resources): v
 
 serve<ToFile, FromFile>((page) => {
   let resources: Resources | undefined;
-  let source: Document | undefined;
-  const restyle = () => source && takeAttributes(document.documentElement, source.documentElement);
+  let source: HTMLElement | undefined;
+  const restyle = () => source && takeAttributes(document.documentElement, source);
 
   async function show(file: Blob, files: Resources, withScripts: boolean): Promise<void> {
     source = await parsed(file);
@@ -84,9 +85,11 @@ serve<ToFile, FromFile>((page) => {
     else makeStill(source);
     document.querySelector("style")?.remove();
     restyle();
-    takeAttributes(document.body, source.body);
-    document.head.append(...source.head.childNodes);
-    document.body.prepend(...source.body.childNodes);
+    const [head, body] = [source.querySelector(":scope > head"), source.querySelector(":scope > body")];
+    if (!head || !body) throw new Error("A page of frames cannot be shown.");
+    takeAttributes(document.body, body);
+    document.head.append(...head.childNodes);
+    document.body.prepend(...body.childNodes);
     follow = (href) => followLink(href, page, files);
     if (!withScripts) return;
     remarkOnErrors();
