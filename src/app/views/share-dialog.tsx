@@ -1,12 +1,12 @@
 import { useSignal } from "@preact/signals";
 import { Check, Copy } from "lucide";
 import { useEffect } from "preact/hooks";
-import { type Notebook, reportCell } from "sandtab/notebook";
 import { hrefOf, isReading } from "../navigation/route.js";
 import type { CellModel } from "../notebook/cell.js";
 import type { NotebookDocument } from "../notebook/document.js";
 import { plainMessage } from "../notices/plain-words.js";
 import { embedSnippet, type Snippet } from "../transfer/embed-snippet.js";
+import { withoutCode, withoutOutputs } from "../transfer/leave-out.js";
 import { encodeShared } from "../transfer/share-link.js";
 import { Button } from "../ui/controls.js";
 import { showDialog } from "../ui/dialog.js";
@@ -19,17 +19,6 @@ export function showShareDialog(notebook: NotebookDocument): Promise<void> {
       <EmbedSection notebook={notebook} />
     </>
   ));
-}
-
-function withoutOutputs(notebook: Notebook): Notebook {
-  const cells = notebook.cells.map((cell) =>
-    cell.cell_type === "code" ? { ...cell, outputs: [], execution_count: null } : cell,
-  );
-  return { ...notebook, cells };
-}
-
-function withoutCode(notebook: Notebook): Notebook {
-  return { ...notebook, cells: notebook.cells.flatMap((cell) => reportCell(cell) ?? []) };
 }
 
 const LINK_KINDS = {
