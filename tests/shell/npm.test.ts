@@ -27,7 +27,8 @@ async function ours(script, { registry = `${server.origin}/npm/`, allow, cwd = n
   const installer = new NpmInstaller(assets, { indexes: { npm: registry, allow } });
   const asker = { owner: {}, progress() {} };
   const fetchRelease = (spec, via) => installer.release({ spec, via }, asker);
-  const { stdout, stderr } = await runHere(["bash", "-c", script], { cwd, env: {}, fetchRelease });
+  // The first script also waits for the programs to be compiled.
+  const { stdout, stderr } = await runHere(["bash", "-c", script], { cwd, env: {}, fetchRelease, timeoutMs: 100_000 });
   return { stdout: stdout.replaceAll(cwd, "/app"), stderr };
 }
 
