@@ -59,3 +59,20 @@ test("a full disk takes undo points first, and never a piece that a newer state 
     ["checkpoints", 12, ""],
   ]);
 });
+
+test("a full disk spares what an earlier build's variables need, for as long as they are there", async () => {
+  const { store, checkpoints } = await setUp();
+  const carry = { format: 1, core: { "python.wasm": "core" } };
+  const checkpoint = { build: "b", carry, data: new Blob(), wheels: [{ sha256: "wheel" }], savedAt: 0, runs: 1 };
+  await checkpoints.put(checkpoint);
+  await checkpoints.keepEngine(checkpoint, new Blob());
+  for (const key of ["core", "other", "wheel"]) await store.write([], (tx) => tx.put("assets", key, new Blob()));
+  async function downloadsFor(build) {
+    const items = await store.read([], (tx) => listEvictable(tx, undefined, build));
+    return items.flatMap(({ table, key }) => (table === "assets" ? key : []));
+  }
+  expect(await downloadsFor("b")).toEqual(["core", "other", "wheel"]);
+  expect(await downloadsFor("later")).toEqual(["other"]);
+  await checkpoints.drop();
+  expect(await downloadsFor("later")).toEqual(["core", "engine:b:core", "other", "wheel"]);
+});
