@@ -4,9 +4,10 @@ import { messageOf, SandboxError } from "../protocol/errors.js";
 /** Whether a package could not be had for a reason that may pass, as when the connection is down. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof DownloadError) return error.reason !== 404 && error.reason !== 410;
-  if (!(error instanceof SandboxError)) return false;
-  // A script of ours that cannot be fetched gives a TypeError.
-  return error.cause instanceof TypeError || isOutage(error.cause);
+  if (!(error instanceof SandboxError) || error.cause === undefined) return false;
+  // Any other cause is such as a script of ours that was not fetched, or a proxy's page in the place of a file.
+  const isKnown = error.cause instanceof DownloadError || error.cause instanceof SandboxError;
+  return !isKnown || isOutage(error.cause);
 }
 
 /** Waking fails with this, and the old checkpoint stays for another try. */

@@ -142,9 +142,43 @@ test("while a package cannot be downloaded, the variables wait for it", async ()
   const context = await reopen();
   const message = expect.stringContaining("They are kept for the next try");
   await expect(context.run("1")).rejects.toMatchObject({ code: "PACKAGE_UNAVAILABLE", message });
+  await fetch(`${packageOrigin}/fault/${token}/corrupt`);
+  await expect(context.run("1")).rejects.toThrow(/does not match its sha256.*They are kept/);
   await fetch(`${packageOrigin}/fault/${token}/none`);
   expect(await context.run("tiny.ANSWER, late()")).toMatchObject({
     result: "(42, 'late')",
     recovery: { lostNames: [] },
+  });
+});
+
+test("another version of Python compiles a cell's functions again, and names what it cannot", async () => {
+  const code = `
+import dataclasses, importlib
+importlib.import_module("_sandtab.carrying.pickler").MAGIC_NUMBER = b"else"
+def adder(n):
+    return lambda x: x + n
+class Base:
+    def name(self):
+        return "base"
+class Child(Base):
+    def name(self):
+        return super().name().upper()
+add, child, Made = adder(2), Child(), dataclasses.make_dataclass("Made", ["a"])`;
+  const { name, reopen } = await saved(code);
+  await pretendUpgrade(name);
+  expect(await (await reopen()).run("add(1), child.name()")).toMatchObject({
+    result: "(3, 'BASE')",
+    recovery: { lostNames: ["Made"] },
+  });
+});
+
+test("names that begin with underscores are variables too", async () => {
+  const { name, reopen } = await saved(
+    "__cache, __version__, __rows = {1: 2}, '1.0', (n for n in [])\nn: int = 1\n__rows",
+  );
+  await pretendUpgrade(name);
+  expect(await (await reopen()).run("__cache, __version__, n")).toMatchObject({
+    result: "({1: 2}, '1.0', 1)",
+    recovery: { lostNames: ["__rows"] },
   });
 });

@@ -17,6 +17,11 @@ from .pickler import Pickler, Shared
 
 # Pickling these runs nobody's code.
 _SCALARS = (bool, int, float, complex, str, bytes, NoneType)
+# Python and the shell bind these themselves.
+_NOT_VARIABLES = {
+    *vars(ModuleType("")),
+    *("_", "__builtins__", "__annotate__", "__annotations__", "__conditional_annotations__", "__warningregistry__"),
+}
 _GENERATORS = {"random": "getstate", "numpy.random": "get_state"}
 
 
@@ -29,7 +34,7 @@ class Packing:
             if name.startswith("<cell ")
         }
         self._origins = Origins(self._cells)
-        self._names = list(filter(shell.is_users, shell.namespace))
+        self._names = [name for name in shell.namespace if isinstance(name, str) and name not in _NOT_VARIABLES]
         self._steps: list[tuple[str, object]] = []
         self._shared = Shared()
         self._entries: list[Entry] = []

@@ -19,8 +19,8 @@ from . import INDEX_SIZE_BYTES, Entry, Step, extras, rebuild
 
 _SETTERS = {"random": "setstate", "numpy.random": "set_state"}
 _NOTE = (
-    "Another version of Sandtab saved it, so its variables were carried over as pickles, and its modules were imported "
-    "again. Libraries' settings, listeners, background work and files outside the workspace start afresh."
+    "The version of Sandtab has changed, and all variables that could be copied were carried over. Libraries' "
+    "settings, earlier results in Out, listeners, background work and files outside the workspace start afresh."
 )
 
 
