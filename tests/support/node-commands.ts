@@ -35,9 +35,9 @@ export const NODE_COMMANDS = {
     withFiles(
       {
         "a.js": `process.on("exit", (code) => console.log("exit", code)).once("beforeExit", () => setTimeout(console.log, 1, "again"));
-        setInterval(() => {}, 1000).unref(); setTimeout(() => console.log("timer"), 20); setImmediate(() => console.log("immediate"));
+        setInterval(() => {}, 1000).unref(); setImmediate(() => { console.log("immediate"); setTimeout(later, 20) });
         Promise.resolve().then(() => console.log("promise")); process.nextTick(() => console.log("tick"));
-        new Blob(["x"]).text().then(() => setTimeout(console.log, 150, "blob"));`,
+        function later() { console.log("timer"); new Blob(["x"]).text().then(() => console.log("blob")) }`,
       },
       `node a.js; node --input-type=module -e 'await new Promise(() => {})' 2>/dev/null; echo $?`,
     ),
