@@ -21,9 +21,9 @@ export class Connection {
     [this.link, this.launch, this.#flags] = [link, launch, launch.flags];
     this.#copy = new FileCopy(volumes, (edit) => link.tell("editFile", edit));
     this.#copy.update(launch.files.splice(0));
-    link.onNews = ({ files }) => {
+    link.followNews(({ files }) => {
       if (files.length > 0 && ++this.#heard > this.#replaced) this.#copy.update(files);
-    };
+    });
   }
 
   /** Makes a call, and does nothing else until it is answered. */

@@ -7,7 +7,6 @@ const BATCH_MS = 5;
 
 /** A child's way to the system, over its worker's messages. Calls arrive in the order in which they were made. */
 export class Link implements System {
-  onNews: (news: News) => void = () => {};
   onOrder: (order: Order) => void = () => {};
   /** Calls back once the code that is making calls has come to a wait. */
   whenWaiting = (callback: () => void): void => queueMicrotask(callback);
@@ -18,6 +17,8 @@ export class Link implements System {
   readonly #lent = new Map<Handle, (bytes: Uint8Array) => void>();
   /** A Node process has no such global. */
   readonly #post: (calls: Call[]) => void = postMessage.bind(globalThis);
+  readonly #earlyNews: News[] = [];
+  #onNews = (news: News): void => void this.#earlyNews.push(news);
   #batch: Call[] = [];
   #sentAt = -Infinity;
   #lastId = 0;
@@ -36,6 +37,12 @@ export class Link implements System {
       };
       addEventListener("message", receive, { once: true });
     });
+  }
+
+  /** Each piece of news is sent only once, so the listener first gets what came while the child was starting. */
+  followNews(listener: (news: News) => void): void {
+    this.#onNews = listener;
+    for (const news of this.#earlyNews.splice(0)) listener(news);
   }
 
   listen(): void {
@@ -89,7 +96,7 @@ export class Link implements System {
 
   #settle(notice: Extract<Notice, { id: number }>): void {
     const { id, value, error, news } = notice;
-    if (news) this.onNews(news);
+    if (news) this.#onNews(news);
     if (error) this.#open.get(id)?.reject(new SystemError(error.code, error.message));
     else this.#open.get(id)?.resolve(value as never);
     this.#open.delete(id);

@@ -110,10 +110,10 @@ async function run(python: Interpreter, link: Link, launch: ChildLaunch, inherit
     const patches = memory.takeChanges();
     return patches.length > 0 ? [{ name: "patchMemory", args: [patches] }] : [];
   };
-  link.onNews = (news) => {
+  link.followNews((news) => {
     updateCopy(files, news.files);
     memory.apply(news.memory);
-  };
+  });
   const call = guestCalls({ python, system: link, descriptors, base });
   python.onSystemCall = (name, argsJson) => {
     if (name === "exit") python.lessons.report();
