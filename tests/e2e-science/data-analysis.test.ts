@@ -169,7 +169,7 @@ test.runIf(packages)(
     await sees(savings, "You pay in 67,500");
 
     await choose(page, "More for this notebook", "Reading view");
-    const reported = inside(page.getByRole("article"));
+    const reported = inside(page.getByRole("article").locator("section:has(iframe)").first());
     await reported.getByRole("slider").first().press("ArrowRight");
     await sees(reported, "You pay in 75,000");
   },

@@ -11,10 +11,12 @@ import { launchChromium } from "../support/pages.js";
 const OUT = ".cache/docs-test";
 const packages = process.env.SANDTAB_PACKAGES;
 
+/** Its programs need a player, which tests/install/first-course.test.ts is. */
+const PLAYED = "docs/guides/first-course.md";
 const pages = [
   "README.md",
   ...readdirSync("docs", { recursive: true }).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
-];
+].filter((page) => page !== PLAYED);
 const snippets = pages.flatMap((page) => {
   const text = readFileSync(page, "utf8");
   // Indented snippets, and those headed by a path, are steps that need another program.
@@ -22,7 +24,7 @@ const snippets = pages.flatMap((page) => {
     ({ 1: language, 2: code, index }) => ({
       where: `${page}:${text.slice(0, index).split("\n").length}`,
       language,
-      code,
+      code: code.replace('"./sandtab/element.js"', '"sandtab/element"'),
     }),
   );
 });
