@@ -69,7 +69,10 @@ export default defineConfig({
       mergeConfig(inBrowser("remote", ["tests/{browser/contract,remote}/*.test.ts"], "chromium", chromium()), {
         test: { provide: { remote: true } },
       }),
-      inBrowser("firefox", ["tests/browser/**/*.test.ts"], "firefox", firefox()),
+      mergeConfig(inBrowser("firefox", ["tests/browser/**/*.test.ts"], "firefox", firefox()), {
+        test: { exclude: SLOW },
+      }),
+      inBrowser("slow-firefox", SLOW, "firefox", firefox()),
       mergeConfig(inBrowser("webkit", ["tests/browser/**/*.test.ts"], "webkit", webkit()), {
         // It has no `await using`.
         oxc: { target: "es2024" },
